@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "bench/workload.hpp"
+
+namespace bench {
+
+using Workloads = std::vector<std::shared_ptr<const Workload>>;
+
+/// The whole command line, for the built-in workloads and `own`. Returns the exit code.
+/// Cases run in a second copy of the program, so call this first thing, with the same workloads.
+int main(int argc, char** argv, const Workloads& own = {});
+
+}  // namespace bench

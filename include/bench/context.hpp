@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "bench/array.hpp"
+
+namespace bench {
+
+/// What a kernel is told about one run.
+class Call {
+ public:
+  virtual ~Call() = default;
+
+  /// Which run of the problem's cycle this is.
+  [[nodiscard]] virtual std::int64_t index() const = 0;
+
+  /// Starts a named stage, which lasts until the next one or the end of the run. Stages are timed
+  /// in runs of their own, so the total never contains a stage timer.
+  virtual void stage(std::string_view name) = 0;
+};
+
+/// One run: the timed code. On a GPU it queues its work on `Context::stream()` and does not wait.
+using Kernel = std::function<void(Call&)>;
+
+/// A fact about a case that goes into its result's `metrics`.
+using Metric = std::variant<std::int64_t, double, std::string, std::vector<double>>;
+
+/// The device, as `Workload::prepare` sees it. Pointers are device pointers, valid for as long as
+/// the kernel lives. A kernel must not keep the context itself.
+class Context {
+ public:
+  virtual ~Context() = default;
+
+  /// A declared array whose role is `input` or `constant`.
+  template <class T>
+  const T* input(std::string_view name) {
+    return typed<T>(find_input(name));
+  }
+
+  /// A declared array whose role is `output` or `in_place`.
+  template <class T>
+  T* output(std::string_view name) {
+    return typed<T>(find_output(name));
+  }
+
+  /// Puts an array derived from a `source` (another storage layout, say) on the device, where it
+  /// is treated as an `input`.
+  template <class T>
+  const T* store(Array array) {
+    return typed<T>(add_input(std::move(array)));
+  }
+
+  /// Uninitialised working memory.
+  template <class T>
+  T* scratch(std::int64_t count) {
+    return static_cast<T*>(allocate(product({count, sizeof(T)})));
+  }
+
+  /// The host's copy of any declared array but an `output`.
+  [[nodiscard]] virtual const Array& host(std::string_view name) const = 0;
+
+  /// Copies to, from or within the device, after the work queued so far, and waits for the copy.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+
+  /// The `cudaStream_t` to queue work on; null on the CPU.
+  [[nodiscard]] virtual void* stream() const = 0;
+
+  /// How many CPU threads the kernel may use. OpenMP's default is already set to this.
+  [[nodiscard]] virtual int threads() const = 0;
+
+  /// Times interchangeable ways of doing one thing, and returns the index of the fastest.
+  virtual std::size_t fastest(const std::vector<std::function<void()>>& candidates) = 0;
+
+  virtual void metric(const std::string& name, Metric value) = 0;
+
+ protected:
+  struct Buffer {
+    void* data;
+    DType dtype;
+  };
+
+  virtual Buffer find_input(std::string_view name) = 0;
+  virtual Buffer find_output(std::string_view name) = 0;
+  virtual Buffer add_input(Array array) = 0;
+  virtual void* allocate(std::int64_t bytes) = 0;
+
+ private:
+  template <class T>
+  static T* typed(Buffer buffer) {
+    require_dtype<T>(buffer.dtype);
+    return static_cast<T*>(buffer.data);
+  }
+};
+
+}  // namespace bench

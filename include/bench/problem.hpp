@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bench/array.hpp"
+#include "bench/parameters.hpp"
+
+namespace bench {
+
+enum class DeviceKind { cpu, cuda };
+
+enum class Impl {
+  reference,  ///< float64, on the CPU
+  baseline,   ///< plain, one operation at a time
+  tuned,
+};
+
+/// What a workload is told about the case in hand.
+struct Case {
+  Params params;
+  Impl impl = Impl::tuned;
+  DeviceKind device = DeviceKind::cpu;
+  std::uint64_t seed = 0;
+};
+
+/// How the harness treats an array.
+enum class Role {
+  input,     ///< Read by each run, and copied in by each under `--transfer`.
+  constant,  ///< Read by each run, but stays on the device, as weights do.
+  source,    ///< Stays on the host. `Workload::prepare` derives the stored form from it.
+  in_place,  ///< An input that the run overwrites with an output. Restored before a check.
+  output,    ///< Poisoned before a check, and copied out by each run under `--transfer`.
+};
+
+/// An input and an output may share a name.
+struct ArraySpec {
+  std::string name;
+  DType dtype = DType::float32;
+  Shape shape;
+  Role role = Role::input;
+
+  /// An `--input` file may leave this array out, and it is then generated.
+  bool optional = false;
+
+  /// The array is `Problem::cycle` equal slices, of which a run uses only slice `Call::index()`.
+  bool sliced = false;
+};
+
+/// The least that one run must do, from which rates are computed.
+struct Work {
+  double flops = 0;
+  double bytes = 0;
+};
+
+/// Everything about a case that is known without allocating anything.
+struct Problem {
+  std::vector<ArraySpec> arrays;
+  Work work;
+
+  /// The largest error allowed in each output array, as |out - reference| / |reference|.
+  double tolerance = 1e-5;
+
+  /// What `Context::scratch` and `Context::store` will be asked for, in all.
+  std::int64_t scratch_bytes = 0;
+
+  /// Host memory that generation, encoding and verification need beyond the arrays.
+  std::int64_t host_scratch_bytes = 0;
+
+  /// How many different runs are taken in turn. A check covers one whole cycle.
+  std::int64_t cycle = 1;
+};
+
+}  // namespace bench

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "bench/array.hpp"
+#include "bench/context.hpp"
+#include "bench/errors.hpp"
+#include "bench/parameters.hpp"
+#include "bench/problem.hpp"
+#include "bench/random.hpp"
+#include "bench/verifier.hpp"
+
+namespace bench {
+
+struct Description {
+  std::string name;  ///< The command that runs the workload.
+  std::string summary;
+  std::vector<Parameter> parameters;
+  std::vector<Impl> impls = {Impl::tuned};
+  std::vector<DeviceKind> devices = {DeviceKind::cpu};
+};
+
+/// The shapes of the arrays in a user's `--input` file.
+class InputShapes {
+ public:
+  virtual ~InputShapes() = default;
+
+  [[nodiscard]] virtual bool contains(const std::string& name) const = 0;
+
+  /// Throws `InputError` unless the file has this array and it has `rank` axes, none of them empty.
+  [[nodiscard]] virtual Shape shape(const std::string& name, std::size_t rank) const = 0;
+};
+
+/// Something to measure. A workload holds no state and reads no clock. The harness calls these in
+/// the order in which they stand here.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  [[nodiscard]] virtual Description describe() const = 0;
+
+  /// Takes the sizes from an `--input` file, and sets to null what the file's values replace.
+  /// Without this, a file's arrays must have the shapes that the flags give.
+  virtual void adopt(const InputShapes& /*file*/, Params& /*params*/) const {}
+
+  /// Fills in defaults that depend on other parameters, and sets to null what does not apply.
+  /// Throws `ImpossibleCase` for values that cannot go together.
+  virtual void resolve(Params& /*params*/) const {}
+
+  /// Declares the arrays and the work. Must be quick: it is called for every case before any runs.
+  [[nodiscard]] virtual Problem problem(const Case& task) const = 0;
+
+  /// Fills one input from `random`, which is seeded for that array. By default: uniform in ±1.
+  virtual void generate(const Case& /*task*/, const std::string& /*name*/, const Random& random,
+                        Array& array) const {
+    random.fill(array, -1, 1);
+  }
+
+  /// Does the untimed set-up and returns the timed code. Nothing may be computed here that a real
+  /// caller would have to compute again for each run.
+  [[nodiscard]] virtual Kernel prepare(const Case& task, Context& context) const = 0;
+
+  /// Computes the right answer from the verifier's inputs, in float64, and hands it over.
+  virtual void verify(const Case& task, Verifier& verifier) const = 0;
+
+  [[nodiscard]] virtual std::vector<Probe> probes(const Case& /*task*/) const { return {}; }
+};
+
+}  // namespace bench

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "bench/problem.hpp"
+#include "model/machine.hpp"
+#include "model/names.hpp"
+
+namespace bench {
+
+enum class Cache { warm, cold };
+enum class Clock { device, host };
+enum class Transfer { none, pinned, pageable };
+
+template <>
+inline constexpr std::array kNames<Impl>{"reference", "baseline", "tuned"};
+template <>
+inline constexpr std::array kNames<Cache>{"warm", "cold"};
+template <>
+inline constexpr std::array kNames<Clock>{"device", "host"};
+template <>
+inline constexpr std::array kNames<Transfer>{"none", "pinned", "pageable"};
+
+/// What is measured, besides the parameters. A setting that does not apply to a device is empty.
+struct Settings {
+  std::optional<int> threads;
+  Cache cache = Cache::warm;
+  Clock clock = Clock::device;
+  std::optional<Transfer> transfer;
+  std::uint64_t seed = 0;
+  std::optional<std::string> input;
+
+  [[nodiscard]] bool transfers() const { return transfer && *transfer != Transfer::none; }
+};
+
+/// One case: everything that tells its result from another's.
+struct CaseSpec {
+  std::string workload;
+  Impl impl = Impl::tuned;
+  Params params;
+  DeviceInfo device;
+  Settings settings;
+
+  [[nodiscard]] Case task() const { return {params, impl, device.kind, settings.seed}; }
+
+  /// CPU threads for the kernel or, beside a GPU, for generation and verification.
+  [[nodiscard]] int threads() const { return settings.threads.value_or(device.usable_threads); }
+};
+
+struct StoppingRule {
+  std::optional<std::int64_t> warmup_runs;  ///< Empty: until the timings settle.
+  std::optional<std::int64_t> reps;         ///< Empty: until the target is met or time is up.
+  double target_error = 0.01;
+  double max_time_s = 3;
+};
+
+/// How cases are measured, which does not change what they are.
+struct Method {
+  StoppingRule stopping;
+  bool verify = true;
+  bool profile = false;
+  std::string save_input;
+  std::string save_output;
+  std::string sysfs_root = kDefaultSysfsRoot;
+};
+
+}  // namespace bench

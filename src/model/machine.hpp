@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/problem.hpp"
+#include "model/names.hpp"
+
+namespace bench {
+
+template <>
+inline constexpr std::array kNames<DeviceKind>{"cpu", "cuda"};
+
+inline constexpr const char* kDefaultSysfsRoot = "/sys";
+
+/// A device that is known to exist.
+struct DeviceInfo {
+  std::string id;  ///< As `--device` names it.
+  DeviceKind kind = DeviceKind::cpu;
+  std::string name;
+  std::int64_t memory_bytes = 0;
+  std::int64_t cache_bytes = 0;  ///< The last level; 0 if unknown.
+
+  /// The CPUs that the process runs on, and how many threads they and the cgroup quota allow.
+  std::vector<int> cpus;
+  int usable_threads = 1;
+
+  // For a GPU only.
+  int ordinal = 0;
+  int multiprocessors = 0;
+  std::string compute_capability;
+  std::string driver;
+};
+
+struct HostInfo {
+  std::string name;
+  std::string os;
+  std::string cpu;
+  std::string simd;
+  int usable_threads = 1;
+  std::int64_t memory_bytes = 0;
+};
+
+using LibraryVersions = std::map<std::string, std::string>;
+
+/// Where, when and by what build results were measured.
+struct RunContext {
+  std::string version;
+  std::string commit;
+  std::string build_type;
+  std::string compiler;
+  std::vector<std::string> command;
+  std::string date;
+  HostInfo host;
+  std::vector<DeviceInfo> devices;
+  LibraryVersions libraries;
+};
+
+}  // namespace bench

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace bench {
+
+inline constexpr std::size_t kMaxStoredSamples = 1000;
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+
+  [[nodiscard]] bool overlaps(const Interval& other) const {
+    return low <= other.high && other.low <= high;
+  }
+};
+
+/// A summary of the seconds that one run takes. What the samples cannot tell is empty.
+struct Statistics {
+  double median = 0;
+  double mean = 0;
+  std::optional<double> std;
+  double min = 0;
+  double max = 0;
+  double p25 = 0;
+  double p75 = 0;
+  std::optional<double> p99;     ///< Needs 100 unbatched samples: a batch averages the tail away.
+  std::optional<Interval> ci95;  ///< Of the median.
+  std::int64_t count = 0;
+  std::int64_t runs_per_sample = 1;
+  std::vector<double> samples;  ///< In time order, evenly thinned to `kMaxStoredSamples`.
+
+  /// How far the interval reaches from the median, as a share of it.
+  [[nodiscard]] std::optional<double> relative_error() const;
+
+  /// Half the interquartile range, as a share of the median.
+  [[nodiscard]] std::optional<double> spread() const;
+};
+
+/// `samples` must not be empty.
+Statistics summarise(std::span<const double> samples, std::int64_t runs_per_sample = 1);
+
+/// By what share the last third of `samples` is slower than the first, if that is beyond chance
+/// and large enough to matter.
+std::optional<double> drift(std::span<const double> samples);
+
+}  // namespace bench

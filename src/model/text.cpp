@@ -1,0 +1,117 @@
+#include "model/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+namespace bench {
+namespace {
+
+// Where three significant digits round up to the next power of ten.
+constexpr double kRoundsUp = 0.9995;
+
+std::string format_digits(double value, std::chars_format format, int decimals) {
+  std::array<char, 400> digits{};  // Holds the largest double in full.
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), value, format, decimals).ptr};
+}
+
+// Insertions, deletions and replacements, without regard to case.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (lower(letter) == lower(b[j - 1]) ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string format_number(double value) {
+  const double size = std::abs(value);
+  int decimals = 0;
+  for (double limit = 100 * kRoundsUp; size > 0 && size < limit && decimals < 9; limit /= 10) {
+    ++decimals;
+  }
+  return format_digits(value, std::chars_format::fixed, decimals);
+}
+
+std::string format_duration(double seconds) {
+  if (seconds >= kRoundsUp || seconds == 0) return format_number(seconds) + " s";
+  if (seconds >= kRoundsUp * 1e-3) return format_number(seconds * 1e3) + " ms";
+  if (seconds >= kRoundsUp * 1e-6) return format_number(seconds * 1e6) + " µs";
+  return format_number(seconds * 1e9) + " ns";
+}
+
+std::string format_scaled(double value, std::string_view unit) {
+  constexpr std::array kPrefixes{"", "k", "M", "G", "T", "P", "E"};
+  std::size_t prefix = 0;
+  for (; value >= kRoundsUp * 1e3 && prefix + 1 < kPrefixes.size(); ++prefix) value /= 1e3;
+  return format_number(value) + " " + kPrefixes[prefix] + std::string(unit);
+}
+
+std::string format_percent(double fraction) {
+  const double size = std::abs(fraction);
+  const int decimals = size < 0.0995 ? (size < 0.000995 ? 2 : 1) : 0;
+  return format_digits(fraction * 100, std::chars_format::fixed, decimals) + "%";
+}
+
+std::string format_error(double error) {
+  return error == 0 ? "0" : format_digits(error, std::chars_format::scientific, 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  std::vector<std::string> parts;
+  for (std::size_t begin = 0; begin <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, begin), text.size());
+    std::string_view part = text.substr(begin, end - begin);
+    part.remove_prefix(std::min(part.find_first_not_of(kSpace), part.size()));
+    parts.emplace_back(part.substr(0, part.find_last_not_of(kSpace) + 1));
+    begin = end + 1;
+  }
+  return parts;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) text += separator;
+    text += parts[i];
+  }
+  return text;
+}
+
+std::string closest(std::string_view word, const std::vector<std::string>& candidates) {
+  std::string best;
+  std::size_t least = std::min<std::size_t>(3, (word.size() + 2) / 2);
+  for (const std::string& candidate : candidates) {
+    if (const std::size_t distance = edit_distance(word, candidate); distance < least) {
+      least = distance;
+      best = candidate;
+    }
+  }
+  return best;
+}
+
+std::string suggest(std::string_view word, const std::vector<std::string>& candidates) {
+  const std::string best = closest(word, candidates);
+  return best.empty() ? "choose from " + join(candidates, ", ") : "did you mean '" + best + "'?";
+}
+
+std::string flag_name(std::string_view name) {
+  std::string flag = "--" + std::string(name);
+  std::replace(flag.begin(), flag.end(), '_', '-');
+  return flag;
+}
+
+}  // namespace bench
