@@ -1,0 +1,29 @@
+// CUDA as the rest of the program sees it. These exist in builds without CUDA too.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/machine.hpp"
+#include "platform/device.hpp"
+
+namespace bench::platform {
+
+/// Call CUDA kernels under `if constexpr (kHasCuda)`: a build without CUDA does not define them.
+inline constexpr bool kHasCuda = BENCH_HAS_CUDA != 0;
+
+struct CudaInventory {
+  std::vector<DeviceInfo> devices;
+  std::string why_none;  ///< The cause and the cure, if there are no devices.
+};
+
+/// Starts the driver, which can take a second.
+CudaInventory find_cuda_devices();
+
+std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info);
+
+/// Empty in a build without CUDA.
+std::string cuda_runtime_version();
+
+}  // namespace bench::platform

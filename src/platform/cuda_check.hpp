@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace bench::platform {
+
+/// Throws an error that names `call` unless it succeeded.
+inline void check_cuda(cudaError_t status, const char* call) {
+  if (status == cudaSuccess) return;
+  std::string message = std::string("CUDA error in ") + call + ": " + cudaGetErrorString(status) +
+                        " (" + cudaGetErrorName(status) + ")";
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion) {
+    message += "; build with -DCMAKE_CUDA_ARCHITECTURES=native for this card";
+  }
+  throw std::runtime_error(message);
+}
+
+/// An attribute of the GPU in use.
+inline int cuda_attribute(cudaDeviceAttr attribute) {
+  int ordinal = 0;
+  int value = 0;
+  check_cuda(cudaGetDevice(&ordinal), "cudaGetDevice");
+  check_cuda(cudaDeviceGetAttribute(&value, attribute, ordinal), "cudaDeviceGetAttribute");
+  return value;
+}
+
+}  // namespace bench::platform

@@ -1,0 +1,142 @@
+#include <cuda_profiler_api.h>
+#include <nvtx3/nvToolsExt.h>
+
+#include <type_traits>
+
+#include "platform/cuda.hpp"
+#include "platform/cuda_check.hpp"
+#include "platform/cuda_sweep.hpp"
+
+namespace bench::platform {
+namespace {
+
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(const DeviceInfo& info)
+      : sweep_bytes_(static_cast<std::size_t>(eviction_bytes(info))) {
+    check_cuda(cudaSetDevice(info.ordinal), "cudaSetDevice");
+    // A blocking stream, so that work which strays onto the default stream is still timed.
+    cudaStream_t stream = nullptr;
+    check_cuda(cudaStreamCreate(&stream), "cudaStreamCreate");
+    stream_ = {stream, cudaStreamDestroy};
+  }
+
+  [[nodiscard]] bool is_host() const override { return false; }
+  [[nodiscard]] void* stream() const override { return stream_.get(); }
+
+  std::int64_t free_bytes() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+    return static_cast<std::int64_t>(free);
+  }
+
+  Memory allocate(std::size_t bytes) override {
+    void* data = nullptr;
+    check_cuda(cudaMalloc(&data, bytes), "cudaMalloc");
+    return {data, cudaFree};
+  }
+
+  Memory allocate_pinned(std::size_t bytes) override {
+    void* data = nullptr;
+    check_cuda(cudaMallocHost(&data, bytes), "cudaMallocHost");
+    return {data, cudaFreeHost};
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()),
+               "cudaMemcpyAsync");
+  }
+
+  void fill(void* to, int byte, std::size_t bytes) override {
+    check_cuda(cudaMemsetAsync(to, byte, bytes, stream_.get()), "cudaMemsetAsync");
+  }
+
+  void evict_cache(std::span<const std::span<std::byte>> /*regions*/) override {
+    if (!sweep_) {
+      sweep_ = allocate(sweep_bytes_);
+      fill(sweep_.get(), 0, sweep_bytes_);
+    }
+    queue_cache_sweep(sweep_.get(), sweep_bytes_, stream_.get());
+  }
+
+  void synchronize() override {
+    check_cuda(cudaGetLastError(), "a kernel launch");
+    check_cuda(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
+  }
+
+  void mark(std::size_t slot) override {
+    // The spare events spare the next marks, which may be in a timed region, from creating theirs.
+    while (events_.size() <= slot + kSpareEvents) {
+      cudaEvent_t event = nullptr;
+      check_cuda(cudaEventCreate(&event), "cudaEventCreate");
+      events_.emplace_back(event, cudaEventDestroy);
+    }
+    // Only an external event becomes a node of the graph, with a time that can be read.
+    const unsigned flags = recording_ ? cudaEventRecordExternal : cudaEventRecordDefault;
+    check_cuda(cudaEventRecordWithFlags(events_[slot].get(), stream_.get(), flags),
+               "cudaEventRecord");
+  }
+
+  double elapsed_s(std::size_t from_slot, std::size_t to_slot) override {
+    float ms = 0;
+    check_cuda(cudaEventElapsedTime(&ms, events_.at(from_slot).get(), events_.at(to_slot).get()),
+               "cudaEventElapsedTime");
+    return static_cast<double>(ms) * 1e-3;
+  }
+
+  // Other harnesses hide launch gaps by holding the stream with a spinning kernel, which deadlocks
+  // as soon as a launch waits for the GPU. While a graph is recorded, nothing runs or waits.
+  std::function<void()> record(const std::function<void()>& work) override {
+    check_cuda(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal),
+               "cudaStreamBeginCapture");
+    recording_ = true;
+    bool recorded = true;
+    try {
+      work();
+    } catch (const std::exception&) {
+      recorded = false;  // A real fault will come again when the work is launched directly.
+    }
+    recording_ = false;
+    cudaGraph_t graph = nullptr;
+    recorded = cudaStreamEndCapture(stream_.get(), &graph) == cudaSuccess && recorded;
+    cudaGraphExec_t executable = nullptr;
+    recorded = recorded && cudaGraphInstantiateWithFlags(&executable, graph, 0) == cudaSuccess;
+    if (graph != nullptr) cudaGraphDestroy(graph);
+    if (!recorded) {
+      cudaGetLastError();
+      return {};
+    }
+    const Owned<cudaGraphExec_t> owned(executable, cudaGraphExecDestroy);
+    check_cuda(cudaGraphUpload(executable, stream_.get()), "cudaGraphUpload");
+    return [owned, stream = stream_] {
+      check_cuda(cudaGraphLaunch(owned.get(), stream.get()), "cudaGraphLaunch");
+    };
+  }
+
+  void set_profiling(bool on) override {
+    check_cuda(on ? cudaProfilerStart() : cudaProfilerStop(), "the profiler switch");
+  }
+  void push_range(const std::string& name) override { nvtxRangePushA(name.c_str()); }
+  void pop_range() override { nvtxRangePop(); }
+
+ private:
+  static constexpr std::size_t kSpareEvents = 8;
+
+  Owned<cudaStream_t> stream_;
+  std::vector<Owned<cudaEvent_t>> events_;
+  std::size_t sweep_bytes_;
+  Memory sweep_;
+  bool recording_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info) {
+  return std::make_unique<CudaDevice>(info);
+}
+
+}  // namespace bench::platform

@@ -1,0 +1,25 @@
+#include "platform/cuda_check.hpp"
+#include "platform/cuda_sweep.hpp"
+
+namespace bench::platform {
+namespace {
+
+__global__ void sweep(uint4* zeros, std::size_t count) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= count) return;
+  const uint4 value = zeros[i];
+  if ((value.x | value.y | value.z | value.w) != 0) zeros[i] = uint4{};  // Keeps the load alive.
+}
+
+}  // namespace
+
+void queue_cache_sweep(void* zeros, std::size_t bytes, void* stream) {
+  constexpr unsigned kThreads = 256;
+  const std::size_t count = bytes / sizeof(uint4);
+  const auto blocks = static_cast<unsigned>((count + kThreads - 1) / kThreads);
+  sweep<<<blocks, kThreads, 0, static_cast<cudaStream_t>(stream)>>>(static_cast<uint4*>(zeros),
+                                                                    count);
+  check_cuda(cudaGetLastError(), "the cache sweep");
+}
+
+}  // namespace bench::platform

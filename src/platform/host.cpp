@@ -1,0 +1,66 @@
+#include "platform/host.hpp"
+
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "platform/sysfs.hpp"
+
+namespace bench::platform {
+namespace {
+
+utsname system_names() {
+  utsname names{};
+  uname(&names);
+  return names;
+}
+
+std::optional<std::int64_t> read_kibibytes(const std::string& path, std::string_view key) {
+  const auto kibibytes = leading_integer(read_field(path, key));
+  return kibibytes ? std::optional(*kibibytes * 1024) : std::nullopt;
+}
+
+// A cgroup's usage includes cached files, which the kernel gives up on demand.
+std::optional<std::int64_t> cgroup_room(const std::string& folder) {
+  const auto version2_limit = read_integer(folder + "/memory.max");
+  const auto limit =
+      version2_limit ? version2_limit : read_integer(folder + "/memory.limit_in_bytes");
+  if (!limit) return std::nullopt;
+  const std::string used =
+      read_field(folder + "/memory.stat", version2_limit ? "anon " : "total_rss ");
+  return *limit - leading_integer(used).value_or(0);
+}
+
+}  // namespace
+
+std::string host_name() { return system_names().nodename; }
+
+std::string operating_system() {
+  const utsname names = system_names();
+  return std::string(names.sysname) + " " + names.release + " " + names.machine;
+}
+
+std::string cpu_name() {
+  for (const char* key : {"model name", "Hardware", "Model"}) {
+    if (std::string name = read_field("/proc/cpuinfo", key); !name.empty()) return name;
+  }
+  return system_names().machine;
+}
+
+std::int64_t total_host_bytes() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
+std::int64_t free_host_bytes(const std::string& sysfs_root) {
+  std::int64_t free = read_kibibytes("/proc/meminfo", "MemAvailable").value_or(total_host_bytes());
+  for (const std::string& folder : cgroup_folders(sysfs_root, "memory")) {
+    free = std::min(free, cgroup_room(folder).value_or(free));
+  }
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    const std::int64_t mapped = read_kibibytes("/proc/self/status", "VmSize").value_or(0);
+    free = std::min(free, static_cast<std::int64_t>(limit.rlim_cur) - mapped);
+  }
+  return std::max<std::int64_t>(free, 0);
+}
+
+}  // namespace bench::platform

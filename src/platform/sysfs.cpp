@@ -1,0 +1,66 @@
+#include "platform/sysfs.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <fstream>
+
+#include "model/text.hpp"
+
+namespace bench::platform {
+
+std::vector<std::string> read_lines(const std::string& path) {
+  std::ifstream file(path);
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  return lines;
+}
+
+std::string read_line(const std::string& path) {
+  const std::vector<std::string> lines = read_lines(path);
+  return lines.empty() ? "" : lines.front();
+}
+
+std::optional<std::int64_t> leading_integer(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  std::int64_t value = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  return parsed.ec == std::errc() ? std::optional(value) : std::nullopt;
+}
+
+std::optional<std::int64_t> read_integer(const std::string& path) {
+  return leading_integer(read_line(path));
+}
+
+std::string read_field(const std::string& path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(key)) {
+      return line.substr(std::min(line.find_first_not_of(" \t:", key.size()), line.size()));
+    }
+  }
+  return {};
+}
+
+std::vector<std::string> cgroup_folders(const std::string& sysfs_root, std::string_view controller,
+                                        const std::string& membership) {
+  const std::string unified = sysfs_root + "/fs/cgroup";
+  const std::string legacy = unified + "/" + std::string(controller);
+  std::vector<std::string> folders{unified, legacy};
+  for (const std::string& line : read_lines(membership)) {
+    // "hierarchy:controller,controller:/path", with no controllers under version 2.
+    const std::vector<std::string> fields = split(line, ':');
+    if (fields.size() < 3) continue;
+    const std::vector<std::string> controllers = split(fields[1], ',');
+    if (!fields[1].empty() && std::count(controllers.begin(), controllers.end(), controller) == 0) {
+      continue;
+    }
+    std::string folder = fields[1].empty() ? unified : legacy;
+    for (const std::string& step :
+         split(line.substr(line.find(':', line.find(':') + 1) + 1), '/')) {
+      if (!step.empty()) folders.push_back(folder += "/" + step);
+    }
+  }
+  return folders;
+}
+
+}  // namespace bench::platform
