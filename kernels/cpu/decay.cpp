@@ -1,0 +1,167 @@
+// state = state * lambda + input[t], on a flat state that lambda repeats along.
+//
+// The tuned kernel holds a tile of twelve vectors in registers through all the steps of a pass.
+// Twelve independent chains cover the latency of two FMA units, so a long pass is bound by the FMA
+// rate and a short one by the bandwidth of wherever the state fits.
+#include "kernels/cpu/decay.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/cpu/parallel.hpp"
+#include "kernels/cpu/subnormals.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/decay.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace bench::kernels::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::CappedTag<float, 16>;
+constexpr std::int64_t kLanes = hn::MaxLanes(Floats());
+constexpr std::int64_t kChains = 12;
+constexpr std::int64_t kTile = kChains * kLanes;
+
+HWY_INLINE void advance_tile(float* state, const float* lambda, const float* input,
+                             std::int64_t steps) {
+  const Floats d;
+  hn::Vec<Floats> values[kChains];
+  hn::Vec<Floats> factors[kChains];
+#pragma GCC unroll 12
+  for (std::int64_t i = 0; i < kChains; ++i) {
+    values[i] = hn::LoadU(d, state + i * kLanes);
+    factors[i] = hn::LoadU(d, lambda + i * kLanes);
+  }
+#pragma GCC unroll 2
+  for (std::int64_t t = 0; t < steps; ++t) {
+    const auto drive = hn::Set(d, input[t]);
+#pragma GCC unroll 12
+    for (std::int64_t i = 0; i < kChains; ++i) values[i] = hn::MulAdd(values[i], factors[i], drive);
+  }
+#pragma GCC unroll 12
+  for (std::int64_t i = 0; i < kChains; ++i) hn::StoreU(values[i], d, state + i * kLanes);
+}
+
+// Gives any tile contiguous factors, also one that runs off the end of lambda into its start.
+class Factors {
+ public:
+  explicit Factors(const Decay& decay) : lambda_(decay.lambda), last_whole_(decay.cells - kTile) {
+    std::int64_t cell = std::max<std::int64_t>(last_whole_, 0);
+    for (std::int64_t filled = 0; filled < 2 * kTile; cell = 0) {
+      const std::int64_t count = std::min(decay.cells - cell, 2 * kTile - filled);
+      std::copy_n(lambda_ + cell, count, seam_.data() + filled);
+      filled += count;
+    }
+  }
+
+  [[nodiscard]] const float* from(std::int64_t cell) const {
+    if (cell <= last_whole_) return lambda_ + cell;
+    return seam_.data() + cell - std::max<std::int64_t>(last_whole_, 0);
+  }
+
+ private:
+  const float* lambda_;
+  std::int64_t last_whole_;
+  std::array<float, 2 * kTile> seam_{};
+};
+
+void advance_range(const Decay& decay, const Factors& factors, Range range) {
+  // Far enough ahead to cross the page boundaries that stop the hardware's own prefetch.
+  constexpr std::int64_t kPrefetchAhead = 1024;
+  const std::int64_t cell_stride = kTile % decay.cells;
+  std::int64_t cell = range.begin % decay.cells;
+  std::int64_t at = range.begin;
+  for (; at + kTile <= range.end; at += kTile) {
+    if (at + kPrefetchAhead + kTile <= range.end) {
+      for (std::int64_t i = 0; i < kTile; i += 16) {
+        hwy::Prefetch(decay.state + at + kPrefetchAhead + i);
+      }
+    }
+    advance_tile(decay.state + at, factors.from(cell), decay.input, decay.steps);
+    cell += cell_stride;
+    if (cell >= decay.cells) cell -= decay.cells;
+  }
+  if (at < range.end) {
+    std::array<float, kTile> padded{};
+    std::copy(decay.state + at, decay.state + range.end, padded.begin());
+    advance_tile(padded.data(), factors.from(cell), decay.input, decay.steps);
+    std::copy_n(padded.begin(), range.end - at, decay.state + at);
+  }
+}
+
+// Going backwards reverses the order of blocks, but memory still streams upwards within each.
+void advance_share(const Decay& decay, int part, int parts, bool backwards) {
+  constexpr std::int64_t kBlock = 49152;
+  const Factors factors(decay);
+  const Range own = share(decay.elements, kTile, part, parts);
+  const std::int64_t blocks = ceil_div(own.end - own.begin, kBlock);
+  for (std::int64_t i = 0; i < blocks; ++i) {
+    const std::int64_t begin = own.begin + (backwards ? blocks - 1 - i : i) * kBlock;
+    advance_range(decay, factors, {begin, std::min(begin + kBlock, own.end)});
+  }
+}
+
+// The compiler vectorises these two for each target.
+void multiply_pass(const Decay& decay, Range range) {
+  for (std::int64_t at = range.begin; at < range.end;) {
+    const std::int64_t cell = at % decay.cells;
+    const std::int64_t count = std::min(decay.cells - cell, range.end - at);
+    for (std::int64_t i = 0; i < count; ++i) decay.state[at + i] *= decay.lambda[cell + i];
+    at += count;
+  }
+}
+
+void add_pass(float* state, float drive, Range range) {
+  for (std::int64_t i = range.begin; i < range.end; ++i) state[i] += drive;
+}
+
+}  // namespace bench::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace bench::kernels::cpu {
+namespace {
+
+// In elements a pass. Less than this is done before a second thread has started.
+constexpr double kLeastPerThread = 16384;
+
+}  // namespace
+
+HWY_EXPORT(advance_share);
+HWY_EXPORT(multiply_pass);
+HWY_EXPORT(add_pass);
+
+void decay_baseline(const Decay& decay, int threads) {
+  const int parts = threads_for(static_cast<double>(decay.elements), kLeastPerThread, threads);
+  const auto pass = [&](const auto& operation) {
+    parallel(parts, [&](int part) {
+      const FlushSubnormals flush;
+      operation(share(decay.elements, 16, part, parts));
+    });
+  };
+  for (std::int64_t t = 0; t < decay.steps; ++t) {
+    pass([&](Range own) { HWY_DYNAMIC_DISPATCH(multiply_pass)(decay, own); });
+    pass([&](Range own) { HWY_DYNAMIC_DISPATCH(add_pass)(decay.state, decay.input[t], own); });
+  }
+}
+
+void decay_tuned(const Decay& decay, int threads) {
+  for_each_pass(decay, [&](const Decay& pass, bool backwards) {
+    // Loading and storing an element takes as long as about eight steps on it.
+    const double work =
+        static_cast<double>(pass.elements) * static_cast<double>(pass.steps + 8) / 8;
+    const int parts = threads_for(work, kLeastPerThread, threads);
+    parallel(parts, [&](int part) {
+      const FlushSubnormals flush;
+      HWY_DYNAMIC_DISPATCH(advance_share)(pass, part, parts, backwards);
+    });
+  });
+}
+
+}  // namespace bench::kernels::cpu
+#endif

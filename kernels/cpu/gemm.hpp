@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernels/gemm.hpp"
+
+namespace bench::kernels::cpu {
+
+/// Plain loops over tiles, with threads.
+void gemm_baseline(const Gemm& gemm, int threads);
+
+/// Float32 plans that use our own packed kernel. Each owns about 1 MB of working memory a thread.
+GemmPlans packed_gemm_plans(const Gemm& gemm, int threads);
+
+/// Plans that use oneDNN with OpenMP's default thread count. They use bf16, if `allowed` and the
+/// CPU has instructions for it, and then own a bf16 copy of each operand; otherwise float32.
+GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed);
+
+}  // namespace bench::kernels::cpu

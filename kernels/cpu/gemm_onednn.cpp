@@ -1,0 +1,76 @@
+// c = a * b through oneDNN's matmul primitive, in versions 2.6 and 3.x. For bf16, each run first
+// rounds both operands into copies of the same layout.
+#include <oneapi/dnnl/dnnl.hpp>
+
+#include "kernels/cpu/gemm.hpp"
+
+namespace bench::kernels::cpu {
+namespace {
+
+using dnnl::memory;
+using Type = memory::data_type;
+
+memory::desc matrix(std::int64_t rows, std::int64_t columns, Type type, bool transposed) {
+  return {{rows, columns}, type, transposed ? memory::format_tag::ba : memory::format_tag::ab};
+}
+
+// Without these instructions oneDNN would emulate bf16, more slowly than float32.
+bool has_bf16() {
+  const auto isa = static_cast<unsigned>(dnnl::get_effective_cpu_isa());
+  const auto needed = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
+  return (isa & needed) == needed;
+}
+
+// An operand, and the copy that is multiplied: the same memory unless the type differs.
+class Operand {
+ public:
+  Operand(const float* data, memory::dims dims, bool transposed, Type type,
+          const dnnl::engine& engine)
+      : given_(matrix(dims[0], dims[1], Type::f32, transposed), engine, const_cast<float*>(data)),
+        used_(given_) {
+    if (type == Type::f32) return;
+    used_ = memory(matrix(dims[0], dims[1], type, transposed), engine);
+    round_ = dnnl::reorder(given_, used_);
+  }
+
+  [[nodiscard]] memory::desc desc() const { return used_.get_desc(); }
+
+  memory get(const dnnl::stream& stream) {
+    if (round_) round_.execute(stream, given_, used_);
+    return used_;
+  }
+
+ private:
+  memory given_;
+  memory used_;
+  dnnl::reorder round_;
+};
+
+}  // namespace
+
+GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
+  const bool bf16 = allowed == Arithmetic::bf16 && has_bf16();
+  const Type type = bf16 ? Type::bf16 : Type::f32;
+  const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+  Operand a(gemm.a, {gemm.m, gemm.k}, gemm.transposed_a, type, engine);
+  Operand b(gemm.b, {gemm.k, gemm.n}, gemm.transposed_b, type, engine);
+  const memory c(matrix(gemm.m, gemm.n, Type::f32, false), engine, gemm.c);
+#if DNNL_VERSION_MAJOR >= 3
+  const dnnl::matmul::primitive_desc chosen(engine, a.desc(), b.desc(), c.get_desc());
+#else
+  const dnnl::matmul::primitive_desc chosen({a.desc(), b.desc(), c.get_desc()}, engine);
+#endif
+  const std::string implementation = chosen.impl_info_str();
+  if (implementation.starts_with("ref")) return {};  // Hundreds of times slower than any other.
+
+  auto run = [engine, a, b, c, multiply = dnnl::matmul(chosen),
+              stream = dnnl::stream(engine)]() mutable {
+    multiply.execute(
+        stream,
+        {{DNNL_ARG_SRC, a.get(stream)}, {DNNL_ARG_WEIGHTS, b.get(stream)}, {DNNL_ARG_DST, c}});
+    stream.wait();
+  };
+  return {{"oneDNN " + implementation, bf16 ? Arithmetic::bf16 : Arithmetic::fp32, run}};
+}
+
+}  // namespace bench::kernels::cpu

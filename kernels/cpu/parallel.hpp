@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "kernels/integer.hpp"
+
+namespace bench::kernels::cpu {
+
+/// How many of `threads` are worth waking for `work`, if each should get `least_per_thread` of it.
+inline int threads_for(double work, double least_per_thread, int threads) {
+  return static_cast<int>(std::clamp<double>(work / least_per_thread, 1, threads));
+}
+
+/// Calls `body(part)` for each part on a thread of its own, or just calls it if there is one part.
+template <class Body>
+void parallel(int parts, const Body& body) {
+  if (parts == 1) return body(0);
+#pragma omp parallel for num_threads(parts) schedule(static, 1)
+  for (int part = 0; part < parts; ++part) body(part);
+}
+
+struct Range {
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+/// The `part`th of `parts` nearly equal shares of [0, `count`), cut at multiples of `grain`.
+inline Range share(std::int64_t count, std::int64_t grain, std::int64_t part, std::int64_t parts) {
+  const std::int64_t grains = ceil_div(count, grain);
+  return {std::min(count, grains * part / parts * grain),
+          std::min(count, grains * (part + 1) / parts * grain)};
+}
+
+}  // namespace bench::kernels::cpu

@@ -1,0 +1,175 @@
+#include "workloads/decay/decay.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "kernels/cpu/decay.hpp"
+#include "kernels/cpu/subnormals.hpp"
+#include "kernels/cuda/decay.hpp"
+#include "platform/cuda.hpp"
+#include "workloads/common.hpp"
+#include "workloads/decay/reference.hpp"
+
+namespace bench::workloads {
+namespace {
+
+// From 2^24 on, adding 1 to a float32 that counts the steps no longer changes it.
+constexpr double kMostSteps = 1e7;
+constexpr std::int64_t kMostTracedSteps = 100'000;
+
+using Advance = std::function<void(const kernels::Decay&)>;
+
+Advance choose_kernel(const Case& task, const Context& context) {
+  const bool tuned = task.impl == Impl::tuned;
+  if constexpr (platform::kHasCuda) {
+    if (task.device == DeviceKind::cuda) {
+      auto* kernel = tuned ? kernels::cuda::decay_tuned : kernels::cuda::decay_baseline;
+      return [kernel, stream = context.stream()](const auto& decay) { kernel(decay, stream); };
+    }
+  }
+  auto* kernel = tuned ? kernels::cpu::decay_tuned : kernels::cpu::decay_baseline;
+  return [kernel, threads = context.threads()](const auto& decay) { kernel(decay, threads); };
+}
+
+// Steps a copy of the first element alone, and reads it back each time.
+std::vector<double> record_trace(const kernels::Decay& decay, const Advance& advance,
+                                 Context& context) {
+  kernels::Decay single{context.scratch<float>(1), decay.lambda, decay.input, 1, 1, 1, 0};
+  context.copy(single.state, decay.state, sizeof(float));
+  std::vector<double> trace;
+  for (std::int64_t t = 0; t < decay.steps; ++t, ++single.input) {
+    advance(single);
+    float value = 0;
+    context.copy(&value, single.state, sizeof(float));
+    trace.push_back(value);
+  }
+  return trace;
+}
+
+Kernel prepare_reference(const Case& task, Context& context) {
+  const DecayInputs inputs{context.host("state"), context.host("lambda"), context.host("input")};
+  if (task.params.flag("trace")) context.metric("trace", trace_in_float64(inputs));
+  return
+      [inputs, state = context.output<double>("state")](Call&) { decay_in_float64(inputs, state); };
+}
+
+}  // namespace
+
+Description Decay::describe() const {
+  using Kind = Parameter::Kind;
+  return complete(
+      "decay", "Trace update of a spiking network: state = state * lambda + input[t]",
+      {extent("batch", "128", "Independent copies of the state"),
+       extent("rows", "64", "Rows of the state and of lambda"),
+       extent("cols", "2656", "Columns of the state and of lambda"),
+       {"steps", Kind::integer, "6820", 1, kMostSteps, {}, "Time steps in a run"},
+       {"period", Kind::integer, "10", 1, kMostSteps, {}, "The input is 1 where t mod this is 2"},
+       {"lambda", Kind::real, "0.9", -1, 1, {}, "Mean decay factor"},
+       {"lambda_spread", Kind::real, "0.05", 0, 1, {}, "Each factor is uniform within this of it"},
+       {.name = "observe_every",
+        .default_value = "0",
+        .max = kMostSteps,
+        .help = "Steps between writes of the whole state; 0 for only the end",
+        .variant = true},
+       {.name = "trace", .kind = Kind::flag, .help = "Record state[0,0,0] at each step, untimed"}});
+}
+
+void Decay::adopt(const InputShapes& file, Params& params) const {
+  const Shape state = file.shape("state", 3);
+  params.set("batch", state[0]);
+  params.set("rows", state[1]);
+  params.set("cols", state[2]);
+  params.set("steps", file.shape("input", 1)[0]);
+  for (const char* replaced : {"period", "lambda", "lambda_spread"}) params.set(replaced, {});
+}
+
+void Decay::resolve(Params& params) const {
+  if (params.flag("trace") && params.integer("steps") > kMostTracedSteps) {
+    throw ImpossibleCase(fmt::format("--trace records at most {} steps", kMostTracedSteps));
+  }
+  if (params.is_null("lambda")) return;
+  const double lambda = params.real("lambda");
+  const double spread = params.real("lambda_spread");
+  if (static_cast<float>(std::abs(lambda) + spread) > 1) {
+    throw ImpossibleCase(fmt::format(
+        "--lambda {} with --lambda-spread {} gives factors beyond 1, so the state would overflow",
+        lambda, spread));
+  }
+}
+
+Problem Decay::problem(const Case& task) const {
+  const Params& params = task.params;
+  const Shape cells{params.integer("rows"), params.integer("cols")};
+  const Shape state{params.integer("batch"), cells[0], cells[1]};
+  const std::int64_t steps = params.integer("steps");
+  const bool reference = task.impl == Impl::reference;
+
+  Problem problem;
+  problem.arrays = {{"state", DType::float32, state, reference ? Role::input : Role::in_place},
+                    {"lambda", DType::float32, cells, Role::constant},
+                    {"input", DType::float32, {steps}}};
+  if (reference) problem.arrays.push_back({"state", DType::float64, state, Role::output});
+
+  const auto elements = static_cast<double>(product(state));
+  const auto every = static_cast<double>(params.integer("observe_every"));
+  const double passes = every == 0 ? 1 : std::ceil(static_cast<double>(steps) / every);
+  problem.work.flops = 2 * elements * static_cast<double>(steps);
+  problem.work.bytes =
+      sizeof(float) *
+      (passes * (2 * elements + static_cast<double>(product(cells))) + static_cast<double>(steps));
+  problem.host_scratch_bytes = byte_count(DType::float32, cells);  // The probe's lambda.
+  return problem;
+}
+
+void Decay::generate(const Case& task, const std::string& name, const Random& random,
+                     Array& array) const {
+  if (name == "lambda") {
+    const double spread = task.params.real("lambda_spread");
+    random.fill(array, task.params.real("lambda") - spread, task.params.real("lambda") + spread);
+  } else if (name == "input") {
+    const std::int64_t period = task.params.integer("period");
+    auto* input = array.data<float>();
+    for (std::int64_t t = 0; t < array.size(); ++t) input[t] = t % period == 2 ? 1 : 0;
+  } else {
+    random.fill(array, -1, 1);
+  }
+}
+
+Kernel Decay::prepare(const Case& task, Context& context) const {
+  const bool flushed = task.device == DeviceKind::cpu && kernels::cpu::FlushSubnormals::available();
+  context.metric("subnormals", flushed ? "flushed" : "kept");
+  if (task.impl == Impl::reference) return prepare_reference(task, context);
+
+  const kernels::Decay decay{context.output<float>("state"),      context.input<float>("lambda"),
+                             context.input<float>("input"),       context.host("state").size(),
+                             context.host("lambda").size(),       task.params.integer("steps"),
+                             task.params.integer("observe_every")};
+  const Advance advance = choose_kernel(task, context);
+  if (task.params.flag("trace")) context.metric("trace", record_trace(decay, advance, context));
+  return [advance, decay](Call&) { advance(decay); };
+}
+
+void Decay::verify(const Case& task, Verifier& verifier) const {
+  verify_decay(Random(task.seed, "checked cells"), verifier);
+}
+
+// At the usual lambda the state forgets all but its last few hundred steps, so a kernel that
+// skipped the rest would pass. With lambda within 1/steps of 1, every step shows in the result.
+std::vector<Probe> Decay::probes(const Case& task) const {
+  // In longer runs such a lambda moves the state by a few float32 roundings a step, whose bias
+  // would fail a right kernel. A lambda of exactly 1 remembers just as well.
+  constexpr std::int64_t kLongestWithSpread = 1 << 15;
+  const std::int64_t steps = task.params.integer("steps");
+  Array lambda(DType::float32, {task.params.integer("rows"), task.params.integer("cols")});
+  const double reach = steps <= kLongestWithSpread ? 1 / static_cast<double>(steps) : 0;
+  Random(task.seed, "long memory").fill(lambda, 1 - reach, 1);
+
+  std::vector<Probe> probes(1);
+  probes[0].name = "long memory";
+  probes[0].tolerance = 1e-3;
+  probes[0].inputs.emplace("lambda", std::move(lambda));
+  return probes;
+}
+
+}  // namespace bench::workloads

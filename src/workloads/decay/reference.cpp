@@ -1,0 +1,113 @@
+#include "workloads/decay/reference.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "kernels/cpu/subnormals.hpp"
+#include "kernels/integer.hpp"
+
+namespace bench::workloads {
+namespace {
+
+constexpr std::int64_t kBlock = 32;
+using Block = std::array<double, kBlock>;
+
+// Cell-steps that a check may always spend: about a second on one core.
+constexpr double kCheckBudget = 3e9;
+constexpr double kParallelFrom = 1e6;
+
+void run_steps(Block& values, const Block& factors, const Array& input) {
+  const kernels::cpu::FlushSubnormals flush;
+  const auto* drives = input.data<float>();
+  for (std::int64_t t = 0; t < input.size(); ++t) {
+    const double drive = drives[t];
+    for (std::int64_t i = 0; i < kBlock; ++i) values[i] = values[i] * factors[i] + drive;
+  }
+}
+
+bool worth_threads(std::int64_t blocks, const Array& input) {
+  return static_cast<double>(blocks * kBlock) * static_cast<double>(input.size()) > kParallelFrom;
+}
+
+// The update is linear: an element ends at its start times lambda^steps, plus where it would have
+// ended from zero. So the steps of one cell serve to check all its batch rows.
+struct Response {
+  std::int64_t cell = 0;
+  std::int64_t count = 0;
+  Block kept{};
+  Block driven{};
+};
+
+Response respond(const DecayInputs& inputs, std::int64_t cell) {
+  Response response{cell, std::min(kBlock, inputs.lambda.size() - cell)};
+  Block factors{};
+  std::copy_n(inputs.lambda.data<float>() + cell, response.count, factors.begin());
+  run_steps(response.driven, factors, inputs.input);
+  for (std::int64_t i = 0; i < response.count; ++i) {
+    response.kept[i] = std::pow(factors[i], static_cast<double>(inputs.input.size()));
+  }
+  return response;
+}
+
+}  // namespace
+
+void decay_in_float64(const DecayInputs& inputs, double* state) {
+  const auto* start = inputs.state.data<float>();
+  const auto* lambda = inputs.lambda.data<float>();
+  const std::int64_t blocks = kernels::ceil_div(inputs.state.size(), kBlock);
+#pragma omp parallel for if (worth_threads(blocks, inputs.input))
+  for (std::int64_t block = 0; block < blocks; ++block) {
+    const std::int64_t first = block * kBlock;
+    const std::int64_t count = std::min(kBlock, inputs.state.size() - first);
+    Block values{};
+    Block factors{};
+    for (std::int64_t i = 0; i < count; ++i) {
+      values[i] = start[first + i];
+      factors[i] = lambda[(first + i) % inputs.lambda.size()];
+    }
+    run_steps(values, factors, inputs.input);
+    std::copy_n(values.begin(), count, state + first);
+  }
+}
+
+std::vector<double> trace_in_float64(const DecayInputs& inputs) {
+  double value = inputs.state.data<float>()[0];
+  std::vector<double> trace;
+  for (std::int64_t t = 0; t < inputs.input.size(); ++t) {
+    value = value * inputs.lambda.data<float>()[0] + inputs.input.data<float>()[t];
+    trace.push_back(value);
+  }
+  return trace;
+}
+
+void verify_decay(const Random& random, Verifier& verifier) {
+  constexpr std::int64_t kBlocksAtOnce = 1024;
+  const DecayInputs inputs{verifier.input("state"), verifier.input("lambda"),
+                           verifier.input("input")};
+  const std::int64_t cells = inputs.lambda.size();
+  const std::int64_t blocks = kernels::ceil_div(cells, kBlock);
+  const double affordable = kCheckBudget / static_cast<double>(kBlock * inputs.input.size());
+  const std::int64_t checked = std::min(blocks, static_cast<std::int64_t>(affordable) + 2);
+  const auto* start = inputs.state.data<float>();
+
+  for (std::int64_t done = 0; done < checked; done += kBlocksAtOnce) {
+    const std::int64_t count = std::min(kBlocksAtOnce, checked - done);
+    std::vector<Response> responses(count);
+#pragma omp parallel for if (worth_threads(count, inputs.input))
+    for (std::int64_t i = 0; i < count; ++i) {
+      responses[i] = respond(inputs, random.stratified(done + i, checked, blocks) * kBlock);
+    }
+    for (std::int64_t row = 0; row < inputs.state.size(); row += cells) {
+      for (const Response& response : responses) {
+        Block expected;
+        for (std::int64_t i = 0; i < response.count; ++i) {
+          expected[i] = start[row + response.cell + i] * response.kept[i] + response.driven[i];
+        }
+        verifier.expect("state", row + response.cell, std::span(expected).first(response.count));
+      }
+    }
+  }
+}
+
+}  // namespace bench::workloads
