@@ -1,0 +1,143 @@
+#include "harness/buffers.hpp"
+
+#include <cstring>
+#include <stdexcept>
+
+#include "platform/cpu_device.hpp"
+
+namespace bench::harness {
+namespace {
+
+// All ones is NaN in every floating-point type, but -1 is a likely integer.
+int poison_byte(DType dtype) {
+  return dtype == DType::int32 || dtype == DType::int64 ? 0xA5 : 0xFF;
+}
+
+platform::Memory borrow(const Array& array) {
+  return {platform::Memory(), const_cast<std::byte*>(array.bytes().data())};
+}
+
+}  // namespace
+
+Buffers::Buffers(platform::Device& device, const Problem& problem, const Settings& settings,
+                 const Arrays& inputs)
+    : device_(device),
+      transfer_(settings.transfer.value_or(Transfer::none)),
+      cycle_(problem.cycle) {
+  for (const ArraySpec& spec : problem.arrays) {
+    if (spec.role == Role::source) continue;
+    add(spec, spec.role == Role::output ? nullptr : &inputs.at(spec.name));
+  }
+}
+
+const Buffers::Buffer& Buffers::input(std::string_view name) const {
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.spec.name == name && buffer.is_input()) return buffer;
+  }
+  throw std::logic_error("no input called '" + std::string(name) + "' is on the device");
+}
+
+const Buffers::Buffer& Buffers::output(std::string_view name) const {
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.spec.name == name && buffer.is_output()) return buffer;
+  }
+  throw std::logic_error("no output is called '" + std::string(name) + "'");
+}
+
+const Buffers::Buffer& Buffers::add_input(Array array) {
+  const Array& kept = derived_.emplace_back(std::move(array));
+  return add({"", kept.dtype(), kept.shape()}, &kept);
+}
+
+void* Buffers::add_scratch(std::size_t bytes) {
+  void* data = scratch_.emplace_back(device_.allocate(bytes)).get();
+  regions_.emplace_back(static_cast<std::byte*>(data), bytes);
+  return data;
+}
+
+const Buffers::Buffer& Buffers::add(const ArraySpec& spec, const Array* initial) {
+  Buffer& buffer = buffers_.emplace_back();
+  buffer.spec = spec;
+  buffer.bytes = static_cast<std::size_t>(byte_count(spec.dtype, spec.shape));
+  buffer.initial = initial;
+  if (!device_.is_host()) {
+    buffer.data = device_.allocate(buffer.bytes);
+  } else if (buffer.is_output()) {
+    buffer.data = borrow(buffer.fetched.emplace(spec.dtype, spec.shape));
+  } else {
+    buffer.data = borrow(*initial);
+  }
+  regions_.emplace_back(static_cast<std::byte*>(buffer.data.get()), buffer.bytes);
+  if (transfers() && spec.role != Role::constant) {
+    buffer.staging = transfer_ == Transfer::pinned
+                         ? device_.allocate_pinned(buffer.bytes)
+                         : platform::CpuDevice::allocate_host(buffer.bytes);
+  }
+
+  const double before_s = platform::now_s();
+  reset(buffer);
+  device_.synchronize();
+  if (buffer.is_input() && !buffer.staging && !device_.is_host()) {
+    setup_s_ += platform::now_s() - before_s;
+  }
+  return buffer;
+}
+
+void Buffers::reset(const Buffer& buffer) {
+  const int poison = poison_byte(buffer.spec.dtype);
+  if (buffer.is_input()) {
+    const void* initial = buffer.initial->bytes().data();
+    device_.copy(buffer.data.get(), initial, buffer.bytes);
+    if (buffer.staging) std::memcpy(buffer.staging.get(), initial, buffer.bytes);
+  } else {
+    device_.fill(buffer.data.get(), poison, buffer.bytes);
+    if (buffer.staging) std::memset(buffer.staging.get(), poison, buffer.bytes);
+  }
+}
+
+void Buffers::reset() {
+  for (const Buffer& buffer : buffers_) {
+    reset(buffer);
+    // Only the run's own upload may bring a transferred input, so that the check covers it too.
+    if (buffer.staging) {
+      device_.fill(buffer.data.get(), poison_byte(buffer.spec.dtype), buffer.bytes);
+    }
+  }
+  device_.synchronize();
+}
+
+void Buffers::copy_slice(const Buffer& buffer, const platform::Memory& to,
+                         const platform::Memory& from, std::int64_t index) {
+  const std::size_t bytes = buffer.spec.sliced ? buffer.bytes / cycle_ : buffer.bytes;
+  const std::size_t offset = buffer.spec.sliced ? index * bytes : 0;
+  device_.copy(static_cast<std::byte*>(to.get()) + offset,
+               static_cast<std::byte*>(from.get()) + offset, bytes);
+}
+
+void Buffers::upload(std::int64_t index) {
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.staging && buffer.is_input()) copy_slice(buffer, buffer.data, buffer.staging, index);
+  }
+}
+
+void Buffers::download(std::int64_t index) {
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.staging && buffer.is_output())
+      copy_slice(buffer, buffer.staging, buffer.data, index);
+  }
+}
+
+Outputs Buffers::fetch_outputs() {
+  Outputs outputs;
+  for (Buffer& buffer : buffers_) {
+    if (!buffer.is_output()) continue;
+    if (!buffer.fetched) buffer.fetched.emplace(buffer.spec.dtype, buffer.spec.shape);
+    const platform::Memory& from = buffer.staging ? buffer.staging : buffer.data;
+    device_.copy(buffer.fetched->bytes().data(), from.get(), buffer.bytes);
+    outputs[buffer.spec.name] = &*buffer.fetched;
+  }
+  device_.synchronize();
+  return outputs;
+}
+
+}  // namespace bench::harness

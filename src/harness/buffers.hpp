@@ -1,0 +1,74 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "model/case_spec.hpp"
+#include "platform/device.hpp"
+
+namespace bench::harness {
+
+using Outputs = std::map<std::string, const Array*, std::less<>>;
+
+/// A case's memory on its device, and every copy between there and the host.
+class Buffers {
+ public:
+  struct Buffer {
+    ArraySpec spec;
+    std::size_t bytes = 0;
+    const Array* initial = nullptr;  ///< What it holds before a run; null for an output.
+    platform::Memory data;           ///< On the device.
+    platform::Memory staging;        ///< On the host, if each run transfers it.
+    std::optional<Array> fetched;    ///< On the host, once it has been read back.
+
+    [[nodiscard]] bool is_input() const { return spec.role != Role::output; }
+    [[nodiscard]] bool is_output() const {
+      return spec.role == Role::output || spec.role == Role::in_place;
+    }
+  };
+
+  /// Allocates the problem's arrays and fills them from `inputs`, which must outlive this.
+  Buffers(platform::Device& device, const Problem& problem, const Settings& settings,
+          const Arrays& inputs);
+
+  [[nodiscard]] const Buffer& input(std::string_view name) const;
+  [[nodiscard]] const Buffer& output(std::string_view name) const;
+  const Buffer& add_input(Array array);
+  void* add_scratch(std::size_t bytes);
+
+  /// Restores the inputs and poisons the outputs, so that a run has nothing old to pass with.
+  void reset();
+
+  /// Queue the copies that run `index` of the cycle makes under `--transfer`.
+  void upload(std::int64_t index);
+  void download(std::int64_t index);
+
+  /// The outputs as a caller would have them now. They are valid until the next run.
+  Outputs fetch_outputs();
+
+  [[nodiscard]] bool transfers() const { return transfer_ != Transfer::none; }
+  [[nodiscard]] std::span<const std::span<std::byte>> regions() const { return regions_; }
+
+  /// How long it took to upload what stays on the device.
+  [[nodiscard]] double setup_s() const { return setup_s_; }
+
+ private:
+  const Buffer& add(const ArraySpec& spec, const Array* initial);
+  void reset(const Buffer& buffer);
+  void copy_slice(const Buffer& buffer, const platform::Memory& to, const platform::Memory& from,
+                  std::int64_t index);
+
+  platform::Device& device_;
+  Transfer transfer_;
+  std::int64_t cycle_;
+  std::deque<Array> derived_;
+  std::deque<Buffer> buffers_;
+  std::vector<platform::Memory> scratch_;
+  std::vector<std::span<std::byte>> regions_;
+  double setup_s_ = 0;
+};
+
+}  // namespace bench::harness

@@ -1,0 +1,134 @@
+#include "harness/checker.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace bench::harness {
+namespace {
+
+constexpr double kNegligible = 1e-30;
+
+template <class T>
+std::span<const T> as_values(const T* data, std::int64_t size) {
+  return {data, static_cast<std::size_t>(size)};
+}
+
+template <class T>
+std::span<const T> as_values(const std::complex<T>* data, std::int64_t size) {
+  return as_values(reinterpret_cast<const T*>(data), 2 * size);
+}
+
+// Calls `function` with a span of the array's real numbers.
+template <class Function>
+auto with_values(const Array& array, const Function& function) {
+  return visit_dtype(array.dtype(), [&]<class T>(T) {
+    return function(as_values(array.data<T>(), array.size()));
+  });
+}
+
+std::int64_t value_count(const Array& array) {
+  return with_values(array, [](auto values) -> std::int64_t { return std::ssize(values); });
+}
+
+bool is_exact(const Array& array) {
+  return with_values(array, []<class T>(std::span<const T>) { return std::is_integral_v<T>; });
+}
+
+// The offset of the first value that is NaN or infinite, or else the number of values.
+std::int64_t first_non_finite(const Array& array) {
+  return with_values(array, [](auto values) {
+    const std::int64_t count = std::ssize(values);
+    std::int64_t first = count;
+#pragma omp parallel for reduction(min : first) if (count > 1 << 20)
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (!std::isfinite(values[i])) first = std::min(first, i);
+    }
+    return first;
+  });
+}
+
+std::string element(const std::string& name, const Array& array, std::int64_t offset) {
+  return name + to_string(coordinates(offset / (value_count(array) / array.size()), array.shape()));
+}
+
+}  // namespace
+
+const Array& Checker::input(std::string_view name) const {
+  const auto found = inputs_.find(name);
+  if (found == inputs_.end()) throw std::logic_error("no input is called " + std::string(name));
+  return found->second;
+}
+
+const Array& Checker::output(std::string_view name) const {
+  const auto found = outputs_.find(name);
+  if (found == outputs_.end()) throw std::logic_error("no output is called " + std::string(name));
+  return *found->second;
+}
+
+void Checker::expect(std::string_view name, std::int64_t offset, std::span<const double> values) {
+  Tally& kept = tallies_[std::string(name)];
+  with_values(output(name), [&](auto found) {
+    if (offset < 0 || offset + std::ssize(values) > std::ssize(found)) {
+      throw std::logic_error("the reference goes beyond the end of " + std::string(name));
+    }
+    Tally tally = kept;
+    tally.count += std::ssize(values);
+    for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+      const auto value = static_cast<double>(found[offset + i]);
+      const double difference = std::abs(value - values[i]);
+      tally.reference_squares += values[i] * values[i];
+      if (difference < kNegligible) continue;
+      tally.difference_squares += difference * difference;
+      if (difference <= tally.worst_difference) continue;
+      tally.worst_difference = difference;
+      tally.worst_offset = offset + i;
+      tally.worst_found = value;
+      tally.worst_expected = values[i];
+    }
+    kept = tally;
+  });
+}
+
+double Checker::Tally::error() const {
+  return difference_squares == 0 ? 0 : std::sqrt(difference_squares / reference_squares);
+}
+
+Verdict Checker::judge(const std::string& name, double tolerance) const {
+  Verdict verdict{{name, false, std::nullopt, tolerance, 0}, {}};
+  double worst = 0;
+  double compared = 0;
+  double total = 0;
+  for (const auto& [output, array] : outputs_) {
+    if (const std::int64_t bad = first_non_finite(*array); bad < value_count(*array)) {
+      verdict.reason = element(output, *array, bad) + " is not finite, or was never written";
+      return verdict;
+    }
+    const auto found = tallies_.find(output);
+    if (found == tallies_.end() || found->second.count == 0) {
+      verdict.reason = "the workload has no reference for " + output;
+      return verdict;
+    }
+    const Tally& tally = found->second;
+    const double allowed = is_exact(*array) ? 0 : tolerance;
+    const double error = tally.error();
+    if (const bool within = error <= allowed; !within && verdict.reason.empty()) {
+      verdict.reason = fmt::format("{} has error {}, above {}; {} is {:.7g} and should be {:.7g}",
+                                   output, format_error(error), format_error(allowed),
+                                   element(output, *array, tally.worst_offset), tally.worst_found,
+                                   tally.worst_expected);
+    }
+    worst = std::isnan(error) ? INFINITY : std::max(worst, error);
+    compared += static_cast<double>(tally.count);
+    total += static_cast<double>(value_count(*array));
+  }
+  if (outputs_.empty()) verdict.reason = "the workload declares no output";
+  verdict.check.passed = verdict.reason.empty();
+  if (std::isfinite(worst)) verdict.check.error = worst;
+  if (total > 0) verdict.check.coverage = compared / total;
+  return verdict;
+}
+
+}  // namespace bench::harness

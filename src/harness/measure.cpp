@@ -1,0 +1,89 @@
+#include "harness/measure.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "harness/checker.hpp"
+#include "harness/timing.hpp"
+#include "harness/warnings.hpp"
+
+namespace bench::harness {
+namespace {
+
+// Exchanges contents rather than arrays, because a CPU kernel points into the inputs.
+void exchange(Arrays& inputs, Arrays& replacements) {
+  for (auto& [name, replacement] : replacements) {
+    const std::span<std::byte> bytes = inputs.at(name).bytes();
+    if (bytes.size() != replacement.bytes().size()) {
+      throw std::logic_error("a probe's " + name + " has the wrong size");
+    }
+    std::swap_ranges(bytes.begin(), bytes.end(), replacement.bytes().begin());
+  }
+}
+
+std::vector<std::string> warnings_for(const Result& result, const Method& method,
+                                      const Timing& timing) {
+  std::vector<std::string> warnings = condition_warnings(result.spec, method);
+  if (timing.recording_failed()) {
+    warnings.push_back(warn(Warning::launch_gaps, "the run cannot be recorded as a CUDA graph"));
+  }
+  if (method.profile) return warnings;
+  for (std::string& warning : timing_warnings(result.timings->time_s, method.stopping)) {
+    warnings.push_back(std::move(warning));
+  }
+  return warnings;
+}
+
+}  // namespace
+
+void measure(const Workload& workload, const Method& method, Arrays& inputs,
+             platform::Device& device, const Observer& observer, Result& result) {
+  const auto report = [&](const char* phase, std::optional<double> left_s) {
+    if (observer.progress) observer.progress(phase, left_s);
+  };
+  const Case task = result.spec.task();
+  PreparedCase prepared(workload, result.spec, inputs, device);
+  std::vector<Probe> probes = method.verify ? workload.probes(task) : std::vector<Probe>();
+  result.metrics = prepared.metrics();
+
+  report("first run", std::nullopt);
+  Timing timing(prepared, result.spec, method);
+  const bool needs_outputs = method.verify || observer.outputs;
+  // The checked run comes after the timed ones, so that a kernel which goes wrong, or goes idle,
+  // only when it is repeated is caught.
+  const bool needs_run = needs_outputs && !timing.outputs_are_fresh();
+  const double probes_s = static_cast<double>(probes.size()) * timing.cycle_s();
+  const double checks_s = probes_s + (needs_run ? timing.cycle_s() : 0);
+  report("timing", timing.expected_s() + checks_s);
+  result.timings = timing.measure();
+  result.warnings = warnings_for(result, method, timing);
+  if (!needs_outputs) return;
+
+  report("checking", checks_s);
+  if (needs_run) timing.run_afresh();
+  const Outputs outputs = prepared.buffers().fetch_outputs();
+  if (observer.outputs) observer.outputs(outputs);
+  if (!method.verify) return;
+
+  const auto passes = [&](const Outputs& found, const std::string& name, double tolerance) {
+    Checker checker(inputs, found);
+    workload.verify(task, checker);
+    const Verdict verdict = checker.judge(name, tolerance);
+    result.checks.push_back(verdict.check);
+    if (!verdict.check.passed) {
+      const std::string where = result.checks.size() > 1 ? " in the " + name + " check" : "";
+      result.withhold(Status::failed, "wrong answer" + where + ": " + verdict.reason);
+    }
+    return verdict.check.passed;
+  };
+  if (!passes(outputs, "timed inputs", prepared.problem().tolerance)) return;
+  for (Probe& probe : probes) {
+    exchange(inputs, probe.inputs);
+    timing.run_afresh();
+    const bool passed = passes(prepared.buffers().fetch_outputs(), probe.name, probe.tolerance);
+    exchange(inputs, probe.inputs);
+    if (!passed) return;
+  }
+}
+
+}  // namespace bench::harness

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "bench/workload.hpp"
+#include "harness/buffers.hpp"
+#include "model/result.hpp"
+
+namespace bench::harness {
+
+/// Told what happens as a case is measured. Either function may be empty.
+struct Observer {
+  /// A phase begins, and the case should end in at most about `left_s`, if that is known.
+  std::function<void(const std::string& phase, std::optional<double> left_s)> progress;
+
+  /// The outputs of one run from the case's inputs, right or wrong.
+  std::function<void(const Outputs& outputs)> outputs;
+};
+
+/// Times the case in `result.spec`, checks its answer and fills in the rest of `result`. A wrong
+/// answer gives a failed result with no times; any other fault is thrown. `inputs` must be
+/// complete.
+void measure(const Workload& workload, const Method& method, Arrays& inputs,
+             platform::Device& device, const Observer& observer, Result& result);
+
+}  // namespace bench::harness

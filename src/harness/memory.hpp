@@ -1,0 +1,24 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "model/result.hpp"
+#include "platform/device.hpp"
+
+namespace bench::harness {
+
+/// A case that was refused before anything was allocated.
+class OutOfMemory : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws `InputError` for a need that overflows or that no machine could meet.
+MemoryNeed memory_need(const Problem& problem, const CaseSpec& spec);
+
+/// Throws `OutOfMemory`, with both figures, unless this much is free.
+void require_memory(const MemoryNeed& need, const CaseSpec& spec, platform::Device& device,
+                    const std::string& sysfs_root);
+
+}  // namespace bench::harness

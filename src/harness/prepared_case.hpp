@@ -1,0 +1,48 @@
+#pragma once
+
+#include "bench/workload.hpp"
+#include "harness/buffers.hpp"
+#include "model/result.hpp"
+
+namespace bench::harness {
+
+/// Adds to `inputs` each of the case's input arrays that it lacks, made from the seed.
+void generate_inputs(const Workload& workload, const CaseSpec& spec, Arrays& inputs);
+
+/// A case that is ready to run: its arrays are on the device, and its kernel is bound to them.
+class PreparedCase final : private Context {
+ public:
+  /// `inputs` must be complete, and outlive this.
+  PreparedCase(const Workload& workload, const CaseSpec& spec, const Arrays& inputs,
+               platform::Device& device);
+
+  /// Queues one run, without transfers.
+  void run(Call& call) { kernel_(call); }
+
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+  [[nodiscard]] const Metrics& metrics() const { return metrics_; }
+  Buffers& buffers() { return buffers_; }
+  platform::Device& device() { return device_; }
+
+ private:
+  [[nodiscard]] const Array& host(std::string_view name) const override;
+  void copy(void* to, const void* from, std::size_t bytes) override;
+  [[nodiscard]] void* stream() const override { return device_.stream(); }
+  [[nodiscard]] int threads() const override { return threads_; }
+  std::size_t fastest(const std::vector<std::function<void()>>& candidates) override;
+  void metric(const std::string& name, Metric value) override { metrics_[name] = std::move(value); }
+  Buffer find_input(std::string_view name) override;
+  Buffer find_output(std::string_view name) override;
+  Buffer add_input(Array array) override;
+  void* allocate(std::int64_t bytes) override;
+
+  platform::Device& device_;
+  const Arrays& inputs_;
+  int threads_;
+  Problem problem_;
+  Buffers buffers_;
+  Metrics metrics_;
+  Kernel kernel_;  // Last, so that it goes before the memory that it points into.
+};
+
+}  // namespace bench::harness

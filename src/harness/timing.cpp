@@ -1,0 +1,175 @@
+#include "harness/timing.hpp"
+
+#include <algorithm>
+
+#include "harness/sampler.hpp"
+
+namespace bench::harness {
+namespace {
+
+// A pair of device events costs about 5 µs, and a pair of host readings about 50 ns.
+constexpr double kShortestDeviceSampleS = 1e-3;
+constexpr double kShortestHostSampleS = 1e-5;
+
+// A longer run may be hundreds of thousands of launches, which take seconds to record.
+constexpr double kLongestRecordedS = 0.25;
+
+// The share of the time allowed that goes to each of the host's time and the stages.
+constexpr double kSideShare = 0.1;
+constexpr double kLongestSideS = 0.2;
+
+class PassWatch final : public Stopwatch {
+ public:
+  PassWatch(Executor& executor, Timer timer, double shortest_s)
+      : executor_(executor), timer_(timer), shortest_s_(shortest_s) {}
+
+  double time_runs(std::int64_t runs) override {
+    const Lap lap = executor_.run({timer_}, runs);
+    if (timer_ == Timer::stream && runs == 1) host_samples_s.push_back(lap.host_seconds);
+    return lap.seconds;
+  }
+  double now_s() override { return platform::now_s(); }
+  [[nodiscard]] double shortest_sample_s() const override { return shortest_s_; }
+
+  // A single run that is launched directly also shows what its caller waits.
+  std::vector<double> host_samples_s;
+
+ private:
+  Executor& executor_;
+  Timer timer_;
+  double shortest_s_;
+};
+
+Statistics summarise_laps(const std::vector<Lap>& laps, double Lap::*time) {
+  std::vector<double> samples;
+  samples.reserve(laps.size());
+  for (const Lap& lap : laps) samples.push_back(lap.*time);
+  return summarise(samples);
+}
+
+Stages summarise_stages(const std::vector<Lap>& laps) {
+  Stages stages;
+  for (const auto& named : laps.front().stages) {
+    std::vector<double> samples;
+    for (const Lap& lap : laps) {
+      for (const auto& [name, seconds] : lap.stages) {
+        if (name == named.first) samples.push_back(seconds);
+      }
+    }
+    stages.emplace_back(named.first, summarise(samples));
+  }
+  return stages;
+}
+
+}  // namespace
+
+Timing::Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& method)
+    : prepared_(prepared),
+      spec_(spec),
+      method_(method),
+      executor_(prepared, spec.settings.cache),
+      timer_(spec.settings.clock == Clock::host ? Timer::host : Timer::stream) {
+  executor_.rewind();
+  first_ = executor_.run({.timer = timer_, .stages = true}, 1);
+  once_ = !method.profile &&
+          first_run_suffices(method.stopping, first_.host_seconds, shortest_sample_s(timer_));
+  // A pageable copy is partly the host's work, which a graph would leave out.
+  if (timer_ == Timer::stream && !once_ && !method.profile &&
+      spec.settings.transfer != Transfer::pageable && first_.host_seconds <= kLongestRecordedS) {
+    recording_failed_ = !executor_.can_record();
+    if (!recording_failed_) timer_ = Timer::graph;
+  }
+}
+
+double Timing::expected_s() const {
+  const StoppingRule& rule = method_.stopping;
+  if (once_) return 0;
+  const double runs = static_cast<double>(rule.warmup_runs.value_or(0) + rule.reps.value_or(0));
+  return runs * first_.host_seconds +
+         (rule.reps ? 0 : std::max(0.0, rule.max_time_s - first_.host_seconds));
+}
+
+double Timing::cycle_s() const {
+  return first_.host_seconds * static_cast<double>(prepared_.problem().cycle);
+}
+
+Timings Timing::measure() {
+  Timings timings = once_ ? from_laps({first_}) : method_.profile ? profile() : sample_all();
+  timings.timer = timer_;
+  timings.setup_s = prepared_.buffers().setup_s();
+  return timings;
+}
+
+bool Timing::outputs_are_fresh() const { return once_ && prepared_.problem().cycle == 1; }
+
+void Timing::run_afresh() {
+  executor_.rewind();
+  executor_.run({timer_}, prepared_.problem().cycle);
+}
+
+double Timing::shortest_sample_s(Timer timer) const {
+  if (spec_.settings.cache == Cache::cold) return 0;
+  if (timer != Timer::host) return kShortestDeviceSampleS;
+  return spec_.device.kind == DeviceKind::cpu ? kShortestHostSampleS : 0;
+}
+
+Timings Timing::from_laps(const std::vector<Lap>& laps) {
+  return {summarise_laps(laps, &Lap::seconds), summarise_laps(laps, &Lap::host_seconds),
+          summarise_stages(laps)};
+}
+
+Timings Timing::profile() {
+  StoppingRule warm_up = method_.stopping;
+  warm_up.reps = 0;
+  PassWatch watch(executor_, timer_, 0);
+  const std::int64_t warmup_runs = sample(watch, warm_up, first_.host_seconds).warmup_runs;
+
+  std::vector<Lap> laps;
+  prepared_.device().set_profiling(true);
+  for (std::int64_t i = 0; i < method_.stopping.reps.value_or(1); ++i) {
+    laps.push_back(executor_.run({.timer = timer_, .ranges = true}, 1));
+  }
+  prepared_.device().set_profiling(false);
+  Timings timings = from_laps(laps);
+  timings.warmup_runs = warmup_runs;
+  return timings;
+}
+
+Timings Timing::sample_all() {
+  const bool has_stages = !first_.stages.empty();
+  const double side_s = std::min(kSideShare * method_.stopping.max_time_s, kLongestSideS);
+  StoppingRule rule = method_.stopping;
+  rule.max_time_s -= (timer_ != Timer::host ? side_s : 0) + (has_stages ? side_s : 0);
+
+  PassWatch watch(executor_, timer_, shortest_sample_s(timer_));
+  const Sampling sampling = sample(watch, rule, first_.host_seconds);
+  Timings timings;
+  timings.warmup_runs = sampling.warmup_runs;
+  timings.time_s = summarise(sampling.samples_s, sampling.runs_per_sample);
+  if (timer_ == Timer::host) {
+    timings.host_time_s = timings.time_s;
+  } else if (timer_ == Timer::stream && sampling.runs_per_sample == 1) {
+    timings.host_time_s =
+        summarise(std::span(watch.host_samples_s).last(sampling.samples_s.size()));
+  } else {
+    timings.host_time_s = summarise_laps(repeat({Timer::host}, side_s), &Lap::seconds);
+  }
+  if (has_stages)
+    timings.stages = summarise_stages(repeat({.timer = timer_, .stages = true}, side_s));
+  return timings;
+}
+
+// Single runs of a kernel that is already warm: `--reps` of them, or as many as fit the budget.
+std::vector<Lap> Timing::repeat(const Pass& pass, double budget_s) {
+  const std::optional<std::int64_t>& reps = method_.stopping.reps;
+  const double deadline_s = platform::now_s() + budget_s;
+  std::vector<Lap> laps;
+  do {
+    laps.push_back(executor_.run(pass, 1));
+  } while (reps ? std::ssize(laps) < *reps
+                : laps.size() < kMaxStoredSamples &&
+                      platform::now_s() + laps.back().host_seconds < deadline_s);
+  return laps;
+}
+
+}  // namespace bench::harness

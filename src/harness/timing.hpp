@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/executor.hpp"
+
+namespace bench::harness {
+
+/// Takes all the timings of one prepared case.
+class Timing {
+ public:
+  /// Makes the first run, from fresh arrays. It loads the code and shows how long a run is.
+  Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& method);
+
+  /// About how much longer `measure` will take, and how long each `run_afresh` does.
+  [[nodiscard]] double expected_s() const;
+  [[nodiscard]] double cycle_s() const;
+
+  Timings measure();
+
+  /// Whether the outputs are still those of one cycle from fresh arrays.
+  [[nodiscard]] bool outputs_are_fresh() const;
+
+  /// Makes one cycle from fresh arrays, in the same way as the timed runs.
+  void run_afresh();
+
+  /// Whether the device clock had to be read around direct launches, because the kernel waits for
+  /// the device or does something else that a graph cannot hold.
+  [[nodiscard]] bool recording_failed() const { return recording_failed_; }
+
+ private:
+  [[nodiscard]] double shortest_sample_s(Timer timer) const;
+  static Timings from_laps(const std::vector<Lap>& laps);
+  Timings profile();
+  Timings sample_all();
+  std::vector<Lap> repeat(const Pass& pass, double budget_s);
+
+  PreparedCase& prepared_;
+  const CaseSpec& spec_;
+  const Method& method_;
+  Executor executor_;
+  Timer timer_;
+  Lap first_;
+  bool once_ = false;
+  bool recording_failed_ = false;
+};
+
+}  // namespace bench::harness

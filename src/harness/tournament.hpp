@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "platform/device.hpp"
+
+namespace bench::harness {
+
+/// The index of the quickest of `candidates`, of which there must be at least one. They take turns,
+/// so that a clock which is still ramping up favours none, and hopeless ones drop out early.
+std::size_t find_fastest(platform::Device& device,
+                         const std::vector<std::function<void()>>& candidates);
+
+}  // namespace bench::harness
