@@ -1,0 +1,32 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+#include "bench/parameters.hpp"
+
+namespace bench::io {
+
+using Json = nlohmann::ordered_json;
+
+/// On one line. Bytes that are not UTF-8 are replaced, and what is not finite becomes null.
+std::string compact(const Json& json);
+
+/// Indented from `depth` on, with each array of plain values kept to one line.
+std::string pretty(const Json& json, int depth = 0);
+
+Json json_of(const Value& value);
+Value value_from(const Json& json);
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class T>
+std::optional<T> optional_from(const Json& json) {
+  return json.is_null() ? std::nullopt : std::optional(json.get<T>());
+}
+
+}  // namespace bench::io

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "bench/workload.hpp"
+
+struct zip;
+
+namespace bench::io {
+
+/// A .npz file as NumPy saves it. Arrays that nobody asks for are never looked at. Every fault is
+/// an `InputError` that names the file, the array and the cause.
+class NpzReader final : public InputShapes {
+ public:
+  explicit NpzReader(std::string path);
+
+  [[nodiscard]] bool contains(const std::string& name) const override;
+  [[nodiscard]] Shape shape(const std::string& name, std::size_t rank) const override;
+
+  /// Reads only the header, and checks it against the size of the file.
+  [[nodiscard]] Shape shape(const std::string& name) const;
+
+  /// The array in row-major order, converted to `dtype`.
+  [[nodiscard]] Array read(const std::string& name, DType dtype) const;
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  template <class Action>
+  auto with_entry(const std::string& name, const Action& action) const;
+
+  std::string path_;
+  std::uintmax_t file_bytes_ = 0;
+  std::shared_ptr<zip> archive_;
+  std::map<std::string, std::uint64_t> entries_;
+};
+
+}  // namespace bench::io

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "bench/array.hpp"
+
+namespace bench::io {
+
+/// Writes what `numpy.savez` would, whole or not at all. Throws `InputError`.
+void write_npz(const std::string& path,
+               const std::map<std::string, const Array*, std::less<>>& arrays);
+
+}  // namespace bench::io

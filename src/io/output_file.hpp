@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace bench::io {
+
+/// A file that is replaced whole or not at all. Every failure is an `InputError` that names the
+/// path and the cause.
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path);
+
+  /// Proves that the file can be written, without touching it.
+  void check() const;
+
+  void write(std::string_view text) const;
+
+  /// Has `write_to` make a file at the path that it is given, and then puts that in place.
+  void replace_with(const std::function<void(const std::string&)>& write_to) const;
+
+  /// A pipe or a device such as /dev/null, which can only be written straight to, and once.
+  [[nodiscard]] bool is_stream() const;
+  [[nodiscard]] bool exists() const;
+  [[nodiscard]] bool is_same_as(const std::string& other) const;
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+  [[noreturn]] void fail(const std::string& cause) const;
+
+ private:
+  void write_directly(const std::string& path, std::string_view text) const;
+  [[nodiscard]] std::string temporary_path() const;
+
+  std::string path_;
+  std::filesystem::path target_;  // With links followed, so that a link is kept.
+};
+
+/// Writes to standard output at once. Throws `InputError` if that fails.
+void print(std::string_view text);
+
+}  // namespace bench::io

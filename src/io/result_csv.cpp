@@ -1,0 +1,104 @@
+#include "io/result_csv.hpp"
+
+#include <map>
+#include <optional>
+
+#include "io/grid.hpp"
+
+namespace bench::io {
+namespace {
+
+using Cells = Params::Entries;
+
+template <class T>
+Value or_empty(const std::optional<T>& value) {
+  return value ? Value(*value) : Value();
+}
+
+Cells case_cells(const CaseSpec& spec) {
+  const Settings& settings = spec.settings;
+  Cells cells{{"workload", spec.workload},
+              {"impl", name_of(spec.impl)},
+              {"device", spec.device.id},
+              {"device_name", spec.device.name}};
+  cells.insert(cells.end(), spec.params.entries().begin(), spec.params.entries().end());
+  cells.insert(cells.end(),
+               {{"threads", or_empty(settings.threads)},
+                {"cache", name_of(settings.cache)},
+                {"clock", name_of(settings.clock)},
+                {"transfer", settings.transfer ? Value(name_of(*settings.transfer)) : Value()},
+                {"seed", std::to_string(settings.seed)},
+                {"input", or_empty(settings.input)}});
+  return cells;
+}
+
+// A case without times has the same columns, with nothing in them.
+Cells time_cells(const Result& result) {
+  const Timings timings = result.timings.value_or(Timings());
+  const Statistics& time = timings.time_s;
+  Cells cells{{"median_s", time.median},
+              {"mean_s", time.mean},
+              {"std_s", or_empty(time.std)},
+              {"min_s", time.min},
+              {"max_s", time.max},
+              {"p99_s", or_empty(time.p99)},
+              {"ci95_low_s", time.ci95 ? Value(time.ci95->low) : Value()},
+              {"ci95_high_s", time.ci95 ? Value(time.ci95->high) : Value()},
+              {"samples", time.count},
+              {"runs_per_sample", time.runs_per_sample},
+              {"host_median_s", timings.host_time_s.median},
+              {"setup_s", timings.setup_s},
+              {"flops_per_s", or_empty(result.rate(result.work.flops))},
+              {"bytes_per_s", or_empty(result.rate(result.work.bytes))}};
+  if (!result.timings) {
+    for (auto& cell : cells) cell.second = {};
+  }
+  for (const auto& [name, stats] : timings.stages) {
+    cells.emplace_back("stage_" + name + "_s", stats.median);
+  }
+  return cells;
+}
+
+Cells all_cells(const Result& result) {
+  const Check* check = result.deciding_check();
+  Cells cells = case_cells(result.spec);
+  cells.insert(cells.end(), {{"status", name_of(result.status)},
+                             {"reason", result.reason},
+                             {"verified", check != nullptr ? Value(check->passed) : Value()},
+                             {"error", check != nullptr ? or_empty(check->error) : Value()},
+                             {"tolerance", check != nullptr ? Value(check->tolerance) : Value()},
+                             {"flops", result.work.flops},
+                             {"bytes", result.work.bytes},
+                             {"memory_bytes", result.memory.device_bytes},
+                             {"warnings", join(result.warnings, " | ")}});
+  for (auto& cell : time_cells(result)) cells.push_back(std::move(cell));
+  for (const auto& named : result.metrics) {
+    std::visit(
+        [&]<class T>(const T& value) {
+          if constexpr (!std::is_same_v<T, std::vector<double>>)
+            cells.emplace_back(named.first, value);
+        },
+        named.second);
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::string result_csv(const std::vector<Result>& results) {
+  Grid grid;
+  std::map<std::string, std::size_t> places;
+  for (const Result& result : results) {
+    Row& row = grid.rows.emplace_back();
+    for (const auto& [title, value] : all_cells(result)) {
+      const auto [place, is_new] = places.try_emplace(title, places.size());
+      if (is_new) grid.columns.push_back({title});
+      row.resize(places.size());
+      row[place->second] = to_string(value);
+    }
+  }
+  for (Row& row : grid.rows) row.resize(places.size());
+  return grid.rows.empty() ? "" : render(grid, Format::csv);
+}
+
+}  // namespace bench::io
