@@ -1,0 +1,68 @@
+cmake_minimum_required(VERSION 3.25)
+project(bench VERSION 0.1.0 LANGUAGES CXX)
+
+option(BENCH_CUDA "Build the CUDA kernels if nvcc is found" ON)
+option(BENCH_TESTS "Build the tests and the Google Benchmark cross-check" ON)
+option(BENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BENCH_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/Cuda.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Flags.cmake)
+
+# Every source file in these folders is part of the library, so a new one needs no line here.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp src/*.cu kernels/*.cpp kernels/*.cu)
+list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/src/main.cpp)
+file(GLOB cuda_sources src/platform/cuda_* src/platform/cublas* kernels/cuda/*)
+set(cuda_absent ${PROJECT_SOURCE_DIR}/src/platform/cuda_absent.cpp)
+if(BENCH_HAS_CUDA)
+  list(REMOVE_ITEM sources ${cuda_absent})
+else()
+  list(REMOVE_ITEM sources ${cuda_sources})
+  list(APPEND sources ${cuda_absent})
+endif()
+
+set(version_source ${PROJECT_BINARY_DIR}/version.cpp)
+add_custom_target(bench_version
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${version_source} -DVERSION=${PROJECT_VERSION}
+          -DBUILD_TYPE=$<CONFIG> "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+          -P ${PROJECT_SOURCE_DIR}/cmake/Version.cmake
+  BYPRODUCTS ${version_source}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  COMMENT "Reading the commit"
+  VERBATIM)
+
+add_library(bench_core STATIC ${sources} ${version_source})
+add_dependencies(bench_core bench_version)
+target_include_directories(bench_core PUBLIC include src .)
+target_include_directories(bench_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
+target_compile_definitions(bench_core
+  PUBLIC BENCH_HAS_CUDA=${BENCH_HAS_CUDA}
+         # Arrays of vectors need a size that is known when compiling.
+         "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
+  PRIVATE BENCH_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+target_link_libraries(bench_core
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::highway
+  PRIVATE CLI11::CLI11 Eigen3::Eigen PkgConfig::libzip ${DNNL_LIBRARY} ${CMAKE_DL_LIBS})
+if(BENCH_HAS_CUDA)
+  target_link_libraries(bench_core PUBLIC CUDA::cudart_static)
+endif()
+
+add_executable(bench src/main.cpp)
+target_link_libraries(bench PRIVATE bench_core)
+
+if(BENCH_TESTS)
+  enable_testing()
+  add_subdirectory(benchmarks)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,2 @@
+add_executable(bench-gbench gbench.cpp)
+target_link_libraries(bench-gbench PRIVATE bench_core benchmark::benchmark)

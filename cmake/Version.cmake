@@ -1,0 +1,13 @@
+# Runs at every build, and touches OUTPUT only if something in it has changed.
+if(EXISTS .git)
+  execute_process(COMMAND git describe --always --dirty --abbrev=12 --exclude=*
+                  OUTPUT_VARIABLE COMMIT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
+#include "cli/version.hpp"
+
+const char* const bench::cli::kVersion = "@VERSION@";
+const char* const bench::cli::kCommit = "@COMMIT@";
+const char* const bench::cli::kBuildType = "@BUILD_TYPE@";
+const char* const bench::cli::kCompiler = "@COMPILER@";
+]] @ONLY)

@@ -1,0 +1,57 @@
+#include "cli/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string_view>
+
+namespace bench::cli {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+bool is_terminal(int descriptor) {
+  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
+}
+
+bool wants_colour(int descriptor) {
+  return is_terminal(descriptor) && environment("NO_COLOR").empty();
+}
+
+// If this fails, there is nowhere left to say so.
+void write_error_stream(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+void report_error(const std::string& message) { report_note("error: " + message); }
+
+void report_note(const std::string& message) {
+  write_error_stream("bench: " + io::printable(message) + "\n");
+}
+
+void report_warnings(const std::vector<Result>& results, const io::CaseLabels& labels) {
+  struct Tally {
+    std::string first;
+    int cases = 0;
+  };
+  std::map<std::string, Tally> by_code;
+  for (const Result& result : results) {
+    for (const std::string& warning : result.warnings) {
+      Tally& tally = by_code[warning_code(warning)];
+      if (tally.cases++ == 0) tally.first = labels.name(result.spec) + ": " + warning;
+    }
+  }
+  for (const auto& [code, tally] : by_code) {
+    const std::string others =
+        tally.cases > 1 ? fmt::format(" ({} cases have this warning)", tally.cases) : "";
+    write_error_stream(io::wrap("warning: " + tally.first + others));
+  }
+}
+
+}  // namespace bench::cli

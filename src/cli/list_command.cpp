@@ -1,0 +1,18 @@
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "io/listing.hpp"
+#include "io/output_file.hpp"
+
+namespace bench::cli {
+
+Command list_command(const Workloads& workloads) {
+  const auto run = [workloads](const Arguments& arguments) {
+    std::vector<Description> descriptions;
+    for (const auto& workload : workloads) descriptions.push_back(workload->describe());
+    io::print(io::list_workloads(descriptions, read_format(arguments)));
+    return kDone;
+  };
+  return {"list", "List the workloads", "Commands", {format_option()}, "", run};
+}
+
+}  // namespace bench::cli

@@ -1,0 +1,141 @@
+#include "cli/options.hpp"
+
+#include <fmt/core.h>
+
+#include "runner/axis.hpp"
+
+namespace bench::cli {
+namespace {
+
+constexpr int kMostThreads = 1024;
+constexpr std::int64_t kMostRuns = 10'000'000;
+
+Option option_for(const Parameter& parameter) {
+  constexpr std::array kValueNames{"N", "X", "NAME", "TEXT", ""};
+  std::string help = parameter.help;
+  if (!parameter.choices.empty()) help += ": " + join(parameter.choices, ", ");
+  if (!parameter.default_value.empty()) help += " [" + parameter.default_value + "]";
+  const bool is_axis =
+      parameter.kind != Parameter::Kind::text && parameter.kind != Parameter::Kind::flag;
+  return {parameter.name, kValueNames.at(static_cast<std::size_t>(parameter.kind)), help,
+          "Parameters", is_axis};
+}
+
+// Calls `use` with the option's text, if it was given.
+template <class Use>
+void with_option(const Arguments& arguments, const char* name, const Use& use) {
+  const auto found = arguments.options.find(name);
+  if (found == arguments.options.end()) return;
+  try {
+    use(found->second);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", flag_name(name), error.what()));
+  }
+}
+
+std::vector<Value> axis(const Arguments& arguments, const Parameter& parameter) {
+  const auto found = arguments.options.find(parameter.name);
+  if (found == arguments.options.end()) return {};
+  return runner::parse_axis(parameter, found->second);
+}
+
+template <class Enum>
+void read_choices(const Arguments& arguments, const char* name, std::vector<Enum>& choices) {
+  const std::vector<Value> values =
+      axis(arguments, {.name = name, .kind = Parameter::Kind::choice, .choices = names_of<Enum>()});
+  if (!values.empty()) choices.clear();
+  for (const Value& value : values) choices.push_back(from_name<Enum>(to_string(value)));
+}
+
+Method read_method(const Arguments& arguments) {
+  using Text = const std::string&;
+  Method method;
+  StoppingRule& rule = method.stopping;
+  with_option(arguments, "warmup",
+              [&](Text text) { rule.warmup_runs = runner::parse_integer(text, 0, kMostRuns); });
+  with_option(arguments, "reps",
+              [&](Text text) { rule.reps = runner::parse_integer(text, 1, kMostRuns); });
+  with_option(arguments, "target_error",
+              [&](Text text) { rule.target_error = runner::parse_percentage(text); });
+  with_option(arguments, "max_time",
+              [&](Text text) { rule.max_time_s = runner::parse_duration(text); });
+  with_option(arguments, "save_input", [&](Text text) { method.save_input = text; });
+  with_option(arguments, "save_output", [&](Text text) { method.save_output = text; });
+  method.verify = !arguments.options.contains("no_verify");
+  method.profile = arguments.options.contains("profile");
+  method.sysfs_root = read_sysfs_root(arguments);
+  return method;
+}
+
+}  // namespace
+
+std::vector<Option> case_options(const Description& workload) {
+  std::vector<Option> options;
+  for (const Parameter& parameter : workload.parameters) options.push_back(option_for(parameter));
+  options.insert(
+      options.end(),
+      {{"device", "LIST", "cpu, cpu:0-3+8, cpu:big, cpu:little, cuda:N, all [cpu and cuda:0]",
+        "Cases", true},
+       {"impl", "LIST", "tuned, baseline, reference, all [tuned]", "Cases", true},
+       {"threads", "N", "CPU threads [all that affinity and quota allow]", "Cases", true},
+       {"cache", "LIST", "warm, or cold to evict it before each run [warm]", "Cases", true},
+       {"transfer", "LIST", "Also time copies to and from a GPU: none, pinned, pageable [none]",
+        "Cases", true},
+       {"clock", "NAME", "device, or host to include launching and waiting [device]", "Cases"},
+       {"seed", "N", "Seed of the generated inputs [0]", "Cases"},
+       {"input", "FILE", "Take the inputs and their sizes from an .npz file", "Cases"}});
+  return options;
+}
+
+std::vector<Option> method_options() {
+  return {{"warmup", "N", "Warm-up runs [until timings settle]", "Measuring"},
+          {"reps", "N", "Samples [until --target-error or --max-time]", "Measuring"},
+          {"target_error", "PCT", "How well the median must be known [1%]", "Measuring"},
+          {"max_time", "TIME", "Time allowed for each case, in us, ms or s [3s]", "Measuring"},
+          {"no_verify", "", "Do not check the answer", "Measuring"},
+          {"profile", "", "Make warmed runs inside profiler markers", "Measuring"},
+          sysfs_option(),
+          {"save_input", "FILE", "Write one case's inputs as .npz", "Output"},
+          {"save_output", "FILE", "Write one case's outputs as .npz", "Output"}};
+}
+
+Option format_option() {
+  return {"format", "NAME", join(names_of<io::Format>(), ", ") + " [table]", "Output"};
+}
+
+Option sysfs_option() { return {"sysfs_root", "DIR", "Where sysfs is mounted [/sys]"}; }
+
+runner::Request read_request(const Description& workload, const Arguments& arguments) {
+  using Text = const std::string&;
+  runner::Request request;
+  for (const Parameter& parameter : workload.parameters) {
+    with_option(arguments, parameter.name.c_str(),
+                [&](Text text) { request.params[parameter.name] = text; });
+  }
+  with_option(arguments, "device", [&](Text text) { request.devices = split(text, ','); });
+  read_choices(arguments, "impl", request.impls);
+  read_choices(arguments, "cache", request.caches);
+  read_choices(arguments, "transfer", request.transfers);
+  for (const Value& count : axis(arguments, {.name = "threads", .min = 1, .max = kMostThreads})) {
+    request.threads.push_back(static_cast<int>(std::get<std::int64_t>(count)));
+  }
+  with_option(arguments, "clock", [&](Text text) { request.clock = from_name<Clock>(text); });
+  with_option(arguments, "seed",
+              [&](Text text) { request.seed = runner::parse_integer(text, 0, INT64_MAX); });
+  with_option(arguments, "input", [&](Text text) { request.input = text; });
+  request.method = read_method(arguments);
+  return request;
+}
+
+io::Format read_format(const Arguments& arguments) {
+  io::Format format = io::Format::table;
+  with_option(arguments, "format", [&](const auto& text) { format = from_name<io::Format>(text); });
+  return format;
+}
+
+std::string read_sysfs_root(const Arguments& arguments) {
+  const auto found = arguments.options.find("sysfs_root");
+  return found != arguments.options.end() ? found->second : kDefaultSysfsRoot;
+}
+
+}  // namespace bench::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "bench/workload.hpp"
+#include "io/case_labels.hpp"
+#include "runner/plan.hpp"
+#include "runner/recorder.hpp"
+
+namespace bench::cli {
+
+/// Takes a plan through to its output and its exit code.
+class Session {
+ public:
+  Session(const runner::Plan& plan, const Description& workload, runner::Recorder recorder,
+          io::Format format);
+
+  /// Measures the cases. Whatever stops that, those that finished are saved and printed.
+  int run();
+
+  /// Prints the cases without measuring them.
+  int list();
+
+ private:
+  void measure_cases();
+  void keep(Result result, const LibraryVersions& libraries);
+  void print_results(bool complete, bool dry_run);
+  [[nodiscard]] int exit_code() const;
+
+  const runner::Plan& plan_;
+  const Description& workload_;
+  runner::Recorder recorder_;
+  io::Format format_;
+  io::CaseLabels labels_;
+  std::string error_;  // The first fault of the user's or of their files.
+  bool unavailable_ = false;
+  bool failed_ = false;
+};
+
+}  // namespace bench::cli

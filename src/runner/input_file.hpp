@@ -1,0 +1,15 @@
+#pragma once
+
+#include "bench/problem.hpp"
+#include "io/npz_reader.hpp"
+
+namespace bench::runner {
+
+/// Throws `InputError` unless `file` has the problem's inputs, each in its shape. Returns the bytes
+/// that they take once loaded.
+std::int64_t check_input_shapes(const io::NpzReader& file, const Problem& problem);
+
+/// The problem's inputs, less any optional ones that `file` lacks.
+Arrays read_inputs(const io::NpzReader& file, const Problem& problem);
+
+}  // namespace bench::runner

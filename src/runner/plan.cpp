@@ -1,0 +1,117 @@
+#include "runner/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/memory.hpp"
+#include "platform/inventory.hpp"
+#include "runner/sweep.hpp"
+
+namespace bench::runner {
+namespace {
+
+template <class T>
+bool has(const std::vector<T>& values, T value) {
+  return std::find(values.begin(), values.end(), value) != values.end();
+}
+
+// A setting that does not apply to the device is left empty, once.
+std::vector<Settings> settings_for(const DeviceInfo& device, const Request& request) {
+  const bool cpu = device.kind == DeviceKind::cpu;
+  std::vector<std::optional<int>> thread_counts{std::nullopt};
+  std::vector<std::optional<Transfer>> transfers{std::nullopt};
+  if (!cpu) {
+    transfers.assign(request.transfers.begin(), request.transfers.end());
+  } else if (request.threads.empty()) {
+    thread_counts = {device.usable_threads};
+  } else {
+    thread_counts.assign(request.threads.begin(), request.threads.end());
+  }
+  std::vector<Settings> all;
+  for (const auto& threads : thread_counts) {
+    for (const Cache cache : request.caches) {
+      for (const auto& transfer : transfers) {
+        all.push_back({threads, cache, cpu ? Clock::host : request.clock, transfer, request.seed,
+                       request.input});
+      }
+    }
+  }
+  return all;
+}
+
+void require_form(const Description& description, const CaseSpec& spec) {
+  if (!has(description.impls, spec.impl)) {
+    throw ImpossibleCase(fmt::format("{} has no {} form", spec.workload, name_of(spec.impl)));
+  }
+  if (!has(description.devices, spec.device.kind)) {
+    throw ImpossibleCase(
+        fmt::format("{} does not run on {}", spec.workload, name_of(spec.device.kind)));
+  }
+  if (spec.impl == Impl::reference && spec.device.kind != DeviceKind::cpu) {
+    throw ImpossibleCase("the reference runs only on the CPU");
+  }
+}
+
+Result plan_case(const Workload& workload, const Description& description, const Point& point,
+                 CaseSpec spec) {
+  Result planned;
+  planned.spec = std::move(spec);
+  try {
+    if (!point.impossible.empty()) throw ImpossibleCase(point.impossible);
+    require_form(description, planned.spec);
+    const Problem problem = workload.problem(planned.spec.task());
+    planned.work = problem.work;
+    planned.memory = harness::memory_need(problem, planned.spec);
+  } catch (const ImpossibleCase& error) {
+    planned.withhold(Status::skipped, error.what());
+  }
+  return planned;
+}
+
+std::vector<DeviceInfo> select_devices(const Request& request) {
+  platform::Inventory inventory(request.method.sysfs_root);
+  if (request.devices.empty() && request.needs_one_case()) return {inventory.cpu()};
+  return inventory.select(request.devices);
+}
+
+}  // namespace
+
+Plan make_plan(const Workload& workload, const Request& request) {
+  const Description description = workload.describe();
+  const std::vector<Point> points = expand_sweep(workload, request);
+  if (std::all_of(points.begin(), points.end(), [](auto& p) { return !p.impossible.empty(); })) {
+    throw InputError(points.front().impossible);
+  }
+  Plan plan{{}, select_devices(request), request.method};
+
+  double count = 0;
+  for (const DeviceInfo& device : plan.devices) {
+    count += static_cast<double>(points.size() * request.impls.size() *
+                                 settings_for(device, request).size());
+  }
+  limit_cases(count);
+  if (request.needs_one_case() && count > 1) {
+    throw InputError(fmt::format(
+        "--save-input and --save-output take one case, but this is a sweep of {:.0f}", count));
+  }
+
+  plan.cases.reserve(static_cast<std::size_t>(count));
+  for (const Point& point : points) {
+    for (const DeviceInfo& device : plan.devices) {
+      for (const Impl impl : request.impls) {
+        for (const Settings& settings : settings_for(device, request)) {
+          plan.cases.push_back(plan_case(workload, description, point,
+                                         {description.name, impl, point.params, device, settings}));
+        }
+      }
+    }
+  }
+  const auto is_skipped = [](const Result& planned) { return planned.status == Status::skipped; };
+  if (std::all_of(plan.cases.begin(), plan.cases.end(), is_skipped)) {
+    throw InputError(plan.cases.front().reason);
+  }
+  return plan;
+}
+
+}  // namespace bench::runner

@@ -1,0 +1,77 @@
+#include "runner/protocol.hpp"
+
+#include "io/result_json.hpp"
+
+namespace bench::runner {
+namespace {
+
+using io::Json;
+
+std::string to_cbor(const Json& json) {
+  std::string message;
+  Json::to_cbor(json, message);
+  return message;
+}
+
+}  // namespace
+
+std::string encode(const Job& job) {
+  const DeviceInfo& device = job.planned.spec.device;
+  const Method& method = job.method;
+  return to_cbor({{"spec", io::json_of(job.planned.spec)},
+                  {"work", {job.planned.work.flops, job.planned.work.bytes}},
+                  {"memory", {job.planned.memory.device_bytes, job.planned.memory.host_bytes}},
+                  {"ordinal", device.ordinal},
+                  {"cache_bytes", device.cache_bytes},
+                  {"usable_threads", device.usable_threads},
+                  {"warmup_runs", io::or_null(method.stopping.warmup_runs)},
+                  {"reps", io::or_null(method.stopping.reps)},
+                  {"target_error", method.stopping.target_error},
+                  {"max_time_s", method.stopping.max_time_s},
+                  {"verify", method.verify},
+                  {"profile", method.profile},
+                  {"save_input", method.save_input},
+                  {"save_output", method.save_output},
+                  {"sysfs_root", method.sysfs_root}});
+}
+
+Job decode_job(const std::string& message) {
+  const Json json = Json::from_cbor(message);
+  Job job;
+  job.planned.spec = io::spec_from(json.at("spec"));
+  job.planned.work = {json.at("work").at(0), json.at("work").at(1)};
+  job.planned.memory = {json.at("memory").at(0), json.at("memory").at(1)};
+  DeviceInfo& device = job.planned.spec.device;
+  device.ordinal = json.at("ordinal");
+  device.cache_bytes = json.at("cache_bytes");
+  device.usable_threads = json.at("usable_threads");
+  job.method = {{io::optional_from<std::int64_t>(json.at("warmup_runs")),
+                 io::optional_from<std::int64_t>(json.at("reps")), json.at("target_error"),
+                 json.at("max_time_s")},
+                json.at("verify"),
+                json.at("profile"),
+                json.at("save_input"),
+                json.at("save_output"),
+                json.at("sysfs_root")};
+  return job;
+}
+
+std::string encode(const Reply& reply) {
+  if (const auto* progress = std::get_if<Progress>(&reply)) {
+    return to_cbor({{"phase", progress->phase}, {"left_s", io::or_null(progress->left_s)}});
+  }
+  const auto& outcome = std::get<Outcome>(reply);
+  return to_cbor({{"result", io::json_of(outcome.result)},
+                  {"fault", outcome.fault},
+                  {"libraries", outcome.libraries}});
+}
+
+Reply decode_reply(const std::string& message) {
+  const Json json = Json::from_cbor(message);
+  if (json.contains("phase")) {
+    return Progress{json.at("phase"), io::optional_from<double>(json.at("left_s"))};
+  }
+  return Outcome{io::result_from(json.at("result")), json.at("fault"), json.at("libraries")};
+}
+
+}  // namespace bench::runner

@@ -1,0 +1,44 @@
+// The messages between the runner and its worker. They are CBOR, which unlike JSON carries any
+// path.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "model/result.hpp"
+
+namespace bench::runner {
+
+struct Job {
+  Result planned;
+  Method method;
+};
+
+struct Progress {
+  std::string phase;
+  std::optional<double> left_s;
+};
+
+/// What went wrong, where that matters beyond the case's own result.
+enum class Fault {
+  none,
+  bad_input,    ///< The run cannot go on.
+  unavailable,  ///< A library is missing.
+  poisoned,     ///< The worker is unfit for another case, as after a CUDA error.
+};
+
+struct Outcome {
+  Result result;
+  Fault fault = Fault::none;
+  LibraryVersions libraries;
+};
+
+using Reply = std::variant<Progress, Outcome>;
+
+std::string encode(const Job& job);
+std::string encode(const Reply& reply);
+Job decode_job(const std::string& message);
+Reply decode_reply(const std::string& message);
+
+}  // namespace bench::runner

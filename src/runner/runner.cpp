@@ -1,0 +1,45 @@
+#include "runner/runner.hpp"
+
+#include "runner/interrupt.hpp"
+
+namespace bench::runner {
+namespace {
+
+constexpr int kTickMs = 250;
+
+}  // namespace
+
+std::optional<Outcome> Runner::run(const Result& planned, const Method& method,
+                                   const Listener& listener) {
+  if (interrupted()) return std::nullopt;
+  if (planned.status == Status::skipped) return Outcome{planned, Fault::none, {}};
+  if (worker_ && worker_->cpus() != planned.spec.device.cpus) worker_.reset();
+  if (!worker_) worker_ = std::make_unique<WorkerProcess>(planned.spec.device.cpus);
+
+  worker_->channel().send(encode(Job{planned, method}));
+  while (!interrupted()) {
+    if (!worker_->channel().wait(kTickMs)) {
+      listener(nullptr);
+      continue;
+    }
+    const std::optional<std::string> message = worker_->channel().receive();
+    if (!message) {
+      Outcome outcome{planned, Fault::poisoned, {}};
+      outcome.result.withhold(Status::failed, worker_->kill());
+      worker_.reset();
+      return outcome;
+    }
+    Reply reply = decode_reply(*message);
+    if (auto* outcome = std::get_if<Outcome>(&reply)) {
+      outcome->result.spec = planned.spec;
+      if (outcome->fault == Fault::poisoned) worker_.reset();
+      return std::move(*outcome);
+    }
+    listener(&std::get<Progress>(reply));
+  }
+  worker_->kill();
+  worker_.reset();
+  return std::nullopt;
+}
+
+}  // namespace bench::runner

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "runner/protocol.hpp"
+#include "runner/worker_process.hpp"
+
+namespace bench::runner {
+
+/// Measures cases in a worker process, which it replaces after a crash, a CUDA error or a change of
+/// affinity. So no case can take the results or the other cases down with it.
+class Runner {
+ public:
+  /// Called at each change of phase, and a few times a second with nothing in between.
+  using Listener = std::function<void(const Progress* news)>;
+
+  /// Empty if the user interrupts the case.
+  std::optional<Outcome> run(const Result& planned, const Method& method, const Listener& listener);
+
+ private:
+  std::unique_ptr<WorkerProcess> worker_;
+};
+
+}  // namespace bench::runner

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runner/channel.hpp"
+
+namespace bench::runner {
+
+/// A worker, as the runner sees it: a new copy of this program, confined to `cpus`. It cannot write
+/// to standard output, does not see Ctrl-C, and dies with the runner.
+class WorkerProcess {
+ public:
+  explicit WorkerProcess(std::vector<int> cpus);
+
+  /// Lets an idle worker end by itself, so that profilers and sanitizers can report.
+  ~WorkerProcess();
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+
+  [[nodiscard]] const Channel& channel() const { return *channel_; }
+  [[nodiscard]] const std::vector<int>& cpus() const { return cpus_; }
+
+  /// Ends the worker if it still lives, and says how it ended.
+  std::string kill();
+
+ private:
+  int reap();
+
+  std::vector<int> cpus_;
+  std::optional<Channel> channel_;
+  pid_t pid_ = 0;
+};
+
+}  // namespace bench::runner
