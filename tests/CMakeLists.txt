@@ -1,0 +1,15 @@
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(bench-tests ${unit_tests})
+target_include_directories(bench-tests PRIVATE .)
+target_link_libraries(bench-tests PRIVATE bench_core GTest::gtest_main)
+
+# The command line with a workload that goes wrong on request.
+add_executable(bench-rigged support/rigged.cpp)
+target_link_libraries(bench-rigged PRIVATE bench_core)
+
+# Tests find their data beside the program, so that they can be moved with it.
+file(GLOB data_files CONFIGURE_DEPENDS data/*.npz)
+file(COPY ${data_files} DESTINATION ${PROJECT_BINARY_DIR}/test-data)
+
+include(GoogleTest)
+gtest_discover_tests(bench-tests DISCOVERY_MODE PRE_TEST)

@@ -16,8 +16,8 @@ namespace {
 // Holds every 64-bit integer exactly, and has digits to spare beyond a double.
 using Wide = long double;
 
-// How far short of a whole step, or beyond the end of a range, rounding may fall.
-constexpr Wide kSlack = 1e-14L;
+// How far rounding may move a range's ends, as a share of their size.
+constexpr Wide kSlack = 1e-17L;
 
 Wide parse_number(std::string_view text) {
   if (text.empty()) throw InputError("a number is missing");
@@ -68,7 +68,7 @@ struct Domain {
 };
 
 std::int64_t count_points(Wide steps, const std::string& range) {
-  const Wide points = std::floor(steps * (1 + kSlack)) + 1;
+  const Wide points = std::floor(steps) + 1;
   if (points > kMostCases) {
     throw InputError(fmt::format("{} has more than {} values, the most cases that a run may have",
                                  range, kMostCases));
@@ -92,16 +92,19 @@ std::vector<Wide> expand_range(const Domain& domain, const std::string& range) {
     if (factor <= 1 || first <= 0) {
       throw InputError(fmt::format("{} must start above 0, with a factor above 1", range));
     }
-    const std::int64_t points = count_points(std::log(last / first) / std::log(factor), range);
+    const std::int64_t points =
+        count_points(std::log(last / first * (1 + 100 * kSlack)) / std::log(factor), range);
     for (std::int64_t i = 0; i < points; ++i) values.push_back(first * std::pow(factor, i));
     return values;
   }
   const Wide step = parts.size() == 3 ? domain.number(parts[2]) : 1;
   if (step <= 0) throw InputError(fmt::format("the step of {} must be above 0", range));
-  const std::int64_t points = count_points((last - first) / step, range);
+  const Wide slack =
+      domain.whole ? 0 : std::min(kSlack * (std::abs(first) + std::abs(last)), step / 2);
+  const std::int64_t points = count_points((last - first + slack) / step, range);
   for (std::int64_t i = 0; i < points; ++i) {
     const Wide value = first + step * static_cast<Wide>(i);
-    values.push_back(i > 0 && std::abs(value) < step * kSlack ? 0 : value);
+    values.push_back(i > 0 && std::abs(value) <= slack ? 0 : value);
   }
   return values;
 }

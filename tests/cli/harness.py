@@ -1,0 +1,62 @@
+"""Runs the built programs as a user's script would."""
+
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(os.environ.get("BENCH_PROGRAMS", ROOT / "build")).resolve()
+QUICK = "--warmup 1 --reps 3"
+SMALL_DECAY = "decay --batch 3 --rows 5 --cols 7 --steps 50"
+
+
+def command(line, *more):
+    """`line` is split at spaces, and `more` is passed as it is."""
+    program = "bench-rigged" if line.startswith("rigged") else "bench"
+    return [str(PROGRAMS / program), *line.split(), *map(str, more)]
+
+
+def run(line, *more, code=0, prefix=(), env=None, **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    done = subprocess.run(
+        [*prefix, *command(line, *more)],
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+        timeout=300,
+        env={**os.environ, **(env or {})},
+        **options,
+    )
+    assert done.returncode == code, done.stderr
+    return done
+
+
+def strict_json(text):
+    return json.loads(text, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
+
+
+def results(line, *more, **options):
+    return strict_json(run(line, *more, "--format", "json", **options).stdout)["results"]
+
+
+def refusal(line, *more, code=2, **options):
+    """The one line that a refused command prints."""
+    done = run(line, *more, code=code, **options)
+    assert not done.stdout
+    assert done.stderr.count("\n") == 1, done.stderr
+    return done.stderr
+
+
+def warning_codes(result):
+    return [warning.split(":")[0] for warning in result["warnings"]]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

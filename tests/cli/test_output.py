@@ -1,0 +1,151 @@
+"""What is printed, in every format."""
+
+import contextlib
+import csv
+import os
+import pty
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import QUICK, ROOT, SMALL_DECAY, command, results, run, strict_json, warning_codes
+
+MIXED = f"rigged {QUICK} --fault none,wrong,chatters --lambda 0.9,0.99"
+
+
+def closed(schema):
+    """The schema with unknown keys forbidden, so that an undocumented key fails."""
+    if not isinstance(schema, dict):
+        return schema
+    strict = {key: closed(value) for key, value in schema.items()}
+    if "properties" in schema and "type" in schema and "required" in schema:
+        strict["additionalProperties"] = False
+    return strict
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        (MIXED, 4),
+        (f"{SMALL_DECAY} --trace --impl all --reps 1 --transfer pinned --cache warm,cold", 0),
+        ("matmul --size 17 --reps 1500 --no-verify", 0),
+        ("matmul --dry-run", 0),
+    ],
+)
+def test_documents_follow_the_schema(line, code):
+    jsonschema = pytest.importorskip("jsonschema")
+    schema = closed(strict_json((ROOT / "docs/result.schema.json").read_text()))
+    jsonschema.validate(strict_json(run(line, "--format", "json", code=code).stdout), schema)
+
+
+def test_standard_output_is_pure_data_in_every_format():
+    line = f"{MIXED} --device cpu --format"
+    statuses = ["ok", "failed", "ok"] + ["skipped"] * 3
+    done = run(line, "json", "-o", "saved.json", code=4)
+    assert "chatter" in done.stderr and "few-samples" in done.stderr
+    assert done.stdout == Path("saved.json").read_text()
+    assert [r["status"] for r in strict_json(done.stdout)["results"]] == statuses
+    lines = run(line, "jsonl", code=4).stdout.splitlines()
+    assert [strict_json(text)["status"] for text in lines] == statuses
+    rows = list(csv.DictReader(run(line, "csv", code=4).stdout.splitlines()))
+    assert [row["status"] for row in rows] == statuses
+    assert [row["median_s"] != "" for row in rows] == [status == "ok" for status in statuses]
+    table = [r for r in run(line, "markdown", code=4).stdout.splitlines() if r.startswith("|")]
+    assert len(table) == 8 and len({row.count("|") for row in table}) == 1
+
+
+def test_the_table_fits_the_page_however_many_axes_there_are():
+    sweep = (
+        "decay --batch 1,2 --rows 1,2 --cols 1,1000 --steps 3,4 --lambda 0.5,0.123456789"
+        " --observe-every 0,1 --threads 1,2 --impl baseline,tuned --transfer none,pageable"
+    )
+    for line in f"{sweep} {QUICK}", f"{sweep} --dry-run", "list", "devices":
+        text = run(line).stdout
+        assert max(map(len, text.splitlines())) <= 100
+        assert "\033" not in text
+
+
+def test_the_table_shows_time_rate_check_and_speed_up():
+    text = run(f"matmul --size 96 {QUICK} --device cpu --impl baseline,tuned -o r.json").stdout
+    saved = strict_json(Path("r.json").read_text())["results"]
+    baseline, tuned = (result["time_s"]["median"] for result in saved)
+    row = re.search(r"tuned +(\S+) (.?)s +±\S+% +\S+ .FLOP/s +ok \S+ +(\S+)x", text)
+    scale = {"µ": 1e-6, "m": 1e-3, "": 1}[row[2]]
+    assert float(row[1]) * scale == pytest.approx(tuned, rel=0.01)
+    assert float(row[3]) == pytest.approx(baseline / tuned, rel=0.01)
+
+
+def test_a_comma_decimal_locale_changes_nothing():
+    if not (shutil.which("localedef") and Path("/usr/share/i18n/locales/de_DE").exists()):
+        pytest.skip("no locale sources")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", "./de_DE.UTF-8"], check=True)
+    german = {"LOCPATH": os.getcwd(), "LC_ALL": "de_DE.UTF-8"}
+    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=german) == b"1,0"
+    line = f"{SMALL_DECAY} --lambda 0.25:0.75:0.25 --device cpu --max-time 0.05"
+    for name in "table", "csv", "jsonl":
+        dry = f"{line} --dry-run --format {name}"
+        assert run(dry, env=german).stdout == run(dry).stdout
+    assert [r["params"]["lambda"] for r in results(line, env=german)] == [0.25, 0.5, 0.75]
+    assert not re.search(r"\d,\d", run(line, env=german).stdout)
+
+
+def test_one_sample_gives_nulls_and_a_warning(device):
+    line = f"{SMALL_DECAY} --reps 1 --device {device}"
+    (result,) = results(line)
+    time = result["time_s"]
+    assert time["samples"] == [time["median"]]
+    assert time["std"] is time["ci95"] is time["p99"] is None
+    assert warning_codes(result) == ["few-samples"]
+    for name in "table", "csv":
+        assert not re.search(r"\b(nan|inf)\b", run(line, "--format", name).stdout)
+
+
+def test_rates_use_elapsed_time_and_not_processor_time():
+    (result,) = results(f"rigged --fault sleeps {QUICK} --device cpu")
+    assert result["time_s"]["min"] >= 0.02
+    rate = result["work"]["flops"] / result["time_s"]["median"]
+    assert result["throughput"]["flops_per_s"] == pytest.approx(rate)
+
+
+def test_a_run_longer_than_the_time_allowed_is_made_once_and_checked():
+    (result,) = results("rigged --fault sleeps --max-time 10ms --device cpu")
+    assert (result["time_s"]["count"], result["warmup_runs"]) == (1, 0)
+    assert result["verification"]["passed"]
+    assert warning_codes(result) == ["long-run"]
+
+
+def test_the_context_describes_the_machine(device):
+    line = f"matmul --size 32 {QUICK} --device {device} --format json"
+    context = strict_json(run(line).stdout)["context"]
+    assert context["command"][1:] == line.split()
+    assert context["host"]["simd"] and context["host"]["cpu"] and context["build_type"]
+    assert "oneDNN" in context["libraries"]
+    assert ("cuBLAS" in context["libraries"]) == (device != "cpu")
+    assert ("driver" in context["devices"][0]) == (device != "cpu")
+
+
+def test_a_long_run_shows_progress_and_a_bar_only_on_a_terminal():
+    line = "rigged --fault sleeps --warmup 1 --reps 120 --device cpu"
+    plain = run(line).stderr
+    assert re.search(r"1/1, .* about \d+ s left", plain) and "\r" not in plain
+
+    ours, theirs = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command(line), stdout=subprocess.PIPE, stderr=theirs, env=environment):
+        os.close(theirs)
+        shown = b""
+        with contextlib.suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    assert re.search(rb"\r\[#+\.+\] 1/1", shown)
+
+
+def test_profile_switches_perf_on_and_off():
+    Path("control").touch()
+    line = f"{SMALL_DECAY} --profile --warmup 2 --device cpu"
+    (result,) = results(line, env={"BENCH_PERF_CONTROL": "control"})
+    assert Path("control").read_text() == "enable\ndisable\n"
+    assert (result["time_s"]["count"], warning_codes(result)) == (1, ["profiled"])

@@ -1,0 +1,132 @@
+#include "kernels/cpu/gemm.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/cuda/gemm.hpp"
+#include "support/devices.hpp"
+#include "support/numbers.hpp"
+
+namespace bench {
+namespace {
+
+using kernels::Arithmetic;
+using kernels::Gemm;
+using kernels::GemmPlans;
+using testing::between;
+
+std::vector<double> multiply(const Gemm& gemm, const std::vector<float>& a,
+                             const std::vector<float>& b) {
+  std::vector<double> c(gemm.m * gemm.n);
+  for (std::int64_t i = 0; i < gemm.m; ++i) {
+    for (std::int64_t p = 0; p < gemm.k; ++p) {
+      const double factor = a[gemm.transposed_a ? p * gemm.m + i : i * gemm.k + p];
+      for (std::int64_t j = 0; j < gemm.n; ++j) {
+        c[i * gemm.n + j] += factor * b[gemm.transposed_b ? j * gemm.k + p : p * gemm.n + j];
+      }
+    }
+  }
+  return c;
+}
+
+class GemmKernel : public testing::DeviceTest {
+ protected:
+  GemmPlans own_plans(const Gemm& gemm) {
+    if constexpr (platform::kHasCuda) {
+      if (on_gpu()) {
+        return {{"baseline", Arithmetic::fp32,
+                 [this, gemm] { kernels::cuda::gemm_baseline(gemm, device->stream()); }}};
+      }
+    }
+    const int threads = static_cast<int>(between(random, 1, 7));
+    GemmPlans plans = kernels::cpu::packed_gemm_plans(gemm, threads);
+    plans.push_back(
+        {"baseline", Arithmetic::fp32, [=] { kernels::cpu::gemm_baseline(gemm, threads); }});
+    return plans;
+  }
+
+  GemmPlans library_plans(const Gemm& gemm, Arithmetic allowed) {
+    if constexpr (platform::kHasCuda) {
+      if (on_gpu()) {
+        workspace = device->allocate(kernels::cuda::cublas_workspace_bytes(gemm, allowed));
+        return kernels::cuda::cublas_gemm_plans(gemm, allowed, workspace.get(), device->stream());
+      }
+    }
+    return kernels::cpu::onednn_gemm_plans(gemm, allowed);
+  }
+
+  // Every plan must be right, since any of them may turn out the fastest somewhere.
+  void check(const Shape& size, const std::function<GemmPlans(const Gemm&)>& plans_for) {
+    const std::int64_t m = size[0];
+    const std::int64_t n = size[1];
+    const float low = m * n < 16 ? 0 : -1;
+    const auto a = testing::uniform(random, m * size[2], low, 1);
+    const auto b = testing::uniform(random, size[2] * n, low, 1);
+    const std::array there{upload(a), upload(b), device->allocate(m * n * sizeof(float))};
+    for (const int transposes : {0, 1, 2, 3}) {
+      const Gemm gemm{static_cast<float*>(there[0].get()),
+                      static_cast<float*>(there[1].get()),
+                      static_cast<float*>(there[2].get()),
+                      m,
+                      n,
+                      size[2],
+                      transposes / 2 == 1,
+                      transposes % 2 == 1};
+      const std::vector<double> expected = multiply(gemm, a, b);
+      for (const kernels::GemmPlan& plan : plans_for(gemm)) {
+        device->fill(gemm.c, 0xFF, m * n * sizeof(float));
+        plan.run();
+        const double tolerance = std::array{1e-5, 1e-3, 1e-2}[static_cast<int>(plan.arithmetic)];
+        EXPECT_LE(testing::relative_error(download<float>(there[2], m * n).data(), expected),
+                  tolerance)
+            << fmt::format("{} at {}, transposes {}", plan.name, to_string(size), transposes);
+      }
+    }
+  }
+
+  void check_own() {
+    const auto plans = [&](const Gemm& gemm) { return own_plans(gemm); };
+    for (const Shape& size : {Shape{1, 1, 1},
+                              {1, 1, 1031},
+                              {1, 67, 3},
+                              {67, 1, 3},
+                              {12, 32, 256},
+                              {13, 521, 257},
+                              {101, 97, 263}}) {
+      check(size, plans);
+    }
+    for (int trial = 0; trial < 10; ++trial) {
+      check({between(random, 1, 70), between(random, 1, 70), between(random, 1, 70)}, plans);
+    }
+  }
+
+  std::mt19937 random{1};
+  platform::Memory workspace;
+};
+
+TEST_P(GemmKernel, OurKernelsMatchPlainLoopsAtOddSizes) {
+  if (on_gpu()) return check_own();
+  testing::for_each_simd_target([&](const char* target) {
+    SCOPED_TRACE(target);
+    check_own();
+  });
+}
+
+TEST_P(GemmKernel, EveryLibraryPlanKeepsItsPrecision) {
+  for (const Arithmetic allowed : {Arithmetic::fp32, Arithmetic::tf32, Arithmetic::bf16}) {
+    const auto plans = [&](const Gemm& gemm) {
+      GemmPlans found = library_plans(gemm, allowed);
+      for (const auto& plan : found) EXPECT_LE(plan.arithmetic, allowed);
+      return found;
+    };
+    for (const Shape& size : {Shape{16, 16, 1}, {37, 29, 53}, {64, 128, 256}, {131, 67, 257}}) {
+      check(size, plans);
+    }
+    if (allowed != Arithmetic::fp32) continue;
+    for (const Shape& size : {Shape{1, 1, 1}, {1, 67, 3}, {67, 1, 1031}}) check(size, plans);
+  }
+}
+
+BENCH_ON_EACH_DEVICE(GemmKernel);
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,88 @@
+// The command line with one more workload: decay, with a kernel that misbehaves as --fault says.
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "bench/bench.hpp"
+#include "kernels/cpu/decay.hpp"
+#include "kernels/cuda/decay.hpp"
+#include "platform/cuda.hpp"
+#include "workloads/decay/decay.hpp"
+
+#if BENCH_HAS_CUDA
+#include "platform/cuda_check.hpp"
+#endif
+
+namespace bench {
+namespace {
+
+void advance(const kernels::Decay& decay, void* stream) {
+  if constexpr (platform::kHasCuda) {
+    if (stream != nullptr) return kernels::cuda::decay_tuned(decay, stream);
+  }
+  kernels::cpu::decay_tuned(decay, 1);
+}
+
+void wait_for([[maybe_unused]] void* stream) {
+#if BENCH_HAS_CUDA
+  if (stream == nullptr) return;
+  platform::check_cuda(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)), "the rigged wait");
+#endif
+}
+
+class Rigged final : public workloads::Decay {
+ public:
+  [[nodiscard]] Description describe() const override {
+    Description description = Decay::describe();
+    description.name = "rigged";
+    description.impls = {Impl::tuned};
+    for (Parameter& parameter : description.parameters) {
+      if (parameter.name == "batch" || parameter.name == "rows" || parameter.name == "cols") {
+        parameter.default_value = "3";
+      }
+    }
+    description.parameters.push_back(
+        {.name = "fault",
+         .kind = Parameter::Kind::choice,
+         .default_value = "none",
+         .choices = {"none", "wrong", "skips-early", "idles", "crashes", "throws", "lacks-library",
+                     "strays", "waits", "chatters", "sleeps", "hangs"}});
+    return description;
+  }
+
+  [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override {
+    const std::string fault = task.params.text("fault");
+    kernels::Decay decay{context.output<float>("state"),
+                         context.input<float>("lambda"),
+                         context.input<float>("input"),
+                         context.host("state").size(),
+                         context.host("lambda").size(),
+                         task.params.integer("steps"),
+                         0};
+    if (fault == "lacks-library") throw UnavailableError("libimaginary is unavailable");
+    if (fault == "chatters") std::puts("a library's chatter");
+    if (fault == "wrong") --decay.steps;
+    if (fault == "strays") decay.state += std::int64_t{1} << 40;
+    if (fault == "skips-early") {
+      decay.input += decay.steps - 500;
+      decay.steps = 500;
+    }
+    return [fault, decay, stream = context.stream(), runs = 0](Call&) mutable {
+      if (fault == "idles" && runs++ > 0) return;
+      if (fault == "crashes") std::raise(SIGABRT);
+      if (fault == "throws") throw std::runtime_error("the kernel gave up");
+      if (fault == "sleeps") std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      if (fault == "hangs") std::this_thread::sleep_for(std::chrono::hours(1));
+      advance(decay, stream);
+      if (fault == "waits") wait_for(stream);
+    };
+  }
+};
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  return bench::main(argc, argv, {std::make_shared<bench::Rigged>()});
+}

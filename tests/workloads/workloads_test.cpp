@@ -1,0 +1,151 @@
+#include "io/npz_reader.hpp"
+#include "platform/host.hpp"
+#include "runner/input_file.hpp"
+#include "support/devices.hpp"
+#include "support/numbers.hpp"
+#include "workloads/decay/decay.hpp"
+#include "workloads/matmul/matmul.hpp"
+
+namespace bench {
+namespace {
+
+using Flags = std::map<std::string, std::string>;
+
+class BuiltIn : public testing::DeviceTest {
+ protected:
+  static std::vector<Impl> impls() {
+    if (on_gpu()) return {Impl::baseline, Impl::tuned};
+    return {Impl::reference, Impl::baseline, Impl::tuned};
+  }
+
+  static runner::Request request_for(const Flags& flags, Impl impl = Impl::tuned) {
+    runner::Request request;
+    request.params = flags;
+    request.impls = {impl};
+    return request;
+  }
+
+  void check_golden(const Workload& workload, const std::string& name, const Flags& flags,
+                    double tolerance) {
+    const io::NpzReader golden(testing::data_path(name + ".out.npz"));
+    for (const Impl impl : impls()) {
+      SCOPED_TRACE(name + " " + name_of(impl));
+      runner::Request request = request_for(flags, impl);
+      request.input = testing::data_path(name + ".in.npz");
+      const CaseSpec spec = spec_for(workload, request);
+      std::size_t compared = 0;
+      harness::Observer observer;
+      observer.outputs = [&](const harness::Outputs& outputs) {
+        for (const auto& [output, array] : outputs) {
+          const Array wanted = golden.read(output, DType::float64);
+          ASSERT_EQ(array->shape(), wanted.shape());
+          const std::span expected(wanted.data<double>(), wanted.size());
+          if (impl == Impl::reference) {
+            EXPECT_LE(testing::relative_error(array->data<double>(), expected), 1e-12);
+          } else {
+            EXPECT_LE(testing::relative_error(array->data<float>(), expected), tolerance);
+          }
+          ++compared;
+        }
+      };
+      const Problem problem = workload.problem(spec.task());
+      const Result result = measure(
+          workload, spec, runner::read_inputs(io::NpzReader(*request.input), problem), observer);
+      EXPECT_EQ(result.status, Status::ok) << result.reason;
+      EXPECT_EQ(compared, 1);
+    }
+  }
+
+  Result expect_ok(const Workload& workload, const Flags& flags, Impl impl = Impl::tuned) {
+    Result result = measure(workload, spec_for(workload, request_for(flags, impl)));
+    EXPECT_EQ(result.status, Status::ok)
+        << ::testing::PrintToString(flags) << " " << name_of(impl) << ": " << result.reason;
+    return result;
+  }
+
+  workloads::Decay decay;
+  workloads::Matmul matmul;
+};
+
+TEST_P(BuiltIn, DecayMatchesItsGoldenCases) {
+  for (const char* name : {"decay-long-memory", "decay-periodic", "decay-ragged"}) {
+    check_golden(decay, name, {}, 1e-5);
+  }
+  check_golden(decay, "decay-ragged", {{"observe_every", "1"}}, 1e-5);
+  check_golden(decay, "decay-long-memory", {{"observe_every", "700"}}, 1e-5);
+}
+
+TEST_P(BuiltIn, MatmulMatchesItsGoldenCase) {
+  for (const char* transpose : {"nn", "nt", "tn", "tt"}) {
+    for (const auto& [precision, tolerance] :
+         {std::pair{"fp32", 1e-5}, {"tf32", 1e-3}, {"bf16", 1e-2}}) {
+      check_golden(matmul, "matmul-ragged", {{"transpose", transpose}, {"precision", precision}},
+                   tolerance);
+    }
+  }
+}
+
+TEST_P(BuiltIn, TheSmallestSizesPassTheirChecks) {
+  for (const Impl impl : impls()) {
+    expect_ok(decay, {{"batch", "1"}, {"rows", "1"}, {"cols", "1"}, {"steps", "1"}}, impl);
+    expect_ok(matmul, {{"size", "1"}, {"precision", "bf16"}}, impl);
+    expect_ok(matmul, {{"size", "1"}, {"k", "997"}, {"precision", "tf32"}}, impl);
+  }
+}
+
+TEST_P(BuiltIn, DecayPassesWhenItFadesToNothingAndOverAMillionSteps) {
+  const Flags small{{"batch", "2"}, {"rows", "3"}, {"cols", "5"}};
+  for (Flags flags :
+       {Flags{{"period", "1"}}, Flags{{"steps", "1000000"}}, Flags{{"steps", "32768"}}}) {
+    flags.insert(small.begin(), small.end());
+    EXPECT_EQ(expect_ok(decay, flags).checks.size(), 2);
+  }
+}
+
+TEST_P(BuiltIn, DecayTracesTheFirstElement) {
+  for (const Impl impl : impls()) {
+    const Result result = expect_ok(decay,
+                                    {{"batch", "2"},
+                                     {"rows", "2"},
+                                     {"cols", "2"},
+                                     {"steps", "4"},
+                                     {"lambda", "0.5"},
+                                     {"lambda_spread", "0"},
+                                     {"trace", "true"}},
+                                    impl);
+    const auto& trace = std::get<std::vector<double>>(result.metrics.at("trace"));
+    const double start = 2 * Random(0, "state").uniform(0) - 1;
+    const std::vector expected{start / 2, start / 4, start / 8 + 1, start / 16 + 0.5};
+    ASSERT_EQ(trace.size(), 4);
+    EXPECT_LE(testing::relative_error(trace.data(), expected), 1e-6);
+  }
+}
+
+TEST_P(BuiltIn, ALargeProductIsCheckedOnASampleAndSaysSo) {
+  method.stopping = {0, 1};
+  const double coverage =
+      expect_ok(matmul, {{"m", "1301"}, {"n", "1303"}, {"k", "1307"}}).checks.at(0).coverage;
+  EXPECT_GT(coverage, 0.1);
+  EXPECT_LT(coverage, 1);
+}
+
+TEST_P(BuiltIn, DecayHandlesMoreThanTwoBillionElements) {
+  constexpr std::int64_t kNeededBytes = 20'000'000'000;
+  if (!on_gpu()) GTEST_SKIP() << "too slow on a CPU";
+  if (std::min(device->free_bytes(), platform::free_host_bytes(kDefaultSysfsRoot)) < kNeededBytes) {
+    GTEST_SKIP() << "needs 20 GB free on the GPU and the host";
+  }
+  method.stopping = {0, 1};
+  // One long pass and one short, so that both tuned kernels run.
+  const Flags flags{{"batch", "2051"},
+                    {"rows", "1024"},
+                    {"cols", "1025"},
+                    {"steps", "43"},
+                    {"observe_every", "40"}};
+  for (const Impl impl : impls()) EXPECT_EQ(expect_ok(decay, flags, impl).checks.at(0).coverage, 1);
+}
+
+BENCH_ON_EACH_DEVICE(BuiltIn);
+
+}  // namespace
+}  // namespace bench
