@@ -99,10 +99,9 @@ void advance_share(const Decay& decay, int part, int parts, bool backwards) {
   constexpr std::int64_t kBlock = 49152;
   const Factors factors(decay);
   const Range own = share(decay.elements, kTile, part, parts);
-  const std::int64_t blocks = ceil_div(own.end - own.begin, kBlock);
+  const std::int64_t blocks = own.pieces(kBlock);
   for (std::int64_t i = 0; i < blocks; ++i) {
-    const std::int64_t begin = own.begin + (backwards ? blocks - 1 - i : i) * kBlock;
-    advance_range(decay, factors, {begin, std::min(begin + kBlock, own.end)});
+    advance_range(decay, factors, own.piece(kBlock, backwards ? blocks - 1 - i : i));
   }
 }
 
@@ -129,6 +128,7 @@ namespace {
 
 // In elements a pass. Less than this is done before a second thread has started.
 constexpr double kLeastPerThread = 16384;
+constexpr std::int64_t kShortestBalanced = 256;
 
 }  // namespace
 
@@ -155,11 +155,17 @@ void decay_tuned(const Decay& decay, int threads) {
     // Loading and storing an element takes as long as about eight steps on it.
     const double work =
         static_cast<double>(pass.elements) * static_cast<double>(pass.steps + 8) / 8;
-    const int parts = threads_for(work, kLeastPerThread, threads);
-    parallel(parts, [&](int part) {
+    const int used = threads_for(work, kLeastPerThread, threads);
+    // A short pass keeps each share in the cache of the thread that had it last. A long one is cut
+    // finer, so that a slow or shared core holds nobody up.
+    const bool is_long = pass.steps >= kShortestBalanced;
+    const int parts = is_long ? threads_for(work, 16 * kLeastPerThread, 32 * used) : 0;
+    const auto advance = [&](std::int64_t part) {
       const FlushSubnormals flush;
-      HWY_DYNAMIC_DISPATCH(advance_share)(pass, part, parts, backwards);
-    });
+      HWY_DYNAMIC_DISPATCH(advance_share)
+      (pass, static_cast<int>(part), std::max(parts, used), backwards);
+    };
+    parts > used ? share_out(parts, used, advance) : parallel(used, advance);
   });
 }
 

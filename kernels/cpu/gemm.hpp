@@ -7,8 +7,11 @@ namespace bench::kernels::cpu {
 /// Plain loops over tiles, with threads.
 void gemm_baseline(const Gemm& gemm, int threads);
 
-/// Float32 plans that use our own packed kernel. Each owns about 1 MB of working memory a thread.
-GemmPlans packed_gemm_plans(const Gemm& gemm, int threads);
+/// The memory that `packed_gemm_plans` needs for a product of this shape: 18 MB at most.
+std::int64_t packed_workspace_bytes(const Gemm& gemm);
+
+/// Float32 plans that use our own packed kernel. `workspace` is aligned to 64 bytes.
+GemmPlans packed_gemm_plans(const Gemm& gemm, void* workspace, int threads);
 
 /// Plans that use oneDNN with OpenMP's default thread count. They use bf16, if `allowed` and the
 /// CPU has instructions for it, and then own a bf16 copy of each operand; otherwise float32.

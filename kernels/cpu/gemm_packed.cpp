@@ -1,12 +1,14 @@
 // c = a * b in float32, blocked for the caches in the manner of GotoBLAS.
 //
-// Each thread owns a rectangle of c, so no thread waits for another. It packs a block of b into
-// panels two vectors wide, which stay in the second-level cache, and a few rows of a, which stay in
-// the first. The innermost loop holds a tile of c in registers and is bound by the FMA rate.
-// Packing also ends the cache conflicts between rows that lie a power of two apart.
+// The threads first pack both operands into panels: a few rows of a, or two vectors' width of b.
+// That also ends the cache conflicts between rows that lie a power of two apart. Then each works
+// down a strip of c, whose part of b stays in its second-level cache, and helps with the other
+// strips when its own is done, so a slow or shared core holds nobody up. The innermost loop keeps a
+// tile of c in registers and is bound by the FMA rate.
 #include <algorithm>
+#include <atomic>
 #include <cstring>
-#include <memory>
+#include <vector>
 
 #include "kernels/cpu/gemm.hpp"
 #include "kernels/cpu/parallel.hpp"
@@ -20,23 +22,32 @@
 
 #ifndef BENCH_GEMM_BLOCKS
 #define BENCH_GEMM_BLOCKS
-#include "bench/array.hpp"
 
 namespace bench::kernels::cpu {
 namespace {
 
-constexpr std::int64_t kBlockRows = 48;
 constexpr std::int64_t kBlockDepth = 256;
-constexpr std::int64_t kLine = 16;  // floats in a cache line
+constexpr std::int64_t kPanelMultiple = 96;  // A whole number of panels on every target.
+constexpr std::int64_t kLine = 16;           // floats in a cache line
 
-// The part of the product in hand: rows and columns of c, and the stretch of k.
+// A part of the product: rows and columns of c, and a stretch of k.
 struct Block {
   Range rows;
   Range columns;
   Range depth;
 };
 
-std::int64_t length(Range range) { return range.end - range.begin; }
+// One operand's share of a block, packed as [piece of depth][panel][depth][panel width].
+struct Packed {
+  float* data;
+  Range across;
+  Range depth;
+
+  [[nodiscard]] float* at(Range some_across, Range some_depth) const {
+    return data + (some_depth.begin - depth.begin) * round_up(across.length(), kPanelMultiple) +
+           (some_across.begin - across.begin) * some_depth.length();
+  }
+};
 
 }  // namespace
 }  // namespace bench::kernels::cpu
@@ -111,28 +122,37 @@ void pack_transposed(const float* from, std::int64_t stride, std::int64_t width,
   }
 }
 
-// `across` is the operand's rows of c or columns of c; `depth_major` says that k is its slow axis.
+// `depth_major` says that k is the operand's slow axis.
 template <std::int64_t kWidth>
 void pack(const float* operand, std::int64_t stride, bool depth_major, Range across, Range depth,
-          float* panels) {
+          const Packed& packed) {
   if (depth_major) {
-    pack_panels<kWidth>(operand + depth.begin * stride + across.begin, stride, length(across),
-                        length(depth), panels);
+    pack_panels<kWidth>(operand + depth.begin * stride + across.begin, stride, across.length(),
+                        depth.length(), packed.at(across, depth));
   } else {
-    pack_transposed<kWidth>(operand + across.begin * stride + depth.begin, stride, length(across),
-                            length(depth), panels);
+    pack_transposed<kWidth>(operand + across.begin * stride + depth.begin, stride, across.length(),
+                            depth.length(), packed.at(across, depth));
   }
 }
 
+void pack_a(const Gemm& gemm, Range rows, Range depth, const Packed& a) {
+  pack<kRows>(gemm.a, gemm.lda(), gemm.transposed_a, rows, depth, a);
+}
+
+void pack_b(const Gemm& gemm, Range columns, Range depth, const Packed& b) {
+  pack<kColumns>(gemm.b, gemm.ldb(), !gemm.transposed_b, columns, depth, b);
+}
+
 // Multiplies the first `kUsed` rows of a panel of a by a panel of b, into the corner `tile` of c.
-template <int kUsed>
+// With `kFetchA` it also fetches the next panel of a.
+template <int kUsed, bool kFetchA = false>
 HWY_NOINLINE void multiply_tile(const float* a, const float* b, const Gemm& gemm,
                                 const Block& tile) {
   constexpr std::int64_t kAhead = 16 * kColumns;
   const Floats d;
   float* c = gemm.c + tile.rows.begin * gemm.n + tile.columns.begin;
-  const std::int64_t rows = length(tile.rows);
-  const std::int64_t columns = length(tile.columns);
+  const std::int64_t rows = tile.rows.length();
+  const std::int64_t columns = tile.columns.length();
   for (std::int64_t i = 0; i < rows; ++i) {
     __builtin_prefetch(c + i * gemm.n, 1, 2);
     __builtin_prefetch(c + i * gemm.n + columns - 1, 1, 2);
@@ -142,8 +162,9 @@ HWY_NOINLINE void multiply_tile(const float* a, const float* b, const Gemm& gemm
 #pragma GCC unroll 12
   for (int i = 0; i < kUsed; ++i) sums[i][0] = sums[i][1] = hn::Zero(d);
 #pragma GCC unroll 4
-  for (std::int64_t p = length(tile.depth); p > 0; --p, a += kRows, b += kColumns) {
+  for (std::int64_t p = tile.depth.length(); p > 0; --p, a += kRows, b += kColumns) {
     for (std::int64_t j = 0; j < kColumns; j += kLine) hwy::Prefetch(b + kAhead + j);
+    if constexpr (kFetchA) __builtin_prefetch(a + kRows * kBlockDepth, 0, 2);
     const auto left = hn::Load(d, b);
     const auto right = hn::Load(d, b + kLanes);
 #pragma GCC unroll 12
@@ -174,34 +195,17 @@ HWY_NOINLINE void multiply_tile(const float* a, const float* b, const Gemm& gemm
   }
 }
 
-void multiply_block(const float* a, const float* b, const Gemm& gemm, const Block& block) {
-  const std::int64_t depth = length(block.depth);
-  for (std::int64_t i = block.rows.begin; i < block.rows.end; i += kRows, a += kRows * depth) {
-    const Range rows{i, std::min(i + kRows, block.rows.end)};
-    auto* multiply = &multiply_tile<kRows>;
-    if (length(rows) <= kRows * 2 / 3) multiply = &multiply_tile<kRows * 2 / 3>;
-    if (length(rows) <= kRows / 3) multiply = &multiply_tile<kRows / 3>;
-    for (std::int64_t j = block.columns.begin; j < block.columns.end; j += kColumns) {
-      multiply(a, b + (j - block.columns.begin) * depth, gemm,
-               {rows, {j, std::min(j + kColumns, block.columns.end)}, block.depth});
-    }
-  }
-}
-
-void multiply_rectangle(const Gemm& gemm, Range rows, Range columns, std::int64_t block_columns,
-                        float* workspace) {
-  float* b = workspace;
-  float* a = workspace + kBlockDepth * block_columns;
-  for (std::int64_t j = columns.begin; j < columns.end; j += block_columns) {
-    for (std::int64_t p = 0; p < gemm.k; p += kBlockDepth) {
-      Block block{{},
-                  {j, std::min(j + block_columns, columns.end)},
-                  {p, std::min(p + kBlockDepth, gemm.k)}};
-      pack<kColumns>(gemm.b, gemm.ldb(), !gemm.transposed_b, block.columns, block.depth, b);
-      for (std::int64_t i = rows.begin; i < rows.end; i += kBlockRows) {
-        block.rows = {i, std::min(i + kBlockRows, rows.end)};
-        pack<kRows>(gemm.a, gemm.lda(), gemm.transposed_a, block.rows, block.depth, a);
-        multiply_block(a, b, gemm, block);
+void multiply_block(const Gemm& gemm, const Block& block, const Packed& a, const Packed& b) {
+  for (std::int64_t p = 0; p < block.depth.pieces(kBlockDepth); ++p) {
+    const Range depth = block.depth.piece(kBlockDepth, p);
+    for (std::int64_t i = 0; i < block.rows.pieces(kRows); ++i) {
+      const Range rows = block.rows.piece(kRows, i);
+      for (std::int64_t j = 0; j < block.columns.pieces(kColumns); ++j) {
+        const Range columns = block.columns.piece(kColumns, j);
+        auto* multiply = j == 0 ? &multiply_tile<kRows, true> : &multiply_tile<kRows>;
+        if (rows.length() <= kRows * 2 / 3) multiply = &multiply_tile<kRows * 2 / 3>;
+        if (rows.length() <= kRows / 3) multiply = &multiply_tile<kRows / 3>;
+        multiply(a.at(rows, depth), b.at(columns, depth), gemm, {rows, columns, depth});
       }
     }
   }
@@ -212,60 +216,88 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace bench::kernels::cpu {
+
+HWY_EXPORT(pack_a);
+HWY_EXPORT(pack_b);
+HWY_EXPORT(multiply_block);
+
 namespace {
 
-constexpr std::int64_t kRowGrain = 4;
-constexpr std::int64_t kColumnGrain = 32;
-constexpr double kLeastFmasPerThread = 1 << 18;
+// The most that is packed at once, which bounds the working memory.
+constexpr std::int64_t kMostAcross = 22 * kPanelMultiple;
+constexpr std::int64_t kMostDepth = 4 * kBlockDepth;
 
-struct Grid {
-  int down;
-  int across;
-};
+constexpr std::int64_t kRowsPerTask = 24;
+constexpr double kLeastFmasPerThread = 1 << 19;
 
-// The grid of threads whose largest rectangle is done soonest, counting the packing of an element
-// as 32 multiply-adds.
-Grid choose_grid(const Gemm& gemm, int threads) {
-  Grid best{1, 1};
-  std::int64_t least = INT64_MAX;
-  for (int across = 1; across <= threads; ++across) {
-    const int down = threads / across;
-    const std::int64_t rows = round_up(ceil_div(gemm.m, down), kRowGrain);
-    const std::int64_t columns = round_up(ceil_div(gemm.n, across), kColumnGrain);
-    if (const std::int64_t cost = rows * columns + 32 * (rows + columns); cost < least) {
-      least = cost;
-      best = {down, across};
+void pack_both(const Gemm& gemm, const Packed& a, const Packed& b, int threads) {
+  const std::int64_t depths = a.depth.pieces(kBlockDepth);
+  const std::int64_t of_a = a.across.pieces(kPanelMultiple);
+  share_out((of_a + b.across.pieces(kPanelMultiple)) * depths, threads, [&](std::int64_t task) {
+    const Range depth = a.depth.piece(kBlockDepth, task % depths);
+    if (const std::int64_t i = task / depths; i < of_a) {
+      HWY_DYNAMIC_DISPATCH(pack_a)(gemm, a.across.piece(kPanelMultiple, i), depth, a);
+    } else {
+      HWY_DYNAMIC_DISPATCH(pack_b)(gemm, b.across.piece(kPanelMultiple, i - of_a), depth, b);
+    }
+  });
+}
+
+void multiply_strips(const Gemm& gemm, const Packed& a, const Packed& b, std::int64_t strip_columns,
+                     int threads) {
+  struct alignas(64) Strip {
+    std::atomic<std::int64_t> tasks_taken{0};
+  };
+  std::vector<Strip> strips(b.across.pieces(strip_columns));
+  const std::int64_t count = std::ssize(strips);
+  parallel(threads, [&](int thread) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      const std::int64_t strip = (thread * count / threads + i) % count;
+      std::atomic<std::int64_t>& taken = strips[strip].tasks_taken;
+      for (auto task = taken++; task < a.across.pieces(kRowsPerTask); task = taken++) {
+        const Block block{a.across.piece(kRowsPerTask, task), b.across.piece(strip_columns, strip),
+                          a.depth};
+        HWY_DYNAMIC_DISPATCH(multiply_block)(gemm, block, a, b);
+      }
+    }
+  });
+}
+
+// In floats, with a spare piece of depth for the prefetches to point into.
+std::int64_t packed_size(std::int64_t across, std::int64_t depth) {
+  return round_up(std::min(across, kMostAcross), kPanelMultiple) * std::min(depth, kMostDepth) +
+         kLine * kBlockDepth;
+}
+
+void multiply(const Gemm& gemm, std::int64_t strip_columns, int threads, float* workspace) {
+  const Block all{{0, gemm.m}, {0, gemm.n}, {0, gemm.k}};
+  for (std::int64_t i = 0; i < all.rows.pieces(kMostAcross); ++i) {
+    for (std::int64_t j = 0; j < all.columns.pieces(kMostAcross); ++j) {
+      for (std::int64_t p = 0; p < all.depth.pieces(kMostDepth); ++p) {
+        const Packed a{workspace, all.rows.piece(kMostAcross, i), all.depth.piece(kMostDepth, p)};
+        const Packed b{workspace + packed_size(gemm.m, gemm.k), all.columns.piece(kMostAcross, j),
+                       a.depth};
+        pack_both(gemm, a, b, threads);
+        multiply_strips(gemm, a, b, strip_columns, threads);
+      }
     }
   }
-  return best;
 }
 
 }  // namespace
 
-HWY_EXPORT(multiply_rectangle);
+std::int64_t packed_workspace_bytes(const Gemm& gemm) {
+  return (packed_size(gemm.m, gemm.k) + packed_size(gemm.n, gemm.k)) * std::int64_t{sizeof(float)};
+}
 
-GemmPlans packed_gemm_plans(const Gemm& gemm, int threads) {
-  constexpr std::int64_t kWidestBlock = 512;
-  constexpr std::int64_t kWorkspace = kBlockDepth * (kWidestBlock + kBlockRows);
+GemmPlans packed_gemm_plans(const Gemm& gemm, void* workspace, int threads) {
   const double fmas = static_cast<double>(gemm.m * gemm.n) * static_cast<double>(gemm.k);
-  const Grid grid = choose_grid(gemm, threads_for(fmas, kLeastFmasPerThread, threads));
-  const int parts = grid.down * grid.across;
-  // At least a huge page: small pages land unevenly on the sets of the second-level cache.
-  const auto workspace =
-      std::make_shared<Array>(DType::float32, Shape{std::max(parts, 4), kWorkspace});
-
+  const int used = threads_for(fmas, kLeastFmasPerThread, threads);
   GemmPlans plans;
-  for (std::int64_t block_columns = 128; block_columns <= kWidestBlock; block_columns *= 2) {
-    const auto run = [=] {
-      parallel(parts, [&](int part) {
-        const Range rows = share(gemm.m, kRowGrain, part / grid.across, grid.down);
-        const Range columns = share(gemm.n, kColumnGrain, part % grid.across, grid.across);
-        float* own = workspace->data<float>() + part * kWorkspace;
-        HWY_DYNAMIC_DISPATCH(multiply_rectangle)(gemm, rows, columns, block_columns, own);
-      });
-    };
-    plans.push_back({"packed " + std::to_string(block_columns), Arithmetic::fp32, run});
-    if (block_columns * grid.across >= gemm.n) break;
+  for (const std::int64_t strip_columns : {64, 128, 256}) {
+    plans.push_back({"packed " + std::to_string(strip_columns), Arithmetic::fp32,
+                     [=] { multiply(gemm, strip_columns, used, static_cast<float*>(workspace)); }});
+    if (strip_columns >= gemm.n) break;
   }
   return plans;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 
 #include "kernels/integer.hpp"
@@ -20,9 +21,26 @@ void parallel(int parts, const Body& body) {
   for (int part = 0; part < parts; ++part) body(part);
 }
 
+/// Calls `body(task)` for each task, on whichever thread is free next.
+template <class Body>
+void share_out(std::int64_t tasks, int threads, const Body& body) {
+  std::atomic<std::int64_t> taken = 0;
+  parallel(threads, [&](int /*thread*/) {
+    for (std::int64_t task = taken++; task < tasks; task = taken++) body(task);
+  });
+}
+
 struct Range {
   std::int64_t begin;
   std::int64_t end;
+
+  [[nodiscard]] std::int64_t length() const { return end - begin; }
+
+  /// The range cut into pieces of `size`, of which the last may be shorter.
+  [[nodiscard]] std::int64_t pieces(std::int64_t size) const { return ceil_div(length(), size); }
+  [[nodiscard]] Range piece(std::int64_t size, std::int64_t index) const {
+    return {begin + index * size, std::min(end, begin + (index + 1) * size)};
+  }
 };
 
 /// The `part`th of `parts` nearly equal shares of [0, `count`), cut at multiples of `grain`.

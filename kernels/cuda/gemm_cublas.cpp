@@ -89,19 +89,6 @@ class Product {
     return found;
   }
 
-  // Allowing TF32 does not oblige the library to use it.
-  [[nodiscard]] Arithmetic arithmetic(const cublasLtMatmulAlgo_t& algorithm) const {
-    if (bf16_) return Arithmetic::bf16;
-    std::uint64_t flags = 0;
-    std::size_t written = 0;
-    lt_.check(
-        lt_.cublasLtMatmulAlgoCapGetAttribute(&algorithm, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS,
-                                              &flags, sizeof(flags), &written),
-        "cublasLtMatmulAlgoCapGetAttribute");
-    return (flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK) != 0 ? Arithmetic::tf32
-                                                                       : Arithmetic::fp32;
-  }
-
   void run(const cublasLtMatmulAlgo_t& algorithm) const {
     const float one = 1;
     const float zero = 0;
@@ -159,11 +146,11 @@ std::int64_t cublas_workspace_bytes(const Gemm& gemm, Arithmetic allowed) {
 
 GemmPlans cublas_gemm_plans(const Gemm& gemm, Arithmetic allowed, void* workspace, void* stream) {
   const bool has_modes = platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) >= 8;
-  const auto product =
-      std::make_shared<Product>(gemm, has_modes ? allowed : Arithmetic::fp32, workspace, stream);
+  const Arithmetic used = has_modes ? allowed : Arithmetic::fp32;
+  const auto product = std::make_shared<Product>(gemm, used, workspace, stream);
   GemmPlans plans;
   for (const cublasLtMatmulAlgo_t& algorithm : product->algorithms()) {
-    plans.push_back({"cuBLASLt " + std::to_string(plans.size()), product->arithmetic(algorithm),
+    plans.push_back({"cuBLASLt " + std::to_string(plans.size()), used,
                      [product, algorithm] { product->run(algorithm); }});
   }
   if (plans.empty()) throw std::runtime_error("cuBLAS has no algorithm for this shape");

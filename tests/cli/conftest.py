@@ -1,4 +1,5 @@
 import pytest
+
 from harness import run, strict_json
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from harness import QUICK, SMALL_DECAY, refusal, results, run
 
 A = np.random.default_rng(0).integers(0, 100, (5, 7))
@@ -30,7 +31,10 @@ def assert_product(a, flags="--device cpu"):
     assert np.linalg.norm(np.load("out.npz")["c"] - expected) <= 1e-6 * np.linalg.norm(expected)
 
 
-@pytest.mark.parametrize("code", "? i1 u1 >i2 u2 i4 >u4 i8 u8 f2 >f2 f4 >f4 >f8 g".split())
+@pytest.mark.parametrize(
+    "code",
+    ["?", "i1", "u1", ">i2", "u2", "i4", ">u4", "i8", "u8", "f2", ">f2", "f4", ">f4", ">f8", "g"],
+)
 def test_every_numeric_type_converts(code):
     a = ((A - 50) / 3 if np.dtype(code).kind == "f" else A).astype(code)
     np.savez("in.npz", a=a, b=B)
@@ -139,5 +143,7 @@ def test_damaged_and_foreign_files_are_refused():
 def test_flags_may_not_contradict_the_file_or_overwrite_it():
     np.savez("in.npz", a=A, b=B)
     assert results("matmul --input in.npz --m 5 --dry-run")[0]["params"]["k"] == 7
-    assert "--size 5 conflicts with in.npz, where n is 3" in refusal("matmul --input in.npz --size 5")
+    assert "--size 5 conflicts with in.npz, where n is 3" in refusal(
+        "matmul --input in.npz --size 5"
+    )
     assert "also the file of --input" in refusal("matmul --input in.npz --save-output ./in.npz")

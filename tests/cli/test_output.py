@@ -10,6 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
 from harness import QUICK, ROOT, SMALL_DECAY, command, results, run, strict_json, warning_codes
 
 MIXED = f"rigged {QUICK} --fault none,wrong,chatters --lambda 0.9,0.99"

@@ -68,7 +68,8 @@ class DecayKernel : public testing::DeviceTest {
                              {3, 191, 2049, 0},
                              {2, 192, 33, 32},
                              {5, 193, 7, 1},
-                             {37, 8012, 5, 2}}) {
+                             {37, 8012, 5, 2},
+                             {3, 4001, 1000, 700}}) {
       check(size);
     }
     for (int trial = 0; trial < 20; ++trial) {

@@ -33,12 +33,16 @@ class GemmKernel : public testing::DeviceTest {
   GemmPlans own_plans(const Gemm& gemm) {
     if constexpr (platform::kHasCuda) {
       if (on_gpu()) {
-        return {{"baseline", Arithmetic::fp32,
-                 [this, gemm] { kernels::cuda::gemm_baseline(gemm, device->stream()); }}};
+        GemmPlans plans = kernels::cuda::blocked_gemm_plans(gemm, device->stream());
+        EXPECT_EQ(plans.size(), gemm.m % 128 == 0 ? 1 : 0);
+        plans.push_back({"baseline", Arithmetic::fp32,
+                         [this, gemm] { kernels::cuda::gemm_baseline(gemm, device->stream()); }});
+        return plans;
       }
     }
     const int threads = static_cast<int>(between(random, 1, 7));
-    GemmPlans plans = kernels::cpu::packed_gemm_plans(gemm, threads);
+    workspace = device->allocate(kernels::cpu::packed_workspace_bytes(gemm));
+    GemmPlans plans = kernels::cpu::packed_gemm_plans(gemm, workspace.get(), threads);
     plans.push_back(
         {"baseline", Arithmetic::fp32, [=] { kernels::cpu::gemm_baseline(gemm, threads); }});
     return plans;
@@ -91,7 +95,11 @@ class GemmKernel : public testing::DeviceTest {
                               {67, 1, 3},
                               {12, 32, 256},
                               {13, 521, 257},
-                              {101, 97, 263}}) {
+                              {101, 97, 263},
+                              {2117, 3, 1027},
+                              {2, 2119, 5},
+                              {128, 64, 16},
+                              {256, 192, 80}}) {
       check(size, plans);
     }
     for (int trial = 0; trial < 10; ++trial) {

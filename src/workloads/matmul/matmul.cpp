@@ -55,12 +55,19 @@ std::int64_t workspace_bytes(const Case& task, const Gemm& gemm) {
     if (task.device == DeviceKind::cuda)
       return kernels::cuda::cublas_workspace_bytes(gemm, allowed);
   }
-  return allowed == Arithmetic::bf16 ? product({gemm.m + gemm.n, gemm.k, 2}) : 0;
+  const std::int64_t copies =
+      allowed == Arithmetic::bf16 ? product({gemm.m + gemm.n, gemm.k, 2}) : 0;
+  return sum({kernels::cpu::packed_workspace_bytes(gemm), copies});
 }
 
 const float* operand(Context& context, const char* name, bool stored_transposed) {
   if (!stored_transposed) return context.input<float>(name);
   return context.store<float>(transposed(context.host(name)));
+}
+
+kernels::GemmPlans either(kernels::GemmPlans first, const kernels::GemmPlans& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 kernels::GemmPlans plans_for(const Case& task, const Gemm& gemm, Context& context) {
@@ -71,17 +78,17 @@ kernels::GemmPlans plans_for(const Case& task, const Gemm& gemm, Context& contex
         return {{"tiled", Arithmetic::fp32, [=] { kernels::cuda::gemm_baseline(gemm, stream); }}};
       }
       void* workspace = context.scratch<std::byte>(workspace_bytes(task, gemm));
-      return kernels::cuda::cublas_gemm_plans(gemm, allowed, workspace, stream);
+      return either(kernels::cuda::cublas_gemm_plans(gemm, allowed, workspace, stream),
+                    kernels::cuda::blocked_gemm_plans(gemm, stream));
     }
   }
   const int threads = context.threads();
   if (task.impl == Impl::baseline) {
     return {{"tiled", Arithmetic::fp32, [=] { kernels::cpu::gemm_baseline(gemm, threads); }}};
   }
-  kernels::GemmPlans plans = kernels::cpu::packed_gemm_plans(gemm, threads);
-  for (auto& plan : kernels::cpu::onednn_gemm_plans(gemm, allowed))
-    plans.push_back(std::move(plan));
-  return plans;
+  void* workspace = context.scratch<std::byte>(kernels::cpu::packed_workspace_bytes(gemm));
+  return either(kernels::cpu::packed_gemm_plans(gemm, workspace, threads),
+                kernels::cpu::onednn_gemm_plans(gemm, allowed));
 }
 
 }  // namespace
