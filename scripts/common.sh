@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# What the scripts share. They say everything on standard error, and leave standard output to bench.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_dir=${BENCH_BUILD_DIR:-$root/build}
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+
+fail() {
+  say "$@"
+  exit 3
+}
+
+# Installs whichever of these Debian packages are missing.
+need_packages() {
+  [[ -z ${BENCH_NO_INSTALL:-} ]] || return 0
+  if ! command -v apt-get >/dev/null; then
+    say "no apt here, so assuming that the equivalents of these are installed: $*"
+    return 0
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "ask an administrator to run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2 || say "could not update the package lists; trying anyway"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null ||
+    fail "apt-get could not install the packages; bench needs Debian 12, Ubuntu 24.04 or later"
+}
+
+need_build_packages() {
+  need_packages g++ cmake ninja-build pkgconf libcli11-dev libdnnl-dev libeigen3-dev libfmt-dev \
+    libhwy-dev libzip-dev nlohmann-json3-dev libbenchmark-dev libgtest-dev
+}
+
+# Configures the build folder. The arguments go to CMake.
+configure() {
+  local fresh=() log
+  [[ -f $build_dir/CMakeCache.txt ]] || fresh=(-G Ninja -DCMAKE_BUILD_TYPE=Release)
+  if ! log=$(cmake -S "$root" -B "$build_dir" "${fresh[@]}" "$@" 2>&1); then
+    printf '%s\n' "$log" >&2
+    fail "CMake failed; if the CUDA toolkit is the cause, set BENCH_CUDA=OFF"
+  fi
+  if ((${#fresh[@]} > 0)); then
+    [[ $log != *"Building without CUDA"* ]] || say "no nvcc is in use, so this build is CPU-only"
+    say "building in $build_dir, which takes a few minutes the first time"
+  fi
+}
+
+# Builds these targets. A build with nothing to do is silent.
+build() {
+  need_build_packages
+  if [[ -n ${BENCH_CUDA:-} ]]; then
+    configure -DBENCH_CUDA="$BENCH_CUDA"
+  elif [[ ! -f $build_dir/build.ninja && ! -f $build_dir/Makefile ]]; then
+    configure
+  fi
+  cmake --build "$build_dir" --parallel "$(nproc)" --target "$@" </dev/null |
+    { grep --line-buffered -vE 'Re-checking globbed|Reading the commit|no work to do' || true; } >&2
+}
