@@ -23,7 +23,7 @@ class Subject final : private Call {
       : spec(planned.spec), device_(platform::open_device(spec.device, kDefaultSysfsRoot)) {
     harness::require_memory(planned.memory, spec, *device_, kDefaultSysfsRoot);
     harness::generate_inputs(workload, spec, inputs_);
-    prepared_.emplace(workload, spec, inputs_, *device_);
+    prepared_.emplace(workload, spec, inputs_, *device_, kDefaultSysfsRoot);
   }
 
   // GPU runs queue up back to back, and the last waits for them all.

@@ -1,7 +1,7 @@
 # There is no -march: the binary moves between machines, and Highway picks SIMD code at run time.
 # Without contraction, a seed gives the same inputs whether or not the CPU has FMA.
 set(cxx_flags -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off)
-set(cuda_flags -lineinfo --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra)
+set(cuda_flags -lineinfo --expt-relaxed-constexpr --extended-lambda -Xcompiler=-Wall,-Wextra)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND cxx_flags -Wno-restrict) # GCC 12 raises it falsely inside std::string.

@@ -16,7 +16,7 @@
 namespace bench {
 
 /// Element types. A `boolean` is one byte that holds 0 or 1, and is accessed as `std::uint8_t`.
-enum class DType { boolean, int32, int64, float32, float64, complex64, complex128 };
+enum class DType { boolean, uint16, uint32, int32, int64, float32, float64, complex64, complex128 };
 
 using Shape = std::vector<std::int64_t>;
 
@@ -25,6 +25,8 @@ template <class Function>
 decltype(auto) visit_dtype(DType dtype, Function&& function) {
   switch (dtype) {
     case DType::boolean: return function(std::uint8_t{});
+    case DType::uint16: return function(std::uint16_t{});
+    case DType::uint32: return function(std::uint32_t{});
     case DType::int32: return function(std::int32_t{});
     case DType::int64: return function(std::int64_t{});
     case DType::float32: return function(float{});

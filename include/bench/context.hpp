@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bench/array.hpp"
+#include "bench/problem.hpp"
 
 namespace bench {
 
@@ -77,7 +78,16 @@ class Context {
   /// Times interchangeable ways of doing one thing, and returns the index of the fastest.
   virtual std::size_t fastest(const std::vector<std::function<void()>>& candidates) = 0;
 
+  /// Does set-up work that is worth reporting apart, once, and returns the seconds that it took.
+  virtual double time(const std::function<void()>& work) = 0;
+
   virtual void metric(const std::string& name, Metric value) = 0;
+
+  // For what depends on the inputs' values, and so was not known to `Workload::problem`.
+
+  /// Fails the case unless there is room to build and `store` this many more bytes.
+  virtual void reserve(std::int64_t bytes) = 0;
+  virtual void set_work(Work work) = 0;
 
  protected:
   struct Buffer {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,13 @@ enum class Role {
   output,    ///< Poisoned before a check, and copied out by each run under `--transfer`.
 };
 
+/// The values that an `--input` file may have in an array, both ends included.
+struct Bounds {
+  double min = 0;
+  double max = 0;
+  std::string reason;
+};
+
 /// An input and an output may share a name.
 struct ArraySpec {
   std::string name;
@@ -46,6 +54,8 @@ struct ArraySpec {
 
   /// The array is `Problem::cycle` equal slices, of which a run uses only slice `Call::index()`.
   bool sliced = false;
+
+  std::optional<Bounds> bounds{};
 };
 
 /// The least that one run must do, from which rates are computed.

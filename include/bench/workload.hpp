@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "bench/parameters.hpp"
 #include "bench/problem.hpp"
 #include "bench/random.hpp"
+#include "bench/summary.hpp"
 #include "bench/verifier.hpp"
 
 namespace bench {
@@ -20,6 +22,7 @@ struct Description {
   std::vector<Parameter> parameters;
   std::vector<Impl> impls = {Impl::tuned};
   std::vector<DeviceKind> devices = {DeviceKind::cpu};
+  std::optional<Survey> survey{};
 };
 
 /// The shapes of the arrays in a user's `--input` file.
@@ -53,6 +56,7 @@ class Workload {
   [[nodiscard]] virtual Problem problem(const Case& task) const = 0;
 
   /// Fills one input from `random`, which is seeded for that array. By default: uniform in ±1.
+  /// Cases that differ only in device, implementation or variants share their inputs.
   virtual void generate(const Case& /*task*/, const std::string& /*name*/, const Random& random,
                         Array& array) const {
     random.fill(array, -1, 1);
@@ -66,6 +70,12 @@ class Workload {
   virtual void verify(const Case& task, Verifier& verifier) const = 0;
 
   [[nodiscard]] virtual std::vector<Probe> probes(const Case& /*task*/) const { return {}; }
+
+  /// Tables to show after the results, from the cases that went well, in the order that they ran.
+  [[nodiscard]] virtual std::vector<Summary> summarise(
+      const std::vector<Finding>& /*findings*/) const {
+    return {};
+  }
 };
 
 }  // namespace bench

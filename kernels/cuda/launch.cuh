@@ -14,13 +14,14 @@ struct Launch {
   std::int64_t blocks;
   dim3 threads;
   void* stream;
+  std::size_t shared_bytes = 0;
 };
 
 /// Queues `kernel` on a one-dimensional grid, and throws an error that names it if that fails.
 template <class... Parameters, class... Arguments>
 void launch(const Launch& how, void (*kernel)(Parameters...), Arguments... arguments) {
   if (how.blocks > INT32_MAX) throw std::runtime_error(std::string(how.name) + ": grid too large");
-  kernel<<<static_cast<unsigned>(how.blocks), how.threads, 0,
+  kernel<<<static_cast<unsigned>(how.blocks), how.threads, how.shared_bytes,
            static_cast<cudaStream_t>(how.stream)>>>(arguments...);
   platform::check_cuda(cudaGetLastError(), how.name);
 }

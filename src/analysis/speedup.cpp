@@ -9,13 +9,8 @@ std::vector<std::optional<double>> speedups(const std::vector<Result>& results,
                                             const std::vector<Parameter>& parameters) {
   std::map<std::vector<Value>, std::vector<std::size_t>> problems;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (!results[i].timings) continue;
-    std::vector<Value> problem;
-    for (const Parameter& parameter : parameters) {
-      if (parameter.variant || !parameter.sets.empty()) continue;
-      problem.push_back(results[i].spec.params.at(parameter.name));
-    }
-    problems[problem].push_back(i);
+    if (results[i].timings)
+      problems[problem_values(results[i].spec.params, parameters)].push_back(i);
   }
 
   std::vector<std::optional<double>> ratios(results.size());

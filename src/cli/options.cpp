@@ -124,6 +124,11 @@ runner::Request read_request(const Description& workload, const Arguments& argum
               [&](Text text) { request.seed = runner::parse_integer(text, 0, INT64_MAX); });
   with_option(arguments, "input", [&](Text text) { request.input = text; });
   request.method = read_method(arguments);
+  request.method.survey = workload.survey && arguments.options.contains(workload.survey->name);
+  if (request.method.survey && !request.method.save_output.empty()) {
+    throw InputError(flag_name(workload.survey->name) +
+                     " runs nothing, so --save-output has nothing to save");
+  }
   return request;
 }
 

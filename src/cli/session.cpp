@@ -26,7 +26,7 @@ io::CaseLabels labels_for(const runner::Plan& plan) {
 
 }  // namespace
 
-Session::Session(const runner::Plan& plan, const Description& workload, runner::Recorder recorder,
+Session::Session(const runner::Plan& plan, const Workload& workload, runner::Recorder recorder,
                  io::Format format)
     : plan_(plan),
       workload_(workload),
@@ -99,13 +99,33 @@ void Session::keep(Result result, const LibraryVersions& libraries) {
 
 void Session::print_results(bool complete, bool dry_run) {
   const std::vector<Result>& results = recorder_.results();
-  if (format_ == io::Format::json) return io::print(recorder_.document(complete));
-  if (format_ == io::Format::jsonl || results.empty()) return;
-  if (format_ == io::Format::csv) return io::print(io::result_csv(results));
+  if (format_ == io::Format::json) io::print(recorder_.document(complete));
+  if (format_ == io::Format::csv) io::print(io::result_csv(results));
+  if (results.empty()) return;
+  // Beside data, what is meant for people goes to standard error.
+  if (format_ != io::Format::table && format_ != io::Format::markdown)
+    return write_error_stream(summaries({}));
+
   const io::TableStyle style{format_ == io::Format::markdown, wants_colour(STDOUT_FILENO)};
-  io::print(dry_run ? io::plan_table(results, labels_, style)
-                    : io::result_table(results, analysis::speedups(results, workload_.parameters),
-                                       labels_, style));
+  if (dry_run) return io::print(io::plan_table(results, labels_, style));
+  if (plan_.method.survey)
+    return io::print((summaries(style) + io::reasons(results, labels_, style)).erase(0, 1));
+  const auto speedups = analysis::speedups(results, workload_.describe().parameters);
+  io::print(io::result_table(results, speedups, labels_, style) + summaries(style));
+}
+
+std::string Session::summaries(io::TableStyle style) const {
+  std::vector<Finding> findings;
+  for (const Result& result : recorder_.results()) {
+    if (!result.timings && result.reason != kSurveyReason) continue;
+    findings.push_back(
+        {result.spec.params, labels_.conditions(result.spec), result.metrics,
+         result.timings ? std::optional(result.timings->time_s.median) : std::nullopt});
+  }
+  std::string text;
+  for (const Summary& summary : workload_.summarise(findings))
+    text += io::summary_table(summary, style);
+  return text;
 }
 
 int Session::exit_code() const {

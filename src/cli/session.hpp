@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/workload.hpp"
-#include "io/case_labels.hpp"
+#include "io/result_table.hpp"
 #include "runner/plan.hpp"
 #include "runner/recorder.hpp"
 
@@ -10,7 +10,7 @@ namespace bench::cli {
 /// Takes a plan through to its output and its exit code.
 class Session {
  public:
-  Session(const runner::Plan& plan, const Description& workload, runner::Recorder recorder,
+  Session(const runner::Plan& plan, const Workload& workload, runner::Recorder recorder,
           io::Format format);
 
   /// Measures the cases. Whatever stops that, those that finished are saved and printed.
@@ -23,10 +23,11 @@ class Session {
   void measure_cases();
   void keep(Result result, const LibraryVersions& libraries);
   void print_results(bool complete, bool dry_run);
+  [[nodiscard]] std::string summaries(io::TableStyle style) const;
   [[nodiscard]] int exit_code() const;
 
   const runner::Plan& plan_;
-  const Description& workload_;
+  const Workload& workload_;
   runner::Recorder recorder_;
   io::Format format_;
   io::CaseLabels labels_;

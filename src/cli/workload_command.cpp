@@ -37,7 +37,7 @@ int run(const Workload& workload, const Arguments& arguments) {
   const bool dry_run = arguments.options.contains("dry_run");
   std::optional<io::OutputFile> file;
   if (arguments.options.contains("out") && !dry_run) file.emplace(arguments.options.at("out"));
-  Session session(plan, description, {describe_run(arguments, plan), file}, format);
+  Session session(plan, workload, {describe_run(arguments, plan), file}, format);
   return dry_run ? session.list() : session.run();
 }
 
@@ -46,6 +46,8 @@ int run(const Workload& workload, const Arguments& arguments) {
 Command workload_command(const std::shared_ptr<const Workload>& workload) {
   const Description description = workload->describe();
   std::vector<Option> options = case_options(description);
+  if (const auto& survey = description.survey)
+    options.push_back({survey->name, "", survey->help, "Parameters"});
   for (Option& option : method_options()) options.push_back(std::move(option));
   options.insert(options.end(),
                  {format_option(),

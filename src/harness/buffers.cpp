@@ -10,7 +10,7 @@ namespace {
 
 // All ones is NaN in every floating-point type, but -1 is a likely integer.
 int poison_byte(DType dtype) {
-  return dtype == DType::int32 || dtype == DType::int64 ? 0xA5 : 0xFF;
+  return visit_dtype(dtype, []<class T>(T) { return std::is_integral_v<T> ? 0xA5 : 0xFF; });
 }
 
 platform::Memory borrow(const Array& array) {

@@ -42,9 +42,12 @@ void measure(const Workload& workload, const Method& method, Arrays& inputs,
     if (observer.progress) observer.progress(phase, left_s);
   };
   const Case task = result.spec.task();
-  PreparedCase prepared(workload, result.spec, inputs, device);
-  std::vector<Probe> probes = method.verify ? workload.probes(task) : std::vector<Probe>();
+  PreparedCase prepared(workload, result.spec, inputs, device, method.sysfs_root);
   result.metrics = prepared.metrics();
+  result.work = prepared.problem().work;
+  result.memory += prepared.reserved();
+  if (method.survey) return result.withhold(Status::skipped, kSurveyReason);
+  std::vector<Probe> probes = method.verify ? workload.probes(task) : std::vector<Probe>();
 
   report("first run", std::nullopt);
   Timing timing(prepared, result.spec, method);

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "harness/memory.hpp"
 #include "harness/tournament.hpp"
 
 namespace bench::harness {
@@ -20,13 +21,14 @@ void generate_inputs(const Workload& workload, const CaseSpec& spec, Arrays& inp
 }
 
 PreparedCase::PreparedCase(const Workload& workload, const CaseSpec& spec, const Arrays& inputs,
-                           platform::Device& device)
+                           platform::Device& device, std::string sysfs_root)
     : device_(device),
       inputs_(inputs),
-      threads_(spec.threads()),
+      spec_(spec),
+      sysfs_root_(std::move(sysfs_root)),
       problem_(workload.problem(spec.task())),
       buffers_(device, problem_, spec.settings, inputs) {
-  omp_set_num_threads(threads_);
+  omp_set_num_threads(spec.threads());
   kernel_ = workload.prepare(spec.task(), *this);
   device_.synchronize();
 }
@@ -44,6 +46,20 @@ void PreparedCase::copy(void* to, const void* from, std::size_t bytes) {
 
 std::size_t PreparedCase::fastest(const std::vector<std::function<void()>>& candidates) {
   return find_fastest(device_, candidates);
+}
+
+double PreparedCase::time(const std::function<void()>& work) {
+  device_.synchronize();
+  const double before_s = platform::now_s();
+  work();
+  device_.synchronize();
+  return platform::now_s() - before_s;
+}
+
+void PreparedCase::reserve(std::int64_t bytes) {
+  const MemoryNeed need{bytes, product({bytes, spec_.settings.transfers() ? 2 : 1})};
+  require_memory(need, spec_, device_, sysfs_root_);
+  reserved_ += need;
 }
 
 Context::Buffer PreparedCase::find_input(std::string_view name) {

@@ -12,15 +12,16 @@ void generate_inputs(const Workload& workload, const CaseSpec& spec, Arrays& inp
 /// A case that is ready to run: its arrays are on the device, and its kernel is bound to them.
 class PreparedCase final : private Context {
  public:
-  /// `inputs` must be complete, and outlive this.
+  /// `inputs` must be complete. They and `spec` must outlive this.
   PreparedCase(const Workload& workload, const CaseSpec& spec, const Arrays& inputs,
-               platform::Device& device);
+               platform::Device& device, std::string sysfs_root);
 
   /// Queues one run, without transfers.
   void run(Call& call) { kernel_(call); }
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Metrics& metrics() const { return metrics_; }
+  [[nodiscard]] const MemoryNeed& reserved() const { return reserved_; }
   Buffers& buffers() { return buffers_; }
   platform::Device& device() { return device_; }
 
@@ -28,9 +29,12 @@ class PreparedCase final : private Context {
   [[nodiscard]] const Array& host(std::string_view name) const override;
   void copy(void* to, const void* from, std::size_t bytes) override;
   [[nodiscard]] void* stream() const override { return device_.stream(); }
-  [[nodiscard]] int threads() const override { return threads_; }
+  [[nodiscard]] int threads() const override { return spec_.threads(); }
   std::size_t fastest(const std::vector<std::function<void()>>& candidates) override;
   void metric(const std::string& name, Metric value) override { metrics_[name] = std::move(value); }
+  double time(const std::function<void()>& work) override;
+  void reserve(std::int64_t bytes) override;
+  void set_work(Work work) override { problem_.work = work; }
   Buffer find_input(std::string_view name) override;
   Buffer find_output(std::string_view name) override;
   Buffer add_input(Array array) override;
@@ -38,7 +42,9 @@ class PreparedCase final : private Context {
 
   platform::Device& device_;
   const Arrays& inputs_;
-  int threads_;
+  const CaseSpec& spec_;
+  std::string sysfs_root_;
+  MemoryNeed reserved_;
   Problem problem_;
   Buffers buffers_;
   Metrics metrics_;

@@ -66,6 +66,10 @@ std::string CaseLabels::params(const CaseSpec& spec) const {
   return assignments(spec, param_columns_).erase(0, 1);
 }
 
+std::string CaseLabels::conditions(const CaseSpec& spec) const {
+  return assignments(spec, setting_columns_).erase(0, 1);
+}
+
 std::string CaseLabels::name(const CaseSpec& spec) const {
   return spec.workload + assignments(spec, param_columns_) + assignments(spec, setting_columns_);
 }

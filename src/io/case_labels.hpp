@@ -26,6 +26,9 @@ class CaseLabels {
   /// "m=64 n=128", for the parameters that differ.
   [[nodiscard]] std::string params(const CaseSpec& spec) const;
 
+  /// "cuda:0 tuned cache=cold"
+  [[nodiscard]] std::string conditions(const CaseSpec& spec) const;
+
   /// "matmul m=64 n=128 cuda:0 tuned cache=cold"
   [[nodiscard]] std::string name(const CaseSpec& spec) const;
 

@@ -57,7 +57,7 @@ bool narrow(From value, To& result) {
     return std::isfinite(result);
   } else {
     const auto exact = static_cast<long double>(value);
-    const long double most = std::is_signed_v<To> ? std::numeric_limits<To>::max() : 1;
+    const long double most = std::is_same_v<To, std::uint8_t> ? 1 : std::numeric_limits<To>::max();
     const bool in_range = exact >= std::numeric_limits<To>::min() && exact <= most;
     result = in_range ? static_cast<To>(exact) : 0;
     return in_range && result == exact;
@@ -76,6 +76,8 @@ std::string show(T value) {
 const char* requirement(DType dtype) {
   switch (dtype) {
     case DType::boolean: return "0 or 1";
+    case DType::uint16: return "an unsigned 16-bit integer";
+    case DType::uint32: return "an unsigned 32-bit integer";
     case DType::int32: return "a 32-bit integer";
     case DType::int64: return "a 64-bit integer";
     case DType::float32: return "a finite float32";

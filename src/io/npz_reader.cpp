@@ -98,8 +98,8 @@ class Entry {
     }
     const std::string digits = read_text(version == 1 ? 2 : 4);
     std::size_t length = 0;
-    for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-      length = length << 8 | static_cast<unsigned char>(*digit);
+    for (std::size_t i = 0; i < digits.size(); ++i) {
+      length |= std::size_t{static_cast<unsigned char>(digits[i])} << 8 * i;
     }
     if (length > kLongestHeader) throw InputError("its .npy header is absurdly long");
     return parse_npy_header(read_text(length));

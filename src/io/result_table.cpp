@@ -132,15 +132,19 @@ std::string stage_table(const std::vector<Result>& results, const CaseLabels& la
   return sheet.empty() ? "" : "\n" + sheet.render();
 }
 
-// Gives each reason for a missing time once, with the first case that it applies to.
-std::string notes(const std::vector<Result>& results, const CaseLabels& labels, TableStyle style) {
-  std::map<std::string, std::pair<const Result*, int>> reasons;
+}  // namespace
+
+std::string reasons(const std::vector<Result>& results, const CaseLabels& labels,
+                    TableStyle style) {
+  std::map<std::string, std::pair<const Result*, int>> distinct;
   std::string text;
   for (const Result& result : results) {
-    if (result.status == Status::ok || result.reason == kDryRunReason) continue;
-    ++reasons.try_emplace(result.reason, &result, 0).first->second.second;
+    if (result.status == Status::ok || result.reason == kDryRunReason ||
+        result.reason == kSurveyReason)
+      continue;
+    ++distinct.try_emplace(result.reason, &result, 0).first->second.second;
   }
-  for (const auto& [reason, cases] : reasons) {
+  for (const auto& [reason, cases] : distinct) {
     const std::string others =
         cases.second > 1 ? fmt::format(" and {} more", cases.second - 1) : "";
     text += paragraph(fmt::format("{}{} {}: {}", labels.name(cases.first->spec), others,
@@ -150,7 +154,14 @@ std::string notes(const std::vector<Result>& results, const CaseLabels& labels, 
   return text.empty() ? "" : "\n" + text;
 }
 
-}  // namespace
+std::string summary_table(const Summary& summary, TableStyle style) {
+  Grid grid{{}, summary.rows};
+  for (const std::string& title : summary.columns) grid.columns.push_back({title, true});
+  std::string text = "\n" + paragraph(summary.title, style) +
+                     render(grid, style.markdown ? Format::markdown : Format::table);
+  if (!summary.notes.empty()) text += "\n" + paragraph(join(summary.notes, " "), style);
+  return text;
+}
 
 std::string result_table(const std::vector<Result>& results,
                          const std::vector<std::optional<double>>& speedups,
@@ -177,7 +188,7 @@ std::string result_table(const std::vector<Result>& results,
                speedups[i] ? format_number(*speedups[i]) + "x" : "", warning_codes(result)});
   }
   return heading(results, labels, style) + sheet.render() + stage_table(results, labels, style) +
-         notes(results, labels, style);
+         reasons(results, labels, style);
 }
 
 std::string plan_table(const std::vector<Result>& results, const CaseLabels& labels,
@@ -192,7 +203,7 @@ std::string plan_table(const std::vector<Result>& results, const CaseLabels& lab
     sheet.add(result.spec, {possible ? show(result.memory.device_bytes) : "skipped",
                             apart ? show(result.memory.host_bytes) : ""});
   }
-  return heading(results, labels, style) + sheet.render() + notes(results, labels, style);
+  return heading(results, labels, style) + sheet.render() + reasons(results, labels, style);
 }
 
 }  // namespace bench::io

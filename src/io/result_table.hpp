@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/summary.hpp"
 #include "io/case_labels.hpp"
 #include "model/result.hpp"
 
@@ -23,5 +24,13 @@ std::string result_table(const std::vector<Result>& results,
 /// The cases and their memory needs, for a dry run.
 std::string plan_table(const std::vector<Result>& results, const CaseLabels& labels,
                        TableStyle style);
+
+// Each of these starts with a blank line, unless it is empty.
+
+/// Each reason for which cases failed or were impossible, once, with the first case that it applies
+/// to.
+std::string reasons(const std::vector<Result>& results, const CaseLabels& labels, TableStyle style);
+
+std::string summary_table(const Summary& summary, TableStyle style);
 
 }  // namespace bench::io

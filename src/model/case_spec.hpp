@@ -50,6 +50,16 @@ struct CaseSpec {
   [[nodiscard]] int threads() const { return settings.threads.value_or(device.usable_threads); }
 };
 
+/// The values that say which problem is solved: all but the variants, which say how.
+inline std::vector<Value> problem_values(const Params& params,
+                                         const std::vector<Parameter>& declared) {
+  std::vector<Value> values;
+  for (const Parameter& parameter : declared) {
+    if (!parameter.variant && parameter.sets.empty()) values.push_back(params.at(parameter.name));
+  }
+  return values;
+}
+
 struct StoppingRule {
   std::optional<std::int64_t> warmup_runs;  ///< Empty: until the timings settle.
   std::optional<std::int64_t> reps;         ///< Empty: until the target is met or time is up.
@@ -62,6 +72,7 @@ struct Method {
   StoppingRule stopping;
   bool verify = true;
   bool profile = false;
+  bool survey = false;  ///< Only prepare each case, for its metrics.
   std::string save_input;
   std::string save_output;
   std::string sysfs_root = kDefaultSysfsRoot;

@@ -18,6 +18,7 @@ enum class Status { ok, failed, skipped };
 
 /// Why a case that could have run was skipped.
 inline constexpr const char* kDryRunReason = "dry run";
+inline constexpr const char* kSurveyReason = "prepared, but not run";
 
 /// What times were read from.
 enum class Timer {
@@ -44,6 +45,11 @@ struct Check {
 struct MemoryNeed {
   std::int64_t device_bytes = 0;
   std::int64_t host_bytes = 0;
+
+  void operator+=(const MemoryNeed& more) {
+    device_bytes += more.device_bytes;
+    host_bytes += more.host_bytes;
+  }
 };
 
 using Stages = std::vector<std::pair<std::string, Statistics>>;

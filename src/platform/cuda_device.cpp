@@ -47,11 +47,13 @@ class CudaDevice final : public Device {
   }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
+    if (bytes == 0) return;
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()),
                "cudaMemcpyAsync");
   }
 
   void fill(void* to, int byte, std::size_t bytes) override {
+    if (bytes == 0) return;
     check_cuda(cudaMemsetAsync(to, byte, bytes, stream_.get()), "cudaMemsetAsync");
   }
 

@@ -9,6 +9,22 @@ bool comes_from(const io::NpzReader& file, const ArraySpec& array) {
   return array.role != Role::output && (!array.optional || file.contains(array.name));
 }
 
+void check_bounds(const std::string& path, const ArraySpec& spec, const Array& array) {
+  visit_dtype(array.dtype(), [&]<class T>(T) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      const T* values = array.data<T>();
+      for (std::int64_t i = 0; i < array.size(); ++i) {
+        const auto value = static_cast<double>(values[i]);
+        if (value >= spec.bounds->min && value <= spec.bounds->max) continue;
+        throw InputError(fmt::format("{}: array '{}': the value at {} is {}, not from {} to {}: {}",
+                                     path, spec.name, to_string(coordinates(i, array.shape())),
+                                     value, spec.bounds->min, spec.bounds->max,
+                                     spec.bounds->reason));
+      }
+    }
+  });
+}
+
 }  // namespace
 
 std::int64_t check_input_shapes(const io::NpzReader& file, const Problem& problem) {
@@ -29,7 +45,9 @@ Arrays read_inputs(const io::NpzReader& file, const Problem& problem) {
   check_input_shapes(file, problem);
   Arrays inputs;
   for (const ArraySpec& array : problem.arrays) {
-    if (comes_from(file, array)) inputs.emplace(array.name, file.read(array.name, array.dtype));
+    if (!comes_from(file, array)) continue;
+    const auto read = inputs.emplace(array.name, file.read(array.name, array.dtype)).first;
+    if (array.bounds) check_bounds(file.path(), array, read->second);
   }
   return inputs;
 }

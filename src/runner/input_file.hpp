@@ -9,7 +9,8 @@ namespace bench::runner {
 /// that they take once loaded.
 std::int64_t check_input_shapes(const io::NpzReader& file, const Problem& problem);
 
-/// The problem's inputs, less any optional ones that `file` lacks.
+/// The problem's inputs, less any optional ones that `file` lacks. Throws `InputError` for a value
+/// that an array may not have.
 Arrays read_inputs(const io::NpzReader& file, const Problem& problem);
 
 }  // namespace bench::runner

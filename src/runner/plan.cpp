@@ -71,7 +71,8 @@ Result plan_case(const Workload& workload, const Description& description, const
 
 std::vector<DeviceInfo> select_devices(const Request& request) {
   platform::Inventory inventory(request.method.sysfs_root);
-  if (request.devices.empty() && request.needs_one_case()) return {inventory.cpu()};
+  if (request.devices.empty() && (request.needs_one_case() || request.method.survey))
+    return {inventory.cpu()};
   return inventory.select(request.devices);
 }
 

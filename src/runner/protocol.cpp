@@ -30,6 +30,7 @@ std::string encode(const Job& job) {
                   {"max_time_s", method.stopping.max_time_s},
                   {"verify", method.verify},
                   {"profile", method.profile},
+                  {"survey", method.survey},
                   {"save_input", method.save_input},
                   {"save_output", method.save_output},
                   {"sysfs_root", method.sysfs_root}});
@@ -50,6 +51,7 @@ Job decode_job(const std::string& message) {
                  json.at("max_time_s")},
                 json.at("verify"),
                 json.at("profile"),
+                json.at("survey"),
                 json.at("save_input"),
                 json.at("save_output"),
                 json.at("sysfs_root")};

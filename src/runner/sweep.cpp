@@ -22,6 +22,13 @@ struct Axis {
   bool given = false;
 };
 
+const std::string& default_of(const Parameter& parameter, const Description& description,
+                              const Request& request) {
+  const bool replaced =
+      request.method.survey && description.survey->defaults.contains(parameter.name);
+  return replaced ? description.survey->defaults.at(parameter.name) : parameter.default_value;
+}
+
 // A shorthand comes before its targets, which override it only if they have values.
 std::vector<Axis> axes_of(const Description& description, const Request& request) {
   std::vector<Axis> axes;
@@ -33,7 +40,8 @@ std::vector<Axis> axes_of(const Description& description, const Request& request
     if (!axis.given && parameter.default_value.empty() && parameter.kind != Parameter::Kind::flag) {
       continue;
     }
-    axis.values = parse_axis(parameter, axis.given ? typed->second : parameter.default_value);
+    axis.values = parse_axis(
+        parameter, axis.given ? typed->second : default_of(parameter, description, request));
     if (!axis.given && request.needs_one_case()) axis.values.resize(1);
     axes.push_back(std::move(axis));
   }

@@ -16,6 +16,29 @@
 namespace bench::runner {
 namespace {
 
+// Equal for cases that have the same inputs.
+std::string inputs_key(const Workload& workload, const CaseSpec& spec) {
+  std::vector<std::string> parts{spec.workload, std::to_string(spec.settings.seed),
+                                 spec.settings.input.value_or("")};
+  for (const Value& value : problem_values(spec.params, workload.describe().parameters))
+    parts.push_back(to_string(value));
+  const Problem problem = workload.problem(spec.task());
+  for (const ArraySpec& array : problem.arrays) {
+    if (array.role == Role::output) continue;
+    parts.push_back(array.name + to_string(array.shape) +
+                    std::to_string(static_cast<int>(array.dtype)));
+  }
+  return join(parts, "\n");
+}
+
+MemoryNeed still_needed(MemoryNeed need, const Arrays& held, const platform::Device& device) {
+  for (const auto& [name, array] : held) {
+    const std::int64_t bytes = std::ssize(array.bytes());
+    need += {device.is_host() ? -bytes : 0, -bytes};
+  }
+  return need;
+}
+
 class Worker {
  public:
   explicit Worker(const Workloads& workloads) {
@@ -67,9 +90,12 @@ class Worker {
 
     // Opening a GPU also makes it this thread's current one.
     const auto device = platform::open_device(spec.device, method.sysfs_root);
-    harness::require_memory(result.memory, spec, *device, method.sysfs_root);
-    Arrays inputs;
-    if (spec.settings.input) {
+    const std::string key = inputs_key(workload, spec);
+    Arrays inputs = std::exchange(kept_, {});
+    if (key != kept_key_) inputs.clear();
+    harness::require_memory(still_needed(result.memory, inputs, *device), spec, *device,
+                            method.sysfs_root);
+    if (spec.settings.input && inputs.empty()) {
       inputs = read_inputs(io::NpzReader(*spec.settings.input), workload.problem(spec.task()));
     }
     harness::generate_inputs(workload, spec, inputs);
@@ -79,10 +105,17 @@ class Worker {
       io::write_npz(method.save_input, views);
     }
     harness::measure(workload, method, inputs, *device, observer, result);
+    if (result.status == Status::failed) return;  // A wrong kernel may have written anywhere.
+    kept_ = std::move(inputs);
+    kept_key_ = key;
   }
 
   Channel channel_{kWorkerSocket};
   std::map<std::string, const Workload*> workloads_;
+
+  // Making or reading the inputs can take longer than measuring, so the last case's are kept.
+  Arrays kept_;
+  std::string kept_key_;
 };
 
 }  // namespace

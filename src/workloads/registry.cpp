@@ -5,12 +5,14 @@
 
 #include "workloads/decay/decay.hpp"
 #include "workloads/matmul/matmul.hpp"
+#include "workloads/spikes/spikes.hpp"
 
 namespace bench::workloads {
 
 Workloads registered(const Workloads& own) {
   Workloads all{
       std::make_shared<Decay>(),
+      std::make_shared<Spikes>(),
       std::make_shared<Matmul>(),
   };
   all.insert(all.end(), own.begin(), own.end());

@@ -30,7 +30,7 @@ TEST(Npz, EveryTypeAndShapeComesBackAsItWasWritten) {
   for (int trial = 0; trial < 70; ++trial) {
     Shape shape(between(random, 0, 4));
     for (std::int64_t& extent : shape) extent = between(random, 1, 19);
-    Array array(static_cast<DType>(trial % 7), shape);
+    Array array(static_cast<DType>(trial % 9), shape);
     Random(trial, "x").fill(array, 0, 1);
     write_npz(path, {{"x", &array}});
     const Array back = NpzReader(path).read("x", array.dtype());

@@ -1,68 +1,15 @@
-#include "io/npz_reader.hpp"
 #include "platform/host.hpp"
-#include "runner/input_file.hpp"
-#include "support/devices.hpp"
-#include "support/numbers.hpp"
+#include "support/workload_test.hpp"
 #include "workloads/decay/decay.hpp"
 #include "workloads/matmul/matmul.hpp"
 
 namespace bench {
 namespace {
 
-using Flags = std::map<std::string, std::string>;
+using testing::Flags;
 
-class BuiltIn : public testing::DeviceTest {
+class BuiltIn : public testing::WorkloadTest {
  protected:
-  static std::vector<Impl> impls() {
-    if (on_gpu()) return {Impl::baseline, Impl::tuned};
-    return {Impl::reference, Impl::baseline, Impl::tuned};
-  }
-
-  static runner::Request request_for(const Flags& flags, Impl impl = Impl::tuned) {
-    runner::Request request;
-    request.params = flags;
-    request.impls = {impl};
-    return request;
-  }
-
-  void check_golden(const Workload& workload, const std::string& name, const Flags& flags,
-                    double tolerance) {
-    const io::NpzReader golden(testing::data_path(name + ".out.npz"));
-    for (const Impl impl : impls()) {
-      SCOPED_TRACE(name + " " + name_of(impl));
-      runner::Request request = request_for(flags, impl);
-      request.input = testing::data_path(name + ".in.npz");
-      const CaseSpec spec = spec_for(workload, request);
-      std::size_t compared = 0;
-      harness::Observer observer;
-      observer.outputs = [&](const harness::Outputs& outputs) {
-        for (const auto& [output, array] : outputs) {
-          const Array wanted = golden.read(output, DType::float64);
-          ASSERT_EQ(array->shape(), wanted.shape());
-          const std::span expected(wanted.data<double>(), wanted.size());
-          if (impl == Impl::reference) {
-            EXPECT_LE(testing::relative_error(array->data<double>(), expected), 1e-12);
-          } else {
-            EXPECT_LE(testing::relative_error(array->data<float>(), expected), tolerance);
-          }
-          ++compared;
-        }
-      };
-      const Problem problem = workload.problem(spec.task());
-      const Result result = measure(
-          workload, spec, runner::read_inputs(io::NpzReader(*request.input), problem), observer);
-      EXPECT_EQ(result.status, Status::ok) << result.reason;
-      EXPECT_EQ(compared, 1);
-    }
-  }
-
-  Result expect_ok(const Workload& workload, const Flags& flags, Impl impl = Impl::tuned) {
-    Result result = measure(workload, spec_for(workload, request_for(flags, impl)));
-    EXPECT_EQ(result.status, Status::ok)
-        << ::testing::PrintToString(flags) << " " << name_of(impl) << ": " << result.reason;
-    return result;
-  }
-
   workloads::Decay decay;
   workloads::Matmul matmul;
 };
