@@ -52,6 +52,12 @@ struct SpikeSizes {
   std::int64_t labels;
 };
 
+/// Indices sorted by their labels.
+struct Groups {
+  std::int32_t* starts;  ///< [labels + 1], into `members`
+  std::int32_t* members;
+};
+
 /// Everything about one read-out but the record.
 struct Readout : SpikeSizes {
   double alpha;
@@ -68,11 +74,11 @@ struct Readout : SpikeSizes {
   float* rates;
 
   // Working memory, of which nothing lasts from one run to the next.
+  Groups neurons_by_label;
+  Groups samples_by_label;
+  float* member_weights;  ///< [neurons]: for each of the grouped, its proportion for its own label
   std::int64_t* label_sums;     ///< [labels, neurons]: counts summed over a label's samples
   std::int32_t* label_samples;  ///< [labels]: how many samples have the label
-  std::int32_t* member_starts;  ///< [labels + 1], into the next two
-  std::int32_t* members;        ///< [neurons]: the assigned neurons, grouped by label
-  float* member_weights;        ///< [neurons]: each one's proportion for its own label
   double* scores;               ///< [samples, labels], for the baseline only
 };
 
@@ -91,17 +97,23 @@ struct BestLabel {
   }
 };
 
-/// The mean over a label's neurons; a label without any scores 0.
+/// The mean over a label's members; a label without any scores 0.
 BENCH_PORTABLE inline double label_score(double total, std::int64_t members) {
   return members > 0 ? total / static_cast<double>(members) : 0;
+}
+
+/// A neuron's rate for a label, whose `samples` have `sum` of its spikes between them.
+BENCH_PORTABLE inline double updated_rate(const Readout& r, std::int64_t neuron, std::int64_t label,
+                                          std::int64_t sum, std::int64_t samples) {
+  const double old = r.old_rates[neuron * r.labels + label];
+  return samples == 0 ? old : r.alpha * old + label_score(static_cast<double>(sum), samples);
 }
 
 /// Works out one neuron's new rates, proportions and assignment from `label_sums`.
 BENCH_PORTABLE inline void update_neuron(const Readout& r, std::int64_t neuron) {
   const auto new_rate = [&](std::int64_t label) {
-    const double old = r.old_rates[neuron * r.labels + label];
-    const auto sum = static_cast<double>(r.label_sums[label * r.neurons + neuron]);
-    return r.label_samples[label] == 0 ? old : r.alpha * old + sum / r.label_samples[label];
+    return updated_rate(r, neuron, label, r.label_sums[label * r.neurons + neuron],
+                        r.label_samples[label]);
   };
   double total = 0;
   for (std::int64_t label = 0; label < r.labels; ++label) total += new_rate(label);

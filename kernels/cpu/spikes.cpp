@@ -33,8 +33,8 @@ struct EachOnThreads {
 
 // A counting sort. The starts serve as cursors, from one place along, and so end up as starts.
 void group_neurons(const Readout& r) {
-  std::int32_t* cursors = r.member_starts + 1;
-  std::fill_n(r.member_starts, r.labels + 1, 0);
+  std::int32_t* cursors = r.neurons_by_label.starts + 1;
+  std::fill_n(r.neurons_by_label.starts, r.labels + 1, 0);
   for (std::int64_t n = 0; n < r.neurons; ++n) {
     if (r.old_assignments[n] >= 0) ++cursors[r.old_assignments[n]];
   }
@@ -43,7 +43,7 @@ void group_neurons(const Readout& r) {
   for (std::int64_t n = 0; n < r.neurons; ++n) {
     const std::int32_t label = r.old_assignments[n];
     if (label < 0) continue;
-    r.members[cursors[label]] = static_cast<std::int32_t>(n);
+    r.neurons_by_label.members[cursors[label]] = static_cast<std::int32_t>(n);
     r.member_weights[cursors[label]++] = r.old_proportions[n * r.labels + label];
   }
 }
@@ -53,12 +53,13 @@ void predict(const Readout& r, std::int64_t sample) {
   BestLabel plain = BestLabel::none();
   BestLabel weighted = BestLabel::none();
   for (std::int64_t label = 0; label < r.labels; ++label) {
-    const Range group{r.member_starts[label], r.member_starts[label + 1]};
+    const Range group{r.neurons_by_label.starts[label], r.neurons_by_label.starts[label + 1]};
     std::int64_t total = 0;
     double weighted_total = 0;
     for (std::int64_t i = group.begin; i < group.end; ++i) {
-      total += counts[r.members[i]];
-      weighted_total += counts[r.members[i]] * static_cast<double>(r.member_weights[i]);
+      total += counts[r.neurons_by_label.members[i]];
+      weighted_total +=
+          counts[r.neurons_by_label.members[i]] * static_cast<double>(r.member_weights[i]);
     }
     plain.offer(label_score(static_cast<double>(total), group.length()), label);
     weighted.offer(label_score(weighted_total, group.length()), label);

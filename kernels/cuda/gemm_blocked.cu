@@ -101,6 +101,10 @@ __global__ void __launch_bounds__(kThreads, 1)
   __align__(16) float of_a[2][kOwn];
   __align__(16) float of_b[2][kOwn];
   int stage = 0;
+  const auto load_stage = [&] {
+    loader_a.load();
+    loader_b.load();
+  };
   const auto store_stage = [&] {
     loader_a.store(shared + stage * kStage);
     loader_b.store(shared + stage * kStage + LoaderA::kFloats);
@@ -116,22 +120,20 @@ __global__ void __launch_bounds__(kThreads, 1)
     copy_four(of_b[step % 2] + 4, from_b + 16);
   };
 
-  loader_a.load();
-  loader_b.load();
+  load_stage();
   store_stage();
+  if (kDepth < k) load_stage();
   __syncthreads();
   fetch_step(0);
+#pragma unroll 2
   for (int done = kDepth; done <= k; done += kDepth) {
-    const bool more = done < k;
-    if (more) {
-      loader_a.load();
-      loader_b.load();
-    }
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) {
       if (step == kSteps - 1) {
         stage ^= 1;
-        if (more) store_stage();
+        store_stage();
+        // Before the barrier, so that the compiler cannot put the loads off until they are needed.
+        if (done + kDepth < k) load_stage();
         __syncthreads();
       }
       fetch_step((step + 1) % kSteps);
@@ -158,8 +160,14 @@ __global__ void __launch_bounds__(kThreads, 1)
 #pragma unroll
   for (int i = 0; i < kOwn; ++i) {
     float* to = c + std::int64_t{first_row + row + i % 4 + i / 4 * 32} * n + first_column + column;
-    copy_four(to, sums[i]);
-    copy_four(to + 16, sums[i] + 4);
+    // Storing vectors straight from the sums would dictate their registers, and so cause bank
+    // conflicts in the loop above. They go round through shared memory.
+#pragma unroll
+    for (int j = 0; j < kOwn; ++j) shared[(i * kOwn + j) * kHalf + member] = sums[i][j];
+    const volatile float* own = shared + i * kOwn * kHalf + member;
+    *reinterpret_cast<float4*>(to) = {own[0], own[kHalf], own[2 * kHalf], own[3 * kHalf]};
+    *reinterpret_cast<float4*>(to + 16) = {own[4 * kHalf], own[5 * kHalf], own[6 * kHalf],
+                                           own[7 * kHalf]};
   }
 }
 

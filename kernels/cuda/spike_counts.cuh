@@ -13,8 +13,6 @@
 
 namespace bench::kernels::cuda {
 
-constexpr int kCountThreads = 128;
-
 struct Span {
   std::int64_t begin;
   std::int64_t end;
@@ -35,10 +33,9 @@ struct Share {
 };
 
 /// Calls `visit(i)` for the items at either end of `span` that do not fill an aligned word of
-/// `kPerWord`, and returns the words between them.
+/// `kPerWord`, and returns the words between them. The block has at least twice as many threads.
 template <int kPerWord, class Visit>
 __device__ Span whole_words(Span span, const Visit& visit) {
-  static_assert(2 * kPerWord <= kCountThreads);
   const std::int64_t head_end = min(span.end, (span.begin + kPerWord - 1) / kPerWord * kPerWord);
   const std::int64_t tail_begin = max(head_end, span.end / kPerWord * kPerWord);
   const int t = threadIdx.x;
@@ -111,24 +108,28 @@ __device__ void count_folded(Slots record, const void* data, const Share& share,
 
   // The shortest line has neurons / gcd(neurons, kSlots) words, and kSlots is a power of two.
   const unsigned shortest = neurons / min(neurons & -neurons, unsigned{Counters::kSlots});
-  const std::int64_t line = shortest * max(1U, kCountThreads / shortest);
+  const unsigned line = shortest * max(1U, blockDim.x / shortest);
   const std::int64_t length = words.end - words.begin;
-  for (std::int64_t column = threadIdx.x; column < min(line, length); column += kCountThreads) {
+  for (std::int64_t column = threadIdx.x; column < min(std::int64_t{line}, length);
+       column += blockDim.x) {
     const Word* next = static_cast<const Word*>(data) + words.begin + column;
-    const auto first = static_cast<unsigned>(
-        ((words.begin + column) * Counters::kSlots - share.sample * slots) % neurons);
     for (std::int64_t left = (length - column + line - 1) / line; left > 0; left -= kLinesAtOnce) {
+      // This is the same each time round. If the compiler knew, it would keep all the neurons'
+      // addresses in registers, and have none left for loads in flight.
+      const std::int64_t word = next - static_cast<const Word*>(data);
+      auto neuron =
+          static_cast<unsigned>((word * Counters::kSlots - share.sample * slots) % neurons);
       Counters counters;
       const int lines = left < kLinesAtOnce ? static_cast<int>(left) : kLinesAtOnce;
-      for (int done = 0; done < lines; done += Counters::kBatch) {
+      for (int done = 0; done < lines;
+           done += Counters::kBatch, next += std::int64_t{line} * Counters::kBatch) {
         Word batch[Counters::kBatch];
 #pragma unroll
-        for (int i = 0; i < Counters::kBatch; ++i, next += line) {
-          batch[i] = done + i < lines ? __ldg(next) : Word{};
+        for (int i = 0; i < Counters::kBatch; ++i) {
+          batch[i] = done + i < lines ? __ldg(next + std::uint64_t{line} * unsigned(i)) : Word{};
         }
         counters.add(batch);
       }
-      unsigned neuron = first;
 #pragma unroll
       for (int slot = 0; slot < Counters::kSlots; ++slot) {
         add(neuron, counters.at(slot));
@@ -153,7 +154,7 @@ __device__ void count_share(BitSpikes record, const Share& share, const Add& add
 __device__ inline std::int64_t lower_bound(const std::int64_t* sorted, Span span,
                                            std::int64_t value) {
   while (span.begin < span.end) {
-    const std::int64_t stride = (span.end - span.begin + kCountThreads - 1) / kCountThreads;
+    const std::int64_t stride = (span.end - span.begin + blockDim.x - 1) / blockDim.x;
     const std::int64_t probe = span.begin + (threadIdx.x + 1) * stride - 1;
     span.begin += stride * __syncthreads_count(probe < span.end && sorted[probe] < value);
     span.end = min(span.end, span.begin + stride - 1);
@@ -170,12 +171,12 @@ __device__ void count_share(CooSpikes record, const Share& share, const Add& add
   const Span own =
       share.of({begin, lower_bound(record.samples(), {begin, most}, share.sample + 1)});
   for (std::int64_t first = own.begin + threadIdx.x; first < own.end;
-       first += kBatch * kCountThreads) {
+       first += kBatch * blockDim.x) {
     std::int64_t neurons[kBatch];
     unsigned values[kBatch];
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {
-      const std::int64_t at = first + i * kCountThreads;
+      const std::int64_t at = first + i * blockDim.x;
       neurons[i] = at < own.end ? __ldg(record.neurons() + at) : 0;
       values[i] = at < own.end ? __ldg(record.values + at) : 0;
     }
@@ -194,7 +195,7 @@ __device__ void count_share(EventSpikes<Index> record, const Share& share, const
       share.of({record.sample_starts[share.sample], record.sample_starts[share.sample + 1]}),
       [&](std::int64_t i) { add(record.neurons[i], 1); });
 #pragma unroll 2
-  for (std::int64_t at = words.begin + threadIdx.x; at < words.end; at += kCountThreads) {
+  for (std::int64_t at = words.begin + threadIdx.x; at < words.end; at += blockDim.x) {
     const uint4 word = __ldg(reinterpret_cast<const uint4*>(record.neurons) + at);
     const unsigned parts[] = {word.x, word.y, word.z, word.w};
 #pragma unroll

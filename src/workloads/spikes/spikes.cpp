@@ -42,7 +42,7 @@ Work work_of(SpikeLayout layout, const SpikeSizes& size, std::int64_t spikes) {
 
 std::int64_t working_bytes(const SpikeSizes& size, Impl impl) {
   const std::int64_t scores = impl == Impl::baseline ? size.samples * size.labels : 0;
-  return 8 * ((size.labels + 1) * (size.neurons + 1) + scores);
+  return 8 * ((size.labels + 1) * (size.neurons + 2) + size.samples + scores);
 }
 
 void generate_spikes(double density, const Random& random, Array& array) {
@@ -129,11 +129,11 @@ kernels::Readout bind_readout(const Case& task, Context& context) {
       context.output<std::int32_t>("assignments"),
       context.output<float>("proportions"),
       context.output<float>("rates"),
+      {context.scratch<std::int32_t>(size.labels + 1), context.scratch<std::int32_t>(size.neurons)},
+      {context.scratch<std::int32_t>(size.labels + 1), context.scratch<std::int32_t>(size.samples)},
+      context.scratch<float>(size.neurons),
       context.scratch<std::int64_t>(size.labels * size.neurons),
       context.scratch<std::int32_t>(size.labels),
-      context.scratch<std::int32_t>(size.labels + 1),
-      context.scratch<std::int32_t>(size.neurons),
-      context.scratch<float>(size.neurons),
       task.impl == Impl::baseline ? context.scratch<double>(size.samples * size.labels) : nullptr};
 }
 
