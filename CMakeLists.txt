@@ -19,6 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Flags.cmake)
+include(cmake/Unity.cmake)
 
 # Every source file in these folders is part of the library, so a new one needs no line here.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp src/*.cu kernels/*.cpp kernels/*.cu)
@@ -44,6 +45,7 @@ add_custom_target(bench_version
 
 add_library(bench_core STATIC ${sources} ${version_source})
 add_dependencies(bench_core bench_version)
+bench_group_sources(bench_core "src/(api|cli|harness|io|model|platform|runner)/")
 target_include_directories(bench_core PUBLIC include src .)
 target_include_directories(bench_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_compile_definitions(bench_core
