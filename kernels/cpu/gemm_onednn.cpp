@@ -50,6 +50,10 @@ class Operand {
 
 GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
   const bool bf16 = allowed == Arithmetic::bf16 && has_bf16();
+  // Its float32 sums are long chains, which lose the tolerance on operands of one sign. Ours are
+  // not.
+  constexpr std::int64_t kLongestAccurate = 8192;
+  if (allowed == Arithmetic::fp32 && gemm.k > kLongestAccurate) return {};
   const Type type = bf16 ? Type::bf16 : Type::f32;
   const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
   Operand a(gemm.a, {gemm.m, gemm.k}, gemm.transposed_a, type, engine);

@@ -291,8 +291,9 @@ std::int64_t packed_workspace_bytes(const Gemm& gemm) {
 }
 
 GemmPlans packed_gemm_plans(const Gemm& gemm, void* workspace, int threads) {
-  const double fmas = static_cast<double>(gemm.m * gemm.n) * static_cast<double>(gemm.k);
-  const int used = threads_for(fmas, kLeastFmasPerThread, threads);
+  const std::int64_t fmas_at_once =
+      std::min(gemm.m, kMostAcross) * std::min(gemm.n, kMostAcross) * std::min(gemm.k, kMostDepth);
+  const int used = threads_for(static_cast<double>(fmas_at_once), kLeastFmasPerThread, threads);
   GemmPlans plans;
   for (const std::int64_t strip_columns : {64, 128, 256}) {
     plans.push_back({"packed " + std::to_string(strip_columns), Arithmetic::fp32,

@@ -103,7 +103,8 @@ Verdict Checker::judge(const std::string& name, double tolerance) const {
   double total = 0;
   for (const auto& [output, array] : outputs_) {
     if (const std::int64_t bad = first_non_finite(*array); bad < value_count(*array)) {
-      verdict.reason = element(output, *array, bad) + " is not finite, or was never written";
+      verdict.reason =
+          element(output, *array, bad) + " is not finite: it overflowed, or was never written";
       return verdict;
     }
     const auto found = tallies_.find(output);

@@ -147,3 +147,22 @@ def test_flags_may_not_contradict_the_file_or_overwrite_it():
         "matmul --input in.npz --size 5"
     )
     assert "also the file of --input" in refusal("matmul --input in.npz --save-output ./in.npz")
+
+
+def save_decay(drive, start=0.0):
+    factors = {"lambda": np.full((2, 2), 0.9)}
+    np.savez("in.npz", state=np.full((1, 2, 2), start), input=drive, **factors)
+
+
+@pytest.mark.parametrize("start", [0, 1e12])
+def test_skipped_steps_are_caught_whatever_the_file_holds(start):
+    save_decay(np.arange(40000) > 39600, start)
+    (result,) = results(f"rigged --fault skips-early --input in.npz --device cpu {QUICK}", code=4)
+    assert "long memory" in result["reason"]
+
+
+def test_long_sums_of_one_sign_pass():
+    save_decay(np.full(200000, 0.1))
+    assert results(f"decay --input in.npz --device cpu {QUICK}")[0]["status"] == "ok"
+    np.savez("in.npz", a=np.full((32, 20000), 0.1), b=np.full((20000, 32), 0.1))
+    assert results(f"matmul --input in.npz --device cpu {QUICK}")[0]["status"] == "ok"

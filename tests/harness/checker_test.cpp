@@ -45,7 +45,8 @@ TEST(Checker, NanNeverPasses) {
 
 TEST(Checker, WhatIsNotSampledMustStillBeFinite) {
   EXPECT_EQ(judge_floats({1, 2, 3, 4}, {1}).check.coverage, 0.25);
-  EXPECT_EQ(judge_floats({1, 2, NAN}, {1}).reason, "y[2] is not finite, or was never written");
+  EXPECT_EQ(judge_floats({1, 2, NAN}, {1}).reason,
+            "y[2] is not finite: it overflowed, or was never written");
 }
 
 TEST(Checker, AnOutputWithoutAReferenceFails) { EXPECT_FALSE(judge_floats({1}, {}).check.passed); }

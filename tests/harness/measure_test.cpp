@@ -112,7 +112,8 @@ TEST_P(Measure, AnOutputThatOneRunOfTheCycleLeavesUnwrittenFails) {
   const Result result = measure(pipeline, spec_for(pipeline, {}));
   EXPECT_EQ(result.status, Status::failed);
   EXPECT_FALSE(result.timings);
-  EXPECT_EQ(result.reason, "wrong answer: g[2, 0] is not finite, or was never written");
+  EXPECT_EQ(result.reason,
+            "wrong answer: g[2, 0] is not finite: it overflowed, or was never written");
 }
 
 TEST_P(Measure, AProfileIsOfSingleRuns) {

@@ -20,6 +20,12 @@ constexpr std::int64_t kMostTracedSteps = 100'000;
 
 using Advance = std::function<void(const kernels::Decay&)>;
 
+bool is_from_file(const Params& params) { return params.is_null("lambda"); }
+
+Shape state_shape(const Params& params) {
+  return {params.integer("batch"), params.integer("rows"), params.integer("cols")};
+}
+
 Advance choose_kernel(const Case& task, const Context& context) {
   const bool tuned = task.impl == Impl::tuned;
   if constexpr (platform::kHasCuda) {
@@ -88,7 +94,7 @@ void Decay::resolve(Params& params) const {
   if (params.flag("trace") && params.integer("steps") > kMostTracedSteps) {
     throw ImpossibleCase(fmt::format("--trace records at most {} steps", kMostTracedSteps));
   }
-  if (params.is_null("lambda")) return;
+  if (is_from_file(params)) return;
   const double lambda = params.real("lambda");
   const double spread = params.real("lambda_spread");
   if (static_cast<float>(std::abs(lambda) + spread) > 1) {
@@ -101,7 +107,7 @@ void Decay::resolve(Params& params) const {
 Problem Decay::problem(const Case& task) const {
   const Params& params = task.params;
   const Shape cells{params.integer("rows"), params.integer("cols")};
-  const Shape state{params.integer("batch"), cells[0], cells[1]};
+  const Shape state = state_shape(params);
   const std::int64_t steps = params.integer("steps");
   const bool reference = task.impl == Impl::reference;
 
@@ -118,7 +124,9 @@ Problem Decay::problem(const Case& task) const {
   problem.work.bytes =
       sizeof(float) *
       (passes * (2 * elements + static_cast<double>(product(cells))) + static_cast<double>(steps));
-  problem.host_scratch_bytes = byte_count(DType::float32, cells);  // The probe's lambda.
+  const std::int64_t probe_floats =
+      sum({product(cells), steps, is_from_file(params) ? product(state) : 0});
+  problem.host_scratch_bytes = byte_count(DType::float32, {probe_floats});
   return problem;
 }
 
@@ -169,6 +177,20 @@ std::vector<Probe> Decay::probes(const Case& task) const {
   probes[0].name = "long memory";
   probes[0].tolerance = 1e-3;
   probes[0].inputs.emplace("lambda", std::move(lambda));
+
+  // The timed input may be silent for long stretches. Small whole numbers never are, and add
+  // exactly.
+  Array input(DType::float32, {steps});
+  const Random drives(task.seed, "long input");
+  for (std::int64_t t = 0; t < steps; ++t)
+    input.data<float>()[t] = static_cast<float>(drives.bits(t) % 3);
+  probes[0].inputs.emplace("input", std::move(input));
+
+  if (is_from_file(task.params)) {  // Its state may be so large that the steps vanish beside it.
+    Array state(DType::float32, state_shape(task.params));
+    Random(task.seed, "state").fill(state, -1, 1);
+    probes[0].inputs.emplace("state", std::move(state));
+  }
   return probes;
 }
 
