@@ -92,6 +92,7 @@ int parse_and_run(int argc, const char* const* argv, const std::vector<Command>&
     std::cerr << app.help();
     return kBadInput;
   }
+  if (argv[1][0] != '-') find_command(argv[1], commands);  // Also when help is asked for.
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -72,12 +72,14 @@ void ProgressDisplay::clear() {
   if (std::exchange(bar_showing_, false)) write_error_stream("\r\033[K");
 }
 
-// The cases to come are taken to be like those so far. Nothing is known during the very first run.
+// The cases to come are taken to be like those so far. Nothing is known while a first run outlasts
+// them.
 std::optional<double> ProgressDisplay::left_s(double now_s) const {
   const auto finished = static_cast<double>(begun_ - 1);
   const auto to_come = static_cast<double>(cases_ - begun_);
   if (finished == 0 && !case_end_s_ && to_come == 0) return std::nullopt;
   const double usual_s = finished > 0 ? (case_start_s_ - start_s_) / finished : max_time_s_;
+  if (!case_end_s_ && to_come == 0 && now_s > case_start_s_ + 2 * usual_s) return std::nullopt;
   const double end_s = std::max(now_s, case_end_s_.value_or(case_start_s_ + usual_s));
   return end_s - now_s + to_come * (finished > 0 ? usual_s : end_s - case_start_s_);
 }

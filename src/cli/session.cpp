@@ -46,6 +46,7 @@ int Session::run() {
       failed_ = true;
     }
   };
+  runner::catch_interrupts();
   attempt([&] { measure_cases(); });
   const std::vector<Result>& results = recorder_.results();
   const bool complete = results.size() == plan_.cases.size();
@@ -65,7 +66,7 @@ int Session::run() {
 int Session::list() {
   for (Result planned : plan_.cases) {
     if (planned.status == Status::ok) planned.withhold(Status::skipped, kDryRunReason);
-    keep(std::move(planned), {});
+    keep(std::move(planned), {}, false);
   }
   print_results(false, true);
   return kDone;
@@ -78,7 +79,10 @@ void Session::measure_cases() {
   runner::Runner runner;
   for (const Result& planned : plan_.cases) {
     if (will_run(planned)) progress.begin_case(labels_.name(planned.spec));
-    auto outcome = runner.run(planned, plan_.method, [&](auto* news) { progress.update(news); });
+    auto outcome = runner.run(planned, plan_.method, [&](auto* news) {
+      progress.update(news);
+      recorder_.save_if_cheap();  // A long case earns the time to save the short ones before it.
+    });
     if (!outcome) return;
     const Result& result = outcome->result;
     if (outcome->fault == runner::Fault::bad_input) throw InputError(result.reason);
@@ -87,12 +91,13 @@ void Session::measure_cases() {
       report_error(fmt::format("{}: {}", labels_.name(result.spec), result.reason));
       (outcome->fault == runner::Fault::unavailable ? unavailable_ : failed_) = true;
     }
-    keep(std::move(outcome->result), outcome->libraries);
+    keep(std::move(outcome->result), outcome->libraries,
+         will_run(planned) && outcome->fault != runner::Fault::unavailable);
   }
 }
 
-void Session::keep(Result result, const LibraryVersions& libraries) {
-  recorder_.add(std::move(result), libraries);
+void Session::keep(Result result, const LibraryVersions& libraries, bool started) {
+  recorder_.add(std::move(result), libraries, started);
   if (format_ == io::Format::jsonl) io::print(io::json_line(recorder_.results().back()));
   recorder_.save_if_cheap();
 }

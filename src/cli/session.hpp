@@ -21,7 +21,7 @@ class Session {
 
  private:
   void measure_cases();
-  void keep(Result result, const LibraryVersions& libraries);
+  void keep(Result result, const LibraryVersions& libraries, bool started);
   void print_results(bool complete, bool dry_run);
   [[nodiscard]] std::string summaries(io::TableStyle style) const;
   [[nodiscard]] int exit_code() const;

@@ -30,7 +30,7 @@ int run(const Workload& workload, const Arguments& arguments) {
   const Description description = workload.describe();
   const runner::Request request = read_request(description, arguments);
   const io::Format format = read_format(arguments);
-  runner::catch_interrupts();
+  runner::ignore_write_signals();
   check_paths(arguments);
   const runner::Plan plan = runner::make_plan(workload, request);
 

@@ -158,7 +158,9 @@ auto NpzReader::with_entry(const std::string& name, const Action& action) const 
 bool NpzReader::contains(const std::string& name) const { return entries_.contains(name); }
 
 Shape NpzReader::shape(const std::string& name) const {
-  return with_entry(name, [](Entry& entry) { return entry.header().shape; });
+  if (!shapes_.contains(name))
+    shapes_.emplace(name, with_entry(name, [](Entry& entry) { return entry.header().shape; }));
+  return shapes_.at(name);
 }
 
 Shape NpzReader::shape(const std::string& name, std::size_t rank) const {

@@ -36,6 +36,7 @@ class NpzReader final : public InputShapes {
   std::uintmax_t file_bytes_ = 0;
   std::shared_ptr<zip> archive_;
   std::map<std::string, std::uint64_t> entries_;
+  mutable std::map<std::string, Shape> shapes_;  // A sweep asks again for each of its cases.
 };
 
 }  // namespace bench::io

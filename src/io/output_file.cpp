@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <optional>
 
 #include "bench/errors.hpp"
 
@@ -14,12 +15,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Which of this process's open files `path` is a name for, as /dev/stdout comes to be.
+std::optional<int> own_descriptor(const fs::path& path) {
+  std::error_code error;
+  if (!fs::equivalent(path.parent_path(), "/proc/self/fd", error) || !fs::is_symlink(path, error))
+    return std::nullopt;
+  return std::stoi(path.filename());
+}
+
 // Follows links even to a file that does not exist yet.
 fs::path resolve(fs::path path) {
   std::error_code error;
-  for (int hops = 0; hops < 40 && fs::is_symlink(path, error); ++hops) {
+  for (int hops = 0; hops < 40 && fs::is_symlink(path, error) && !own_descriptor(path); ++hops) {
     path = path.parent_path() / fs::read_symlink(path, error);
   }
+  if (own_descriptor(path)) return path;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
   return error ? path : resolved;
 }
@@ -51,6 +61,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(resol
 void OutputFile::check() const {
   std::error_code error;
   if (fs::is_directory(target_, error)) fail("it is a folder");
+  if (own_descriptor(target_)) return;
   if (exists() && access(path_.c_str(), W_OK) != 0) fail(std::strerror(errno));
   if (is_stream()) return;
   if (!fs::is_directory(target_.parent_path(), error)) {
@@ -61,6 +72,10 @@ void OutputFile::check() const {
 }
 
 void OutputFile::write(std::string_view text) const {
+  if (const auto descriptor = own_descriptor(target_)) {
+    if (!write_all(*descriptor, text)) fail(std::strerror(errno));
+    return;
+  }
   if (is_stream()) return write_directly(path_, text);
   replace_with([&](const std::string& path) { write_directly(path, text); });
 }
@@ -78,7 +93,7 @@ void OutputFile::replace_with(const std::function<void(const std::string&)>& wri
 
 bool OutputFile::is_stream() const {
   std::error_code error;
-  return fs::is_other(path_, error);
+  return own_descriptor(target_) || fs::is_other(path_, error);
 }
 
 bool OutputFile::exists() const {

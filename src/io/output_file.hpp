@@ -21,7 +21,8 @@ class OutputFile {
   /// Has `write_to` make a file at the path that it is given, and then puts that in place.
   void replace_with(const std::function<void(const std::string&)>& write_to) const;
 
-  /// A pipe or a device such as /dev/null, which can only be written straight to, and once.
+  /// A pipe, a device or an open descriptor such as /dev/stdout, which can only be written straight
+  /// to, and once.
   [[nodiscard]] bool is_stream() const;
   [[nodiscard]] bool exists() const;
   [[nodiscard]] bool is_same_as(const std::string& other) const;

@@ -164,14 +164,12 @@ double parse_duration(std::string_view text) {
 }
 
 double parse_percentage(std::string_view text) {
-  const bool percent = text.ends_with('%');
-  const Wide value = parse_number(split(text.substr(0, text.size() - (percent ? 1 : 0)), '\n')[0]);
-  const auto fraction = static_cast<double>(percent ? value / 100 : value);
-  if (fraction <= 0 || fraction >= 1) {
-    throw InputError(
-        fmt::format("{} is out of range; give a percentage between 0% and 100%, such as 2%", text));
+  // A bare 0.5 could mean half, or half a percent.
+  const Wide percent = text.ends_with('%') ? parse_number(text.substr(0, text.size() - 1)) : 0;
+  if (percent <= 0 || percent >= 100) {
+    throw InputError(fmt::format("'{}' is not a percentage between 0% and 100%, such as 2%", text));
   }
-  return fraction;
+  return static_cast<double>(percent / 100);
 }
 
 }  // namespace bench::runner

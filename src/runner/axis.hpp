@@ -21,7 +21,7 @@ std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t
 /// Seconds, above zero: "250us", "1.5ms", "3s" or "3".
 double parse_duration(std::string_view text);
 
-/// A fraction between 0 and 1, from "2%" or "0.02".
+/// A fraction between 0 and 1, from "2%".
 double parse_percentage(std::string_view text);
 
 }  // namespace bench::runner

@@ -12,12 +12,18 @@ void request_stop(int /*signal*/) { stop_requested = true; }
 
 }  // namespace
 
-void catch_interrupts() {
-  std::signal(SIGINT, request_stop);
-  std::signal(SIGTERM, request_stop);
-  if (std::signal(SIGHUP, request_stop) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
+void ignore_write_signals() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void catch_interrupts() {
+  struct sigaction stop {};  // Without SA_RESTART, so that a wait to open a pipe ends too.
+  stop.sa_handler = request_stop;
+  sigaction(SIGINT, &stop, nullptr);
+  sigaction(SIGTERM, &stop, nullptr);
+  const bool under_nohup = std::signal(SIGHUP, SIG_IGN) == SIG_IGN;
+  if (!under_nohup) sigaction(SIGHUP, &stop, nullptr);
   std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, how a worker ended would be lost.
 }
 

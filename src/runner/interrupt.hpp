@@ -2,8 +2,10 @@
 
 namespace bench::runner {
 
-/// From now on Ctrl-C, SIGTERM and SIGHUP only ask the run to stop, and a closed pipe or a
-/// file-size limit is an error to report and not a signal.
+/// Makes a closed pipe or a file-size limit an error to report, and not a signal.
+void ignore_write_signals();
+
+/// From now on Ctrl-C, SIGTERM and SIGHUP only ask the run to stop.
 void catch_interrupts();
 
 bool interrupted();

@@ -9,17 +9,19 @@
 
 namespace bench::runner {
 
-/// Keeps a run's results, and keeps its result file up to date. Saving throws `InputError`.
+/// Keeps a run's results, and keeps its result file up to date. An older file stays as it is until
+/// a case has started. Saving throws `InputError`.
 class Recorder {
  public:
   Recorder(RunContext context, std::optional<io::OutputFile> file);
 
-  void add(Result result, const LibraryVersions& libraries);
+  /// `started` is false for a case that was impossible or lacked a library.
+  void add(Result result, const LibraryVersions& libraries, bool started);
 
-  /// Saves the results so far, while saving has taken under 5% of the time.
+  /// Saves any results not yet saved, while saving has taken under 5% of the time.
   void save_if_cheap();
 
-  /// Saves for the last time. A run without results leaves an older file as it was.
+  /// Saves for the last time.
   void finish(bool complete);
 
   [[nodiscard]] const std::vector<Result>& results() const { return results_; }
@@ -31,6 +33,8 @@ class Recorder {
   std::vector<Result> results_;
   io::Document document_;
   std::size_t documented_ = 0;
+  std::size_t saved_ = 0;
+  bool started_ = false;
   double start_s_;
   double saving_s_ = 0;
 };

@@ -9,6 +9,10 @@ constexpr int kTickMs = 250;
 
 }  // namespace
 
+Runner::~Runner() {
+  if (worker_ && busy_) worker_->kill();
+}
+
 std::optional<Outcome> Runner::run(const Result& planned, const Method& method,
                                    const Listener& listener) {
   if (interrupted()) return std::nullopt;
@@ -17,6 +21,7 @@ std::optional<Outcome> Runner::run(const Result& planned, const Method& method,
   if (!worker_) worker_ = std::make_unique<WorkerProcess>(planned.spec.device.cpus);
 
   worker_->channel().send(encode(Job{planned, method}));
+  busy_ = true;
   while (!interrupted()) {
     if (!worker_->channel().wait(kTickMs)) {
       listener(nullptr);
@@ -31,14 +36,13 @@ std::optional<Outcome> Runner::run(const Result& planned, const Method& method,
     }
     Reply reply = decode_reply(*message);
     if (auto* outcome = std::get_if<Outcome>(&reply)) {
+      busy_ = false;
       outcome->result.spec = planned.spec;
       if (outcome->fault == Fault::poisoned) worker_.reset();
       return std::move(*outcome);
     }
     listener(&std::get<Progress>(reply));
   }
-  worker_->kill();
-  worker_.reset();
   return std::nullopt;
 }
 

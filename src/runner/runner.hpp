@@ -13,6 +13,11 @@ namespace bench::runner {
 /// affinity. So no case can take the results or the other cases down with it.
 class Runner {
  public:
+  Runner() = default;
+  ~Runner();
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+
   /// Called at each change of phase, and a few times a second with nothing in between.
   using Listener = std::function<void(const Progress* news)>;
 
@@ -21,6 +26,7 @@ class Runner {
 
  private:
   std::unique_ptr<WorkerProcess> worker_;
+  bool busy_ = false;  // The worker is in the middle of a case.
 };
 
 }  // namespace bench::runner

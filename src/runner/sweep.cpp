@@ -107,7 +107,7 @@ std::vector<Point> expand_sweep(const Workload& workload, const Request& request
     lengths.push_back(std::ssize(axis.values));
     count *= static_cast<double>(axis.values.size());
   }
-  limit_cases(count);
+  limit_cases(count * static_cast<double>(request.impls.size() * request.caches.size()));
 
   std::optional<io::NpzReader> file;
   if (request.input) file.emplace(*request.input);

@@ -197,3 +197,26 @@ def test_saving_keeps_links_permissions_and_odd_names():
     assert Path("link.json").is_symlink() and target.with_suffix(".npz").exists()
     assert target.stat().st_mode & 0o777 == 0o600
     assert strict_json(target.read_text())["complete"]
+
+
+def test_a_run_in_which_no_case_starts_leaves_the_old_file():
+    Path("out.json").write_text("old")
+    run("rigged --lambda 0.99,0.9 --fault lacks-library -o out.json", code=3)
+    assert Path("out.json").read_text() == "old"
+
+
+def test_short_cases_are_saved_during_a_long_one():
+    def saved():
+        return len(strict_json(Path("out.json").read_text())["results"])
+
+    with sweep("none,chatters,waits,hangs") as process:
+        wait_until(lambda: Path("out.json").exists() and saved() == 3)
+        assert process.poll() is None
+
+
+def test_saving_to_a_redirected_stream_adds_to_it():
+    Path("log").write_text("earlier\n")
+    with open("log", "a") as log:
+        run(f"{SMALL_DECAY} {QUICK} -o /dev/stdout", stdout=log)
+    text = Path("log").read_text()
+    assert text.startswith("earlier\n{") and "throughput  check" in text

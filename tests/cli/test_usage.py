@@ -15,6 +15,7 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
     ("line", "cause"),
     [
         ("decya", "did you mean 'decay'?"),
+        ("decya --help", "did you mean 'decay'?"),
         ("train", "choose from decay"),
         ("--device cpu decay", "put a workload or command before --device"),
         ("decay --bacth 2", "did you mean '--batch'?"),

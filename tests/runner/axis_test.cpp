@@ -94,12 +94,12 @@ TEST(Units, DurationsAndPercentages) {
   EXPECT_DOUBLE_EQ(parse_duration("250us"), 250e-6);
   EXPECT_DOUBLE_EQ(parse_duration("1.5 ms"), 1.5e-3);
   EXPECT_EQ(parse_duration("2s"), parse_duration("2"));
-  EXPECT_EQ(parse_percentage("2%"), parse_percentage("0.02"));
+  EXPECT_EQ(parse_percentage("2%"), 0.02);
   EXPECT_EQ(parse_integer("9223372036854775807", 0, INT64_MAX), INT64_MAX);
   for (const char* bad : {"", "0", "-1s", "ms", "3m", "1,5s", "inf"}) {
     EXPECT_THROW(parse_duration(bad), InputError) << bad;
   }
-  for (const char* bad : {"", "%", "0%", "100%", "5"}) {
+  for (const char* bad : {"", "%", "0%", "100%", "5", "0.5"}) {
     EXPECT_THROW(parse_percentage(bad), InputError) << bad;
   }
 }
