@@ -40,7 +40,7 @@ void declare(CLI::App& app, const Command& command, Given& given) {
   }
 }
 
-const Command& find_command(const std::string& word, const std::vector<Command>& commands) {
+const Command& find_command(std::string_view word, const std::vector<Command>& commands) {
   std::vector<std::string> names;
   for (const Command& command : commands) {
     if (command.name == word) return command;

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+
 from harness import QUICK, refusal, results, run, strict_json
 
 LAYOUTS = ["dense", "coo", "events", "bits"]
