@@ -19,7 +19,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 // Returns the floating-point operations done.
 double run_chains(float factor) {
   constexpr int kChains = 12;
-  constexpr int kSteps = 1 << 22;
+  constexpr int kSteps = 1 << 18;
   const hn::CappedTag<float, 16> d;
   const auto factors = hn::Set(d, factor);
   hn::Vec<decltype(d)> values[kChains];
@@ -47,13 +47,15 @@ HWY_EXPORT(run_chains);
 
 void fma_peak(benchmark::State& state) {
   const int threads = platform::Inventory(kDefaultSysfsRoot).cpu().usable_threads;
+  const int parts = 64 * threads;
   float factor = 0.999F;
   benchmark::DoNotOptimize(factor);
   double flops = 0;
   for ([[maybe_unused]] const auto iteration : state) {
-    kernels::cpu::parallel(threads, [&](int part) {
+    // In many parts, or the slowest core would set the pace of all.
+    kernels::cpu::share_out(parts, threads, [&](std::int64_t part) {
       const double done = HWY_DYNAMIC_DISPATCH(run_chains)(factor);
-      if (part == 0) flops = done * threads;
+      if (part == 0) flops = done * parts;
     });
   }
   state.counters["flops"] = {flops, benchmark::Counter::kIsIterationInvariantRate};

@@ -24,17 +24,23 @@ class Subject final : private Call {
     harness::require_memory(planned.memory, spec, *device_, kDefaultSysfsRoot);
     harness::generate_inputs(workload, spec, inputs_);
     prepared_.emplace(workload, spec, inputs_, *device_, kDefaultSysfsRoot);
+    if (spec.settings.clock == Clock::device && is_short()) {
+      replay_ = device_->record([&] {
+        for (std::int64_t i = 0; i < batch(); ++i) run();
+      });
+    }
   }
 
-  // GPU runs queue up back to back, and the last waits for them all.
+  // GPU runs queue up back to back, and the last waits for them all. The device clock leaves out
+  // the gap after each launch, about 1.5 µs, so short runs are queued as graphs here too.
   void loop(benchmark::State& state) {
-    const std::int64_t cycle = prepared_->problem().cycle;
     const bool wait_for_each = spec.settings.clock == Clock::host && !device_->is_host();
+    const std::int64_t runs = replay_ ? batch() : 1;
     benchmark::IterationCount left = state.max_iterations;
-    for ([[maybe_unused]] const auto iteration : state) {
-      prepared_->run(*this);
-      if (--left == 0 || wait_for_each) device_->synchronize();
-      if (++index_ == cycle) index_ = 0;
+    while (state.KeepRunningBatch(runs)) {
+      replay_ ? replay_() : run();
+      left -= runs;
+      if (left <= 0 || wait_for_each) device_->synchronize();
     }
     state.counters["flops"] = {prepared_->problem().work.flops,
                                benchmark::Counter::kIsIterationInvariantRate};
@@ -43,12 +49,28 @@ class Subject final : private Call {
   const CaseSpec& spec;
 
  private:
+  void run() {
+    prepared_->run(*this);
+    if (++index_ == prepared_->problem().cycle) index_ = 0;
+  }
+
+  bool is_short() {
+    run();  // Loads the code.
+    device_->synchronize();
+    const double before_s = platform::now_s();
+    run();
+    device_->synchronize();
+    return platform::now_s() - before_s < 1e-3;
+  }
+
+  [[nodiscard]] std::int64_t batch() const { return 64 * prepared_->problem().cycle; }
   [[nodiscard]] std::int64_t index() const override { return index_; }
   void stage(std::string_view /*name*/) override {}
 
   std::unique_ptr<platform::Device> device_;
   Arrays inputs_;
   std::optional<harness::PreparedCase> prepared_;
+  std::function<void()> replay_;
   std::int64_t index_ = 0;
 };
 
