@@ -23,7 +23,7 @@ class Subject final : private Call {
       : spec(planned.spec), device_(platform::open_device(spec.device, kDefaultSysfsRoot)) {
     harness::require_memory(planned.memory, spec, *device_, kDefaultSysfsRoot);
     harness::generate_inputs(workload, spec, inputs_);
-    prepared_.emplace(workload, spec, inputs_, *device_, kDefaultSysfsRoot);
+    prepared_.emplace(workload, spec, inputs_, *device_, method_);
     if (spec.settings.clock == Clock::device && is_short()) {
       replay_ = device_->record([&] {
         for (std::int64_t i = 0; i < batch(); ++i) run();
@@ -68,6 +68,7 @@ class Subject final : private Call {
   void stage(std::string_view /*name*/) override {}
 
   std::unique_ptr<platform::Device> device_;
+  Method method_;
   Arrays inputs_;
   std::optional<harness::PreparedCase> prepared_;
   std::function<void()> replay_;

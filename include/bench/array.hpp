@@ -92,6 +92,10 @@ class Array {
   std::unique_ptr<std::byte, Free> data_;
 };
 
+/// An array of `shape` that holds the elements of `array` in order, cut short or repeated to fill
+/// it.
+Array resized(const Array& array, Shape shape);
+
 using Arrays = std::map<std::string, Array, std::less<>>;
 
 }  // namespace bench

@@ -57,13 +57,19 @@ class Context {
     return typed<T>(add_input(std::move(array)));
   }
 
+  /// The same for an array that is treated as a `constant`, such as weights.
+  template <class T>
+  const T* keep(Array array) {
+    return typed<T>(add_constant(std::move(array)));
+  }
+
   /// Uninitialised working memory.
   template <class T>
   T* scratch(std::int64_t count) {
     return static_cast<T*>(allocate(product({count, sizeof(T)})));
   }
 
-  /// The host's copy of any declared array but an `output`.
+  /// The host's copy of any declared input.
   [[nodiscard]] virtual const Array& host(std::string_view name) const = 0;
 
   /// Copies to, from or within the device, after the work queued so far, and waits for the copy.
@@ -98,6 +104,7 @@ class Context {
   virtual Buffer find_input(std::string_view name) = 0;
   virtual Buffer find_output(std::string_view name) = 0;
   virtual Buffer add_input(Array array) = 0;
+  virtual Buffer add_constant(Array array) { return add_input(std::move(array)); }
   virtual void* allocate(std::int64_t bytes) = 0;
 
  private:

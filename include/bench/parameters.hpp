@@ -14,8 +14,9 @@ using Value = std::variant<std::monostate, bool, std::int64_t, double, std::stri
 
 /// The one declaration of a parameter: its flag, help, validation and result column come from here.
 struct Parameter {
-  /// Integers, reals and choices can be swept. Text (such as a path) is never split.
-  enum class Kind { integer, real, choice, text, flag };
+  /// Integers, reals and choices can be swept. Text is never split. A file is text that names one
+  /// which the workload reads, and which no output may therefore overwrite.
+  enum class Kind { integer, real, choice, text, flag, file };
 
   std::string name;  ///< With underscores. The flag has hyphens instead.
   Kind kind = Kind::integer;
@@ -31,6 +32,8 @@ struct Parameter {
   /// Makes this a shorthand that is not stored itself, and sets each of these that the user did
   /// not.
   std::vector<std::string> sets{};
+
+  [[nodiscard]] bool is_text() const { return kind == Kind::text || kind == Kind::file; }
 };
 
 /// The parameter values of one case, in the order of their declaration.

@@ -24,6 +24,7 @@ struct Case {
   Impl impl = Impl::tuned;
   DeviceKind device = DeviceKind::cpu;
   std::uint64_t seed = 0;
+  int threads = 1;  ///< As `Context::threads` will give it, for working memory that grows with it.
 };
 
 /// How the harness treats an array.
@@ -33,6 +34,7 @@ enum class Role {
   source,    ///< Stays on the host. `Workload::prepare` derives the stored form from it.
   in_place,  ///< An input that the run overwrites with an output. Restored before a check.
   output,    ///< Poisoned before a check, and copied out by each run under `--transfer`.
+  derived,   ///< An output that `Workload::derive` works out on the host, untimed, from the others.
 };
 
 /// The values that an `--input` file may have in an array, both ends included.
@@ -56,6 +58,17 @@ struct ArraySpec {
   bool sliced = false;
 
   std::optional<Bounds> bounds{};
+
+  /// The shape that files have and that `Workload::generate` fills, where that is smaller than the
+  /// array. An input repeats those elements to its end, and of an output only those are saved. A
+  /// file may leave out a first axis of length 1.
+  std::optional<Shape> distinct{};
+
+  [[nodiscard]] const Shape& file_shape() const { return distinct ? *distinct : shape; }
+
+  /// Whether its values come from a file or the seed.
+  [[nodiscard]] bool is_given() const { return role != Role::output && role != Role::derived; }
+  [[nodiscard]] bool is_on_device() const { return role != Role::source && role != Role::derived; }
 };
 
 /// The least that one run must do, from which rates are computed.
@@ -72,7 +85,7 @@ struct Problem {
   /// The largest error allowed in each output array, as |out - reference| / |reference|.
   double tolerance = 1e-5;
 
-  /// What `Context::scratch` and `Context::store` will be asked for, in all.
+  /// What `Context::scratch`, `store` and `keep` will be asked for, in all.
   std::int64_t scratch_bytes = 0;
 
   /// Host memory that generation, encoding and verification need beyond the arrays.

@@ -34,6 +34,30 @@ class InputShapes {
 
   /// Throws `InputError` unless the file has this array and it has `rank` axes, none of them empty.
   [[nodiscard]] virtual Shape shape(const std::string& name, std::size_t rank) const = 0;
+
+  /// How many axes an array has. Throws `InputError` if the file lacks it.
+  [[nodiscard]] virtual std::size_t rank(const std::string& name) const {
+    throw InputError("the rank of " + name + " is unknown");
+  }
+
+  /// The values of an array that holds sizes. Throws `InputError` unless it is a short list.
+  [[nodiscard]] virtual Shape sizes(const std::string& name) const {
+    throw InputError("the values of " + name + " are unknown");
+  }
+};
+
+/// A finished run, as `Workload::derive` sees it. All of its arrays are in host memory.
+class Derivation {
+ public:
+  virtual ~Derivation() = default;
+
+  [[nodiscard]] virtual const Array& input(std::string_view name) const = 0;
+  [[nodiscard]] virtual const Array& output(std::string_view name) const = 0;
+
+  /// A declared array whose role is `derived`, to be filled.
+  virtual Array& derived(std::string_view name) = 0;
+
+  virtual void metric(const std::string& name, Metric value) = 0;
 };
 
 /// Something to measure. A workload holds no state and reads no clock. The harness calls these in
@@ -65,6 +89,9 @@ class Workload {
   /// Does the untimed set-up and returns the timed code. Nothing may be computed here that a real
   /// caller would have to compute again for each run.
   [[nodiscard]] virtual Kernel prepare(const Case& task, Context& context) const = 0;
+
+  /// Fills the `derived` arrays from the outputs of one cycle, which are not yet checked.
+  virtual void derive(const Case& /*task*/, Derivation& /*run*/) const {}
 
   /// Computes the right answer from the verifier's inputs, in float64, and hands it over.
   virtual void verify(const Case& task, Verifier& verifier) const = 0;

@@ -80,4 +80,15 @@ Array::Array(DType dtype, Shape shape)
       byte_count_(static_cast<std::size_t>(byte_count(dtype, shape_))),
       data_(allocate(byte_count_)) {}
 
+Array resized(const Array& array, Shape shape) {
+  Array result(array.dtype(), std::move(shape));
+  const std::span<const std::byte> from = array.bytes();
+  const std::span<std::byte> to = result.bytes();
+  if (from.empty() && !to.empty()) throw std::logic_error("an empty array cannot be repeated");
+  for (std::size_t at = 0; at < to.size(); at += from.size()) {
+    std::copy_n(from.begin(), std::min(from.size(), to.size() - at), &to[at]);
+  }
+  return result;
+}
+
 }  // namespace bench

@@ -9,6 +9,7 @@ namespace bench::cli {
 
 enum ExitCode {
   kDone = 0,
+  kAnswerIsNo = 1,
   kBadInput = 2,
   kUnavailable = 3,
   kCaseFailed = 4,

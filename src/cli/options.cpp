@@ -11,12 +11,11 @@ constexpr int kMostThreads = 1024;
 constexpr std::int64_t kMostRuns = 10'000'000;
 
 Option option_for(const Parameter& parameter) {
-  constexpr std::array kValueNames{"N", "X", "NAME", "TEXT", ""};
+  constexpr std::array kValueNames{"N", "X", "NAME", "TEXT", "", "FILE"};
   std::string help = parameter.help;
   if (!parameter.choices.empty()) help += ": " + join(parameter.choices, ", ");
   if (!parameter.default_value.empty()) help += " [" + parameter.default_value + "]";
-  const bool is_axis =
-      parameter.kind != Parameter::Kind::text && parameter.kind != Parameter::Kind::flag;
+  const bool is_axis = !parameter.is_text() && parameter.kind != Parameter::Kind::flag;
   return {parameter.name, kValueNames.at(static_cast<std::size_t>(parameter.kind)), help,
           "Parameters", is_axis};
 }
@@ -59,12 +58,28 @@ Method read_method(const Arguments& arguments) {
               [&](Text text) { rule.target_error = runner::parse_percentage(text); });
   with_option(arguments, "max_time",
               [&](Text text) { rule.max_time_s = runner::parse_duration(text); });
+  with_option(arguments, "deadline",
+              [&](Text text) { rule.deadline_s = runner::parse_duration(text); });
   with_option(arguments, "save_input", [&](Text text) { method.save_input = text; });
   with_option(arguments, "save_output", [&](Text text) { method.save_output = text; });
   method.verify = !arguments.options.contains("no_verify");
   method.profile = arguments.options.contains("profile");
   method.sysfs_root = read_sysfs_root(arguments);
   return method;
+}
+
+// A deadline is about what a caller waits for runs that are really made and undisturbed.
+void apply_deadline(const Description& workload, const Arguments& arguments,
+                    runner::Request& request) {
+  const auto refuse = [](const std::string& other) {
+    throw InputError(
+        "--deadline times 1,000 or more plain runs by the host's clock, so it cannot go with " +
+        other);
+  };
+  if (arguments.options.contains("clock") && request.clock != Clock::host) refuse("--clock device");
+  if (request.method.profile) refuse("--profile");
+  if (request.method.survey) refuse(flag_name(workload.survey->name));
+  request.clock = Clock::host;
 }
 
 }  // namespace
@@ -92,6 +107,9 @@ std::vector<Option> method_options() {
           {"reps", "N", "Samples [until --target-error or --max-time]", "Measuring"},
           {"target_error", "PCT", "How well the median must be known [1%]", "Measuring"},
           {"max_time", "TIME", "Time allowed for each case, in us, ms or s [3s]", "Measuring"},
+          {"deadline", "TIME",
+           "Exit 1 if the 99th percentile of 1,000 or more runs, by the host's clock, is longer",
+           "Measuring"},
           {"no_verify", "", "Do not check the answer", "Measuring"},
           {"profile", "", "Make warmed runs inside profiler markers", "Measuring"},
           sysfs_option(),
@@ -129,6 +147,7 @@ runner::Request read_request(const Description& workload, const Arguments& argum
     throw InputError(flag_name(workload.survey->name) +
                      " runs nothing, so --save-output has nothing to save");
   }
+  if (request.method.stopping.deadline_s) apply_deadline(workload, arguments, request);
   return request;
 }
 

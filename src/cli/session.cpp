@@ -55,6 +55,13 @@ int Session::run() {
     attempt([&] { print_results(complete, false); });
   }
   report_warnings(results, labels_);
+  for (const Result& result : results) {
+    if (result.meets_deadline().value_or(true)) continue;
+    late_ = true;
+    report_note(fmt::format("{}: missed the deadline of {}: p99 is {}", labels_.name(result.spec),
+                            format_duration(*plan_.method.stopping.deadline_s),
+                            format_duration(*result.timings->time_s.p99)));
+  }
   if (!error_.empty()) report_error(error_);
   if (runner::interrupted()) {
     report_note(
@@ -137,7 +144,8 @@ int Session::exit_code() const {
   if (runner::interrupted()) return kInterrupted;
   if (!error_.empty()) return kBadInput;
   if (unavailable_) return kUnavailable;
-  return failed_ ? kCaseFailed : kDone;
+  if (failed_) return kCaseFailed;
+  return late_ ? kAnswerIsNo : kDone;
 }
 
 }  // namespace bench::cli

@@ -34,6 +34,7 @@ class Session {
   std::string error_;  // The first fault of the user's or of their files.
   bool unavailable_ = false;
   bool failed_ = false;
+  bool late_ = false;  // A case missed its deadline.
 };
 
 }  // namespace bench::cli

@@ -11,16 +11,24 @@ namespace {
 
 // Finds a path that cannot be written, or that would overwrite another of the run's files, before
 // any time is spent.
-void check_paths(const Arguments& arguments) {
+void check_paths(const Description& workload, const Arguments& arguments) {
   std::vector<std::pair<std::string, std::string>> earlier;
-  for (const char* name : {"input", "save_input", "save_output", "out"}) {
+  std::vector<std::string> read{"input"};
+  for (const Parameter& parameter : workload.parameters) {
+    if (parameter.kind == Parameter::Kind::file) read.push_back(parameter.name);
+  }
+  for (const std::string& name : read) {
+    if (arguments.options.contains(name))
+      earlier.emplace_back(flag_name(name), arguments.options.at(name));
+  }
+  for (const char* name : {"save_input", "save_output", "out"}) {
     const auto found = arguments.options.find(name);
     if (found == arguments.options.end()) continue;
     const io::OutputFile file(found->second);
     for (const auto& [flag, path] : earlier) {
       if (file.is_same_as(path)) file.fail("it is also the file of " + flag);
     }
-    if (found->first != "input") file.check();
+    file.check();
     if (found->first.starts_with("save") && file.is_stream()) file.fail("it is not a regular file");
     earlier.emplace_back(flag_name(name), found->second);
   }
@@ -31,7 +39,7 @@ int run(const Workload& workload, const Arguments& arguments) {
   const runner::Request request = read_request(description, arguments);
   const io::Format format = read_format(arguments);
   runner::ignore_write_signals();
-  check_paths(arguments);
+  check_paths(description, arguments);
   const runner::Plan plan = runner::make_plan(workload, request);
 
   const bool dry_run = arguments.options.contains("dry_run");

@@ -8,11 +8,6 @@
 namespace bench::harness {
 namespace {
 
-// All ones is NaN in every floating-point type, but -1 is a likely integer.
-int poison_byte(DType dtype) {
-  return visit_dtype(dtype, []<class T>(T) { return std::is_integral_v<T> ? 0xA5 : 0xFF; });
-}
-
 platform::Memory borrow(const Array& array) {
   return {platform::Memory(), const_cast<std::byte*>(array.bytes().data())};
 }
@@ -25,7 +20,7 @@ Buffers::Buffers(platform::Device& device, const Problem& problem, const Setting
       transfer_(settings.transfer.value_or(Transfer::none)),
       cycle_(problem.cycle) {
   for (const ArraySpec& spec : problem.arrays) {
-    if (spec.role == Role::source) continue;
+    if (!spec.is_on_device()) continue;
     add(spec, spec.role == Role::output ? nullptr : &inputs.at(spec.name));
   }
 }
@@ -44,9 +39,9 @@ const Buffers::Buffer& Buffers::output(std::string_view name) const {
   throw std::logic_error("no output is called '" + std::string(name) + "'");
 }
 
-const Buffers::Buffer& Buffers::add_input(Array array) {
-  const Array& kept = derived_.emplace_back(std::move(array));
-  return add({"", kept.dtype(), kept.shape()}, &kept);
+const Buffers::Buffer& Buffers::adopt(Array array, Role role) {
+  const Array& kept = adopted_.emplace_back(std::move(array));
+  return add({"", kept.dtype(), kept.shape(), role}, &kept);
 }
 
 void* Buffers::add_scratch(std::size_t bytes) {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,21 @@
 namespace bench::harness {
 
 using Outputs = std::map<std::string, const Array*, std::less<>>;
+
+/// What fills an output before a checked run. All ones is NaN in every floating-point type, but -1
+/// is a likely integer.
+inline int poison_byte(DType dtype) {
+  return visit_dtype(dtype, []<class T>(T) { return std::is_integral_v<T> ? 0xA5 : 0xFF; });
+}
+
+/// The entry of `arrays` that a workload asks for. `kind` words the error if there is none.
+template <class Map>
+auto& named(Map& arrays, std::string_view name, const std::string& kind) {
+  const auto found = arrays.find(name);
+  if (found == arrays.end())
+    throw std::logic_error("no " + kind + " is called " + std::string(name));
+  return found->second;
+}
 
 /// A case's memory on its device, and every copy between there and the host.
 class Buffers {
@@ -36,7 +52,7 @@ class Buffers {
 
   [[nodiscard]] const Buffer& input(std::string_view name) const;
   [[nodiscard]] const Buffer& output(std::string_view name) const;
-  const Buffer& add_input(Array array);
+  const Buffer& adopt(Array array, Role role);
   void* add_scratch(std::size_t bytes);
 
   /// Restores the inputs and poisons the outputs, so that a run has nothing old to pass with.
@@ -64,7 +80,7 @@ class Buffers {
   platform::Device& device_;
   Transfer transfer_;
   std::int64_t cycle_;
-  std::deque<Array> derived_;
+  std::deque<Array> adopted_;
   std::deque<Buffer> buffers_;
   std::vector<platform::Memory> scratch_;
   std::vector<std::span<std::byte>> regions_;

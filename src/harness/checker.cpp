@@ -56,16 +56,10 @@ std::string element(const std::string& name, const Array& array, std::int64_t of
 
 }  // namespace
 
-const Array& Checker::input(std::string_view name) const {
-  const auto found = inputs_.find(name);
-  if (found == inputs_.end()) throw std::logic_error("no input is called " + std::string(name));
-  return found->second;
-}
+const Array& Checker::input(std::string_view name) const { return named(inputs_, name, "input"); }
 
 const Array& Checker::output(std::string_view name) const {
-  const auto found = outputs_.find(name);
-  if (found == outputs_.end()) throw std::logic_error("no output is called " + std::string(name));
-  return *found->second;
+  return *named(outputs_, name, "output");
 }
 
 void Checker::expect(std::string_view name, std::int64_t offset, std::span<const double> values) {

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "harness/checker.hpp"
+#include "harness/run_outputs.hpp"
 #include "harness/timing.hpp"
 #include "harness/warnings.hpp"
 
@@ -42,7 +43,7 @@ void measure(const Workload& workload, const Method& method, Arrays& inputs,
     if (observer.progress) observer.progress(phase, left_s);
   };
   const Case task = result.spec.task();
-  PreparedCase prepared(workload, result.spec, inputs, device, method.sysfs_root);
+  PreparedCase prepared(workload, result.spec, inputs, device, method);
   result.metrics = prepared.metrics();
   result.work = prepared.problem().work;
   result.memory += prepared.reserved();
@@ -51,7 +52,8 @@ void measure(const Workload& workload, const Method& method, Arrays& inputs,
 
   report("first run", std::nullopt);
   Timing timing(prepared, result.spec, method);
-  const bool needs_outputs = method.verify || observer.outputs;
+  RunOutputs fetched(workload, task, prepared, inputs);
+  const bool needs_outputs = method.verify || observer.outputs || fetched.derives();
   // The checked run comes after the timed ones, so that a kernel which goes wrong, or goes idle,
   // only when it is repeated is caught.
   const bool needs_run = needs_outputs && !timing.outputs_are_fresh();
@@ -60,11 +62,16 @@ void measure(const Workload& workload, const Method& method, Arrays& inputs,
   report("timing", timing.expected_s() + checks_s);
   result.timings = timing.measure();
   result.warnings = warnings_for(result, method, timing);
+  if (const std::optional<double>& limit_s = method.stopping.deadline_s) {
+    result.metrics[kDeadlineMetric] = *limit_s;
+    result.metrics[kMissedMetric] = timing.missed_share();
+  }
   if (!needs_outputs) return;
 
   report("checking", checks_s);
   if (needs_run) timing.run_afresh();
-  const Outputs outputs = prepared.buffers().fetch_outputs();
+  const Outputs outputs = fetched.fetch();
+  for (const auto& [name, metric] : fetched.metrics()) result.metrics[name] = metric;
   if (observer.outputs) observer.outputs(outputs);
   if (!method.verify) return;
 
@@ -83,7 +90,7 @@ void measure(const Workload& workload, const Method& method, Arrays& inputs,
   for (Probe& probe : probes) {
     exchange(inputs, probe.inputs);
     timing.run_afresh();
-    const bool passed = passes(prepared.buffers().fetch_outputs(), probe.name, probe.tolerance);
+    const bool passed = passes(fetched.fetch(), probe.name, probe.tolerance);
     exchange(inputs, probe.inputs);
     if (!passed) return;
   }

@@ -27,10 +27,10 @@ MemoryNeed memory_need(const Problem& problem, const CaseSpec& spec) {
                   sum({problem.host_scratch_bytes, on_host || staged ? problem.scratch_bytes : 0})};
   for (const ArraySpec& array : problem.arrays) {
     const std::int64_t bytes = byte_count(array.dtype, array.shape);
-    const bool copied = array.role != Role::source && array.role != Role::constant;
+    const bool copied = array.is_on_device() && array.role != Role::constant;
     const int host_copies = (array.role == Role::in_place ? 2 : 1) + (staged && copied ? 1 : 0);
     need.host_bytes = sum({need.host_bytes, product({bytes, host_copies})});
-    if (array.role != Role::source) need.device_bytes = sum({need.device_bytes, bytes});
+    if (array.is_on_device()) need.device_bytes = sum({need.device_bytes, bytes});
   }
   if (spec.settings.cache == Cache::cold) {
     std::int64_t& evicting = on_host ? need.host_bytes : need.device_bytes;

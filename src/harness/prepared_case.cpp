@@ -2,8 +2,6 @@
 
 #include <omp.h>
 
-#include <stdexcept>
-
 #include "harness/memory.hpp"
 #include "harness/tournament.hpp"
 
@@ -14,18 +12,19 @@ void generate_inputs(const Workload& workload, const CaseSpec& spec, Arrays& inp
   const Case task = spec.task();
   const Problem problem = workload.problem(task);
   for (const ArraySpec& array : problem.arrays) {
-    if (array.role == Role::output || inputs.contains(array.name)) continue;
-    Array& made = inputs.try_emplace(array.name, array.dtype, array.shape).first->second;
+    if (!array.is_given() || inputs.contains(array.name)) continue;
+    Array made(array.dtype, array.file_shape());
     workload.generate(task, array.name, Random(task.seed, array.name), made);
+    inputs.emplace(array.name, array.distinct ? resized(made, array.shape) : std::move(made));
   }
 }
 
 PreparedCase::PreparedCase(const Workload& workload, const CaseSpec& spec, const Arrays& inputs,
-                           platform::Device& device, std::string sysfs_root)
+                           platform::Device& device, const Method& method)
     : device_(device),
       inputs_(inputs),
       spec_(spec),
-      sysfs_root_(std::move(sysfs_root)),
+      method_(method),
       problem_(workload.problem(spec.task())),
       buffers_(device, problem_, spec.settings, inputs) {
   omp_set_num_threads(spec.threads());
@@ -34,9 +33,7 @@ PreparedCase::PreparedCase(const Workload& workload, const CaseSpec& spec, const
 }
 
 const Array& PreparedCase::host(std::string_view name) const {
-  const auto found = inputs_.find(name);
-  if (found == inputs_.end()) throw std::logic_error("no input is called " + std::string(name));
-  return found->second;
+  return named(inputs_, name, "input");
 }
 
 void PreparedCase::copy(void* to, const void* from, std::size_t bytes) {
@@ -45,7 +42,7 @@ void PreparedCase::copy(void* to, const void* from, std::size_t bytes) {
 }
 
 std::size_t PreparedCase::fastest(const std::vector<std::function<void()>>& candidates) {
-  return find_fastest(device_, candidates);
+  return method_.pick ? method_.pick(candidates.size()) : find_fastest(device_, candidates);
 }
 
 double PreparedCase::time(const std::function<void()>& work) {
@@ -58,7 +55,7 @@ double PreparedCase::time(const std::function<void()>& work) {
 
 void PreparedCase::reserve(std::int64_t bytes) {
   const MemoryNeed need{bytes, product({bytes, spec_.settings.transfers() ? 2 : 1})};
-  require_memory(need, spec_, device_, sysfs_root_);
+  require_memory(need, spec_, device_, method_.sysfs_root);
   reserved_ += need;
 }
 
@@ -73,7 +70,12 @@ Context::Buffer PreparedCase::find_output(std::string_view name) {
 }
 
 Context::Buffer PreparedCase::add_input(Array array) {
-  const Buffers::Buffer& buffer = buffers_.add_input(std::move(array));
+  const Buffers::Buffer& buffer = buffers_.adopt(std::move(array), Role::input);
+  return {buffer.data.get(), buffer.spec.dtype};
+}
+
+Context::Buffer PreparedCase::add_constant(Array array) {
+  const Buffers::Buffer& buffer = buffers_.adopt(std::move(array), Role::constant);
   return {buffer.data.get(), buffer.spec.dtype};
 }
 

@@ -12,9 +12,9 @@ void generate_inputs(const Workload& workload, const CaseSpec& spec, Arrays& inp
 /// A case that is ready to run: its arrays are on the device, and its kernel is bound to them.
 class PreparedCase final : private Context {
  public:
-  /// `inputs` must be complete. They and `spec` must outlive this.
+  /// `inputs` must be complete. They, `spec` and `method` must outlive this.
   PreparedCase(const Workload& workload, const CaseSpec& spec, const Arrays& inputs,
-               platform::Device& device, std::string sysfs_root);
+               platform::Device& device, const Method& method);
 
   /// Queues one run, without transfers.
   void run(Call& call) { kernel_(call); }
@@ -38,12 +38,13 @@ class PreparedCase final : private Context {
   Buffer find_input(std::string_view name) override;
   Buffer find_output(std::string_view name) override;
   Buffer add_input(Array array) override;
+  Buffer add_constant(Array array) override;
   void* allocate(std::int64_t bytes) override;
 
   platform::Device& device_;
   const Arrays& inputs_;
   const CaseSpec& spec_;
-  std::string sysfs_root_;
+  const Method& method_;
   MemoryNeed reserved_;
   Problem problem_;
   Buffers buffers_;

@@ -49,6 +49,9 @@ class Sampler {
     } else {
       sampling.samples_s = sample_until_precise();
     }
+    while (rule_.deadline_s && std::ssize(sampling.samples_s) < kFewestDeadlineRuns) {
+      sampling.samples_s.push_back(take(batch_));
+    }
     return sampling;
   }
 
@@ -135,7 +138,8 @@ class Sampler {
 }  // namespace
 
 bool first_run_suffices(const StoppingRule& rule, double first_run_s, double shortest_sample_s) {
-  if (first_run_s < shortest_sample_s || rule.warmup_runs.value_or(0) > 0) return false;
+  if (rule.deadline_s || first_run_s < shortest_sample_s || rule.warmup_runs.value_or(0) > 0)
+    return false;
   const bool no_room_for_another = 2 * first_run_s > rule.max_time_s;
   if (!rule.reps) return no_room_for_another;
   return *rule.reps == 1 && (no_room_for_another || rule.warmup_runs == 0);

@@ -13,6 +13,7 @@ constexpr double kShortestHostSampleS = 1e-5;
 
 // A longer run may be hundreds of thousands of launches, which take seconds to record.
 constexpr double kLongestRecordedS = 0.25;
+constexpr std::int64_t kLongestRecordedCycle = 1024;
 
 // The share of the time allowed that goes to each of the host's time and the stages.
 constexpr double kSideShare = 0.1;
@@ -84,7 +85,9 @@ Timing::Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& metho
 double Timing::expected_s() const {
   const StoppingRule& rule = method_.stopping;
   if (once_) return 0;
-  const double runs = static_cast<double>(rule.warmup_runs.value_or(0) + rule.reps.value_or(0));
+  const std::int64_t reps =
+      std::max(rule.reps.value_or(0), rule.deadline_s ? kFewestDeadlineRuns : 0);
+  const auto runs = static_cast<double>(rule.warmup_runs.value_or(0) + reps);
   return runs * first_.host_seconds +
          (rule.reps ? 0 : std::max(0.0, rule.max_time_s - first_.host_seconds));
 }
@@ -104,11 +107,13 @@ bool Timing::outputs_are_fresh() const { return once_ && prepared_.problem().cyc
 
 void Timing::run_afresh() {
   executor_.rewind();
-  executor_.run({timer_}, prepared_.problem().cycle);
+  const std::int64_t cycle = prepared_.problem().cycle;
+  executor_.run({timer_ == Timer::graph && cycle > kLongestRecordedCycle ? Timer::stream : timer_},
+                cycle);
 }
 
 double Timing::shortest_sample_s(Timer timer) const {
-  if (spec_.settings.cache == Cache::cold) return 0;
+  if (spec_.settings.cache == Cache::cold || method_.stopping.deadline_s) return 0;
   if (timer != Timer::host) return kShortestDeviceSampleS;
   return spec_.device.kind == DeviceKind::cpu ? kShortestHostSampleS : 0;
 }
@@ -146,6 +151,11 @@ Timings Timing::sample_all() {
   Timings timings;
   timings.warmup_runs = sampling.warmup_runs;
   timings.time_s = summarise(sampling.samples_s, sampling.runs_per_sample);
+  if (rule.deadline_s) {
+    const auto missed = std::count_if(sampling.samples_s.begin(), sampling.samples_s.end(),
+                                      [&](double run_s) { return run_s > *rule.deadline_s; });
+    missed_share_ = static_cast<double>(missed) / static_cast<double>(sampling.samples_s.size());
+  }
   if (timer_ == Timer::host) {
     timings.host_time_s = timings.time_s;
   } else if (timer_ == Timer::stream && sampling.runs_per_sample == 1) {

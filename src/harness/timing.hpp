@@ -19,6 +19,9 @@ class Timing {
 
   Timings measure();
 
+  /// The share of the runs just measured that took longer than the deadline.
+  [[nodiscard]] double missed_share() const { return missed_share_; }
+
   /// Whether the outputs are still those of one cycle from fresh arrays.
   [[nodiscard]] bool outputs_are_fresh() const;
 
@@ -42,6 +45,7 @@ class Timing {
   Executor executor_;
   Timer timer_;
   Lap first_;
+  double missed_share_ = 0;
   bool once_ = false;
   bool recording_failed_ = false;
 };

@@ -172,6 +172,16 @@ Shape NpzReader::shape(const std::string& name, std::size_t rank) const {
   return found;
 }
 
+Shape NpzReader::sizes(const std::string& name) const {
+  constexpr std::int64_t kMostSizes = 4096;
+  if (const std::int64_t count = shape(name, 1)[0]; count > kMostSizes) {
+    throw InputError(fmt::format("{}: array '{}' has {} sizes, and may have at most {}", path_,
+                                 name, count, kMostSizes));
+  }
+  const Array values = read(name, DType::int64);
+  return {values.data<std::int64_t>(), values.data<std::int64_t>() + values.size()};
+}
+
 Array NpzReader::read(const std::string& name, DType dtype) const {
   return with_entry(name, [&](Entry& entry) { return entry.read_array(dtype); });
 }

@@ -19,6 +19,10 @@ class NpzReader final : public InputShapes {
 
   [[nodiscard]] bool contains(const std::string& name) const override;
   [[nodiscard]] Shape shape(const std::string& name, std::size_t rank) const override;
+  [[nodiscard]] std::size_t rank(const std::string& name) const override {
+    return shape(name).size();
+  }
+  [[nodiscard]] Shape sizes(const std::string& name) const override;
 
   /// Reads only the header, and checks it against the size of the file.
   [[nodiscard]] Shape shape(const std::string& name) const;

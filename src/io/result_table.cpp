@@ -41,7 +41,8 @@ std::string warning_codes(const Result& result) {
 }
 
 std::string paint(std::string line) {
-  for (const auto& [word, colour] : {std::pair{" ok ", 32}, {" FAILED", 31}, {" unchecked", 33}}) {
+  for (const auto& [word, colour] :
+       {std::pair{" ok ", 32}, {" FAILED", 31}, {" MISSED", 31}, {" unchecked", 33}}) {
     if (const std::size_t at = line.find(word); at != std::string::npos) {
       line.replace(at, std::string_view(word).size(),
                    fmt::format("\033[{}m{}\033[0m", colour, word));
@@ -118,16 +119,46 @@ std::string heading(const std::vector<Result>& results, const CaseLabels& labels
 
 std::string stage_table(const std::vector<Result>& results, const CaseLabels& labels,
                         TableStyle style) {
-  Sheet sheet(
-      labels, style,
-      {{"stage"}, {"median", true}, {"spread", true}, {"min", true}, {"max", true}, {"p99", true}});
+  Sheet sheet(labels, style,
+              {{"stage"},
+               {"median", true},
+               {"mean", true},
+               {"std", true},
+               {"min", true},
+               {"max", true},
+               {"p99", true}});
   for (const Result& result : results) {
-    if (!result.timings) continue;
-    for (const auto& [name, stats] : result.timings->stages) {
+    if (!result.timings || result.timings->stages.empty()) continue;
+    const auto add = [&](const std::string& name, const Statistics& stats) {
       sheet.add(result.spec,
-                {name, format_duration(stats.median), spread(stats), format_duration(stats.min),
+                {name, format_duration(stats.median), format_duration(stats.mean),
+                 stats.std ? format_duration(*stats.std) : "", format_duration(stats.min),
                  format_duration(stats.max), stats.p99 ? format_duration(*stats.p99) : ""});
-    }
+    };
+    for (const auto& [name, stats] : result.timings->stages) add(name, stats);
+    add("total", result.timings->time_s);
+  }
+  return sheet.empty() ? "" : "\n" + sheet.render();
+}
+
+std::string deadline_table(const std::vector<Result>& results, const CaseLabels& labels,
+                           TableStyle style) {
+  Sheet sheet(labels, style,
+              {{"deadline", true},
+               {"runs", true},
+               {"late", true},
+               {"p99", true},
+               {"max", true},
+               {"verdict"}});
+  for (const Result& result : results) {
+    const std::optional<bool> met = result.meets_deadline();
+    if (!met) continue;
+    const Statistics& time_s = result.timings->time_s;
+    sheet.add(result.spec,
+              {format_duration(std::get<double>(result.metrics.at(kDeadlineMetric))),
+               std::to_string(time_s.count),
+               format_percent(std::get<double>(result.metrics.at(kMissedMetric))),
+               format_duration(*time_s.p99), format_duration(time_s.max), *met ? "met" : "MISSED"});
   }
   return sheet.empty() ? "" : "\n" + sheet.render();
 }
@@ -188,7 +219,7 @@ std::string result_table(const std::vector<Result>& results,
                speedups[i] ? format_number(*speedups[i]) + "x" : "", warning_codes(result)});
   }
   return heading(results, labels, style) + sheet.render() + stage_table(results, labels, style) +
-         reasons(results, labels, style);
+         deadline_table(results, labels, style) + reasons(results, labels, style);
 }
 
 std::string plan_table(const std::vector<Result>& results, const CaseLabels& labels,

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -44,7 +45,7 @@ struct CaseSpec {
   DeviceInfo device;
   Settings settings;
 
-  [[nodiscard]] Case task() const { return {params, impl, device.kind, settings.seed}; }
+  [[nodiscard]] Case task() const { return {params, impl, device.kind, settings.seed, threads()}; }
 
   /// CPU threads for the kernel or, beside a GPU, for generation and verification.
   [[nodiscard]] int threads() const { return settings.threads.value_or(device.usable_threads); }
@@ -65,7 +66,13 @@ struct StoppingRule {
   std::optional<std::int64_t> reps;         ///< Empty: until the target is met or time is up.
   double target_error = 0.01;
   double max_time_s = 3;
+
+  /// The longest that a run may take. Runs are then timed singly, `kFewestDeadlineRuns` at least.
+  std::optional<double> deadline_s{};
 };
+
+/// With these, the 99th percentile has ten runs beyond it.
+inline constexpr std::int64_t kFewestDeadlineRuns = 1000;
 
 /// How cases are measured, which does not change what they are.
 struct Method {
@@ -76,6 +83,10 @@ struct Method {
   std::string save_input;
   std::string save_output;
   std::string sysfs_root = kDefaultSysfsRoot;
+
+  /// Given how many candidates a workload has, picks one in place of timing them. Tests use it to
+  /// check each, since any may be the fastest somewhere.
+  std::function<std::size_t(std::size_t)> pick{};
 };
 
 }  // namespace bench

@@ -20,6 +20,10 @@ enum class Status { ok, failed, skipped };
 inline constexpr const char* kDryRunReason = "dry run";
 inline constexpr const char* kSurveyReason = "prepared, but not run";
 
+/// The metrics of a case that has a deadline: the limit, and the share of runs that took longer.
+inline constexpr const char* kDeadlineMetric = "deadline_s";
+inline constexpr const char* kMissedMetric = "deadline_missed_share";
+
 /// What times were read from.
 enum class Timer {
   host,    ///< The host's clock, around each run and the wait for it.
@@ -90,6 +94,12 @@ struct Result {
   [[nodiscard]] std::optional<double> rate(double amount) const {
     if (!timings || timings->time_s.median <= 0) return std::nullopt;
     return amount / timings->time_s.median;
+  }
+
+  /// Whether the 99th percentile is within the deadline; empty without both.
+  [[nodiscard]] std::optional<bool> meets_deadline() const {
+    if (!timings || !timings->time_s.p99 || !metrics.contains(kMissedMetric)) return std::nullopt;
+    return *timings->time_s.p99 <= std::get<double>(metrics.at(kDeadlineMetric));
   }
 
   /// Marks the result as having no time, and says why.

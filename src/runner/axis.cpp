@@ -126,7 +126,7 @@ std::vector<Value> expand_item(const Parameter& parameter, const std::string& it
 
 std::vector<Value> parse_axis(const Parameter& parameter, std::string_view text) {
   if (parameter.kind == Parameter::Kind::flag) return {text == "true"};
-  if (parameter.kind == Parameter::Kind::text) return {std::string(text)};
+  if (parameter.is_text()) return {std::string(text)};
   try {
     std::vector<Value> values;
     std::set<Value> seen;

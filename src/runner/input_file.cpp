@@ -6,7 +6,12 @@ namespace bench::runner {
 namespace {
 
 bool comes_from(const io::NpzReader& file, const ArraySpec& array) {
-  return array.role != Role::output && (!array.optional || file.contains(array.name));
+  return array.is_given() && (!array.optional || file.contains(array.name));
+}
+
+bool fits(Shape found, const ArraySpec& array) {
+  if (array.distinct && found.size() + 1 == array.distinct->size()) found.insert(found.begin(), 1);
+  return found == array.file_shape();
 }
 
 void check_bounds(const std::string& path, const ArraySpec& spec, const Array& array) {
@@ -31,10 +36,10 @@ std::int64_t check_input_shapes(const io::NpzReader& file, const Problem& proble
   std::int64_t bytes = 0;
   for (const ArraySpec& array : problem.arrays) {
     if (!comes_from(file, array)) continue;
-    if (const Shape found = file.shape(array.name); found != array.shape) {
+    if (const Shape found = file.shape(array.name); !fits(found, array)) {
       throw InputError(fmt::format("{}: shapes disagree: '{}' is {}, but the rest need it to be {}",
                                    file.path(), array.name, to_string(found),
-                                   to_string(array.shape)));
+                                   to_string(array.file_shape())));
     }
     bytes = sum({bytes, byte_count(array.dtype, array.shape)});
   }
@@ -46,8 +51,9 @@ Arrays read_inputs(const io::NpzReader& file, const Problem& problem) {
   Arrays inputs;
   for (const ArraySpec& array : problem.arrays) {
     if (!comes_from(file, array)) continue;
-    const auto read = inputs.emplace(array.name, file.read(array.name, array.dtype)).first;
-    if (array.bounds) check_bounds(file.path(), array, read->second);
+    Array read = file.read(array.name, array.dtype);
+    if (array.bounds) check_bounds(file.path(), array, read);
+    inputs.emplace(array.name, array.distinct ? resized(read, array.shape) : std::move(read));
   }
   return inputs;
 }

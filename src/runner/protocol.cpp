@@ -28,6 +28,7 @@ std::string encode(const Job& job) {
                   {"reps", io::or_null(method.stopping.reps)},
                   {"target_error", method.stopping.target_error},
                   {"max_time_s", method.stopping.max_time_s},
+                  {"deadline_s", io::or_null(method.stopping.deadline_s)},
                   {"verify", method.verify},
                   {"profile", method.profile},
                   {"survey", method.survey},
@@ -48,7 +49,7 @@ Job decode_job(const std::string& message) {
   device.usable_threads = json.at("usable_threads");
   job.method = {{io::optional_from<std::int64_t>(json.at("warmup_runs")),
                  io::optional_from<std::int64_t>(json.at("reps")), json.at("target_error"),
-                 json.at("max_time_s")},
+                 json.at("max_time_s"), io::optional_from<double>(json.at("deadline_s"))},
                 json.at("verify"),
                 json.at("profile"),
                 json.at("survey"),

@@ -17,18 +17,29 @@ namespace bench::runner {
 namespace {
 
 // Equal for cases that have the same inputs.
-std::string inputs_key(const Workload& workload, const CaseSpec& spec) {
+std::string inputs_key(const Workload& workload, const CaseSpec& spec, const Problem& problem) {
   std::vector<std::string> parts{spec.workload, std::to_string(spec.settings.seed),
                                  spec.settings.input.value_or("")};
   for (const Value& value : problem_values(spec.params, workload.describe().parameters))
     parts.push_back(to_string(value));
-  const Problem problem = workload.problem(spec.task());
   for (const ArraySpec& array : problem.arrays) {
-    if (array.role == Role::output) continue;
+    if (!array.is_given()) continue;
     parts.push_back(array.name + to_string(array.shape) +
                     std::to_string(static_cast<int>(array.dtype)));
   }
   return join(parts, "\n");
+}
+
+// Saves the part of each array that files hold. An input and an output may share a name.
+void save_arrays(const std::string& path, harness::Outputs arrays, const Problem& problem,
+                 bool inputs) {
+  Arrays cut;
+  for (const ArraySpec& array : problem.arrays) {
+    if (!array.distinct || array.is_given() != inputs) continue;
+    const Array*& saved = arrays.at(array.name);
+    saved = &cut.emplace(array.name, resized(*saved, *array.distinct)).first->second;
+  }
+  io::write_npz(path, arrays);
 }
 
 MemoryNeed still_needed(MemoryNeed need, const Arrays& held, const platform::Device& device) {
@@ -80,29 +91,32 @@ class Worker {
   void run(const Method& method, Result& result) {
     const CaseSpec& spec = result.spec;
     const Workload& workload = *workloads_.at(spec.workload);
+    const Problem problem = workload.problem(spec.task());
     harness::Observer observer;
     observer.progress = [&](const std::string& phase, std::optional<double> left_s) {
       channel_.send(encode(Progress{phase, left_s}));
     };
     if (!method.save_output.empty()) {
-      observer.outputs = [&](const auto& outputs) { io::write_npz(method.save_output, outputs); };
+      observer.outputs = [&](const auto& outputs) {
+        save_arrays(method.save_output, outputs, problem, false);
+      };
     }
 
     // Opening a GPU also makes it this thread's current one.
     const auto device = platform::open_device(spec.device, method.sysfs_root);
-    const std::string key = inputs_key(workload, spec);
+    const std::string key = inputs_key(workload, spec, problem);
     Arrays inputs = std::exchange(kept_, {});
     if (key != kept_key_) inputs.clear();
     harness::require_memory(still_needed(result.memory, inputs, *device), spec, *device,
                             method.sysfs_root);
     if (spec.settings.input && inputs.empty()) {
-      inputs = read_inputs(io::NpzReader(*spec.settings.input), workload.problem(spec.task()));
+      inputs = read_inputs(io::NpzReader(*spec.settings.input), problem);
     }
     harness::generate_inputs(workload, spec, inputs);
     if (!method.save_input.empty()) {
       harness::Outputs views;
       for (const auto& [name, array] : inputs) views[name] = &array;
-      io::write_npz(method.save_input, views);
+      save_arrays(method.save_input, views, problem, true);
     }
     harness::measure(workload, method, inputs, *device, observer, result);
     if (result.status == Status::failed) return;  // A wrong kernel may have written anywhere.

@@ -72,6 +72,14 @@ class DeviceTest : public ::testing::TestWithParam<DeviceKind> {
   }();
 };
 
+/// Under a sanitizer the references are a hundred times slower, so large cases are cut down.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool kSlowBuild = true;
+#else
+inline constexpr bool kSlowBuild = false;
+#endif
+
+/// A file of the tests' own, unless `name` is an absolute path.
 inline std::string data_path(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "test-data" / name;
 }

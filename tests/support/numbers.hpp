@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "bench/array.hpp"
+
 namespace bench::testing {
 
 /// |found - expected| / |expected|, which is NaN if anything is.
@@ -20,6 +22,20 @@ double relative_error(const T* found, std::span<const double> expected) {
     size += expected[i] * expected[i];
   }
   return std::sqrt(difference / size);
+}
+
+/// The same for an array of any type, against a complex128 one. It is 0 if they are equal.
+inline double relative_error(const Array& found, const Array& expected) {
+  double difference = 0;
+  double size = 0;
+  visit_dtype(found.dtype(), [&]<class T>(T) {
+    for (std::int64_t i = 0; i < found.size(); ++i) {
+      const std::complex<double> wanted = expected.data<std::complex<double>>()[i];
+      difference += std::norm(std::complex<double>(found.data<T>()[i]) - wanted);
+      size += std::norm(wanted);
+    }
+  });
+  return difference == 0 ? 0 : std::sqrt(difference / size);
 }
 
 inline std::vector<float> uniform(std::mt19937& random, std::int64_t count, float low, float high) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "io/npz_reader.hpp"
 #include "runner/input_file.hpp"
 #include "support/devices.hpp"
@@ -26,34 +24,30 @@ class WorkloadTest : public DeviceTest {
     return request;
   }
 
-  void check_golden(const Workload& workload, const std::string& name, const Flags& flags,
+  /// Runs every form on `stem`.in.npz, and compares each output with `stem`.out.npz.
+  void check_golden(const Workload& workload, const std::string& stem, const Flags& flags,
                     double tolerance, double reference_tolerance = 1e-12) {
-    const io::NpzReader golden(data_path(name + ".out.npz"));
+    const io::NpzReader golden(data_path(stem + ".out.npz"));
     for (const Impl impl : impls()) {
-      SCOPED_TRACE(name + " " + name_of(impl));
+      SCOPED_TRACE(stem + " " + name_of(impl));
       runner::Request request = request_for(flags, impl);
-      request.input = data_path(name + ".in.npz");
+      request.input = data_path(stem + ".in.npz");
       const CaseSpec spec = spec_for(workload, request);
+      const Problem problem = workload.problem(spec.task());
       std::size_t compared = 0;
       harness::Observer observer;
       observer.outputs = [&](const harness::Outputs& outputs) {
-        for (const auto& [output, array] : outputs) {
-          const Array wanted = golden.read(output, DType::float64);
-          ASSERT_EQ(array->shape(), wanted.shape());
-          const std::span expected(wanted.data<double>(), wanted.size());
-          if (array->dtype() == DType::int32) {
-            EXPECT_TRUE(std::equal(expected.begin(), expected.end(), array->data<std::int32_t>()))
-                << output;
-          } else if (impl == Impl::reference) {
-            EXPECT_LE(relative_error(array->data<double>(), expected), reference_tolerance)
-                << output;
-          } else {
-            EXPECT_LE(relative_error(array->data<float>(), expected), tolerance) << output;
-          }
+        for (const ArraySpec& declared : problem.arrays) {
+          if (declared.is_given() && declared.role != Role::in_place) continue;
+          const Array found = resized(*outputs.at(declared.name), declared.file_shape());
+          const Array wanted = golden.read(declared.name, DType::complex128);
+          ASSERT_EQ(found.shape(), wanted.shape());
+          const double allowed = impl == Impl::reference ? reference_tolerance : tolerance;
+          EXPECT_LE(relative_error(found, wanted), found.dtype() == DType::int32 ? 0 : allowed)
+              << declared.name;
           ++compared;
         }
       };
-      const Problem problem = workload.problem(spec.task());
       const Result result = measure(
           workload, spec, runner::read_inputs(io::NpzReader(*request.input), problem), observer);
       EXPECT_EQ(result.status, Status::ok) << result.reason;
@@ -66,6 +60,20 @@ class WorkloadTest : public DeviceTest {
     EXPECT_EQ(result.status, Status::ok)
         << ::testing::PrintToString(flags) << " " << name_of(impl) << ": " << result.reason;
     return result;
+  }
+
+  /// Checks the baseline, and the tuned form with each of its candidates as the fastest.
+  void expect_every_form_ok(const Workload& workload, const Flags& flags) {
+    for (std::size_t chosen = 0, most = 1; chosen < most; ++chosen) {
+      SCOPED_TRACE(chosen);
+      method.pick = [&](std::size_t count) {
+        most = std::max(most, count);
+        return chosen % count;
+      };
+      if (chosen == 0) expect_ok(workload, flags, Impl::baseline);
+      expect_ok(workload, flags);
+    }
+    method.pick = {};
   }
 };
 
