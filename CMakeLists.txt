@@ -45,7 +45,7 @@ add_custom_target(bench_version
 
 add_library(bench_core STATIC ${sources} ${version_source})
 add_dependencies(bench_core bench_version)
-bench_group_sources(bench_core "src/(api|cli|harness|io|model|platform|runner)/")
+bench_group_sources(bench_core "src/(api|cli|harness|io|model|platform|runner|workloads/[a-z]+)/")
 target_include_directories(bench_core PUBLIC include src .)
 target_include_directories(bench_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_compile_definitions(bench_core

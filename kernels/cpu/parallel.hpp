@@ -50,4 +50,17 @@ inline Range share(std::int64_t count, std::int64_t grain, std::int64_t part, st
           std::min(count, grains * (part + 1) / parts * grain)};
 }
 
+/// A baseline's pass: calls `body(i)` for every i below `count`.
+struct EachOnThreads {
+  int threads;
+
+  template <class Body>
+  void operator()(std::int64_t count, const Body& body) const {
+    parallel(threads, [&](int part) {
+      const Range own = share(count, 1, part, threads);
+      for (std::int64_t i = own.begin; i < own.end; ++i) body(i);
+    });
+  }
+};
+
 }  // namespace bench::kernels::cpu

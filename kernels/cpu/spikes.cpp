@@ -19,18 +19,6 @@ int threads_for_record(const SpikeSizes& size, int threads) {
                      kLeastSlotsPerThread, threads);
 }
 
-struct EachOnThreads {
-  int threads;
-
-  template <class Body>
-  void operator()(std::int64_t count, const Body& body) const {
-    parallel(threads, [&](int part) {
-      const Range own = share(count, 1, part, threads);
-      for (std::int64_t i = own.begin; i < own.end; ++i) body(i);
-    });
-  }
-};
-
 // A counting sort. The starts serve as cursors, from one place along, and so end up as starts.
 void group_neurons(const Readout& r) {
   std::int32_t* cursors = r.neurons_by_label.starts + 1;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "kernels/cuda/launch.cuh"
 #include "kernels/spikes.hpp"
 
 namespace bench::kernels::cuda {
@@ -13,7 +14,6 @@ constexpr int kWarps = kReadoutThreads / 32;
 constexpr int kSamplesPerBlock = kWarps;
 constexpr int kNeuronsPerBlock = 4;
 constexpr int kGathered = 8;  // Loads in flight a thread. Those past the end repeat the last.
-constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 
 /// Finds where one label's neurons, or its samples, go in their list, and puts them there.
 __device__ inline void group_label(const Readout& r, int label, bool of_neurons) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/each.cuh"
 #include "kernels/cuda/spike_counts.cuh"
 #include "kernels/cuda/spike_readout.cuh"
 #include "kernels/cuda/spikes.hpp"
@@ -86,23 +86,7 @@ void count_tuned(const Layout& record, const Readout& r, void* stream) {
          shared ? count_spikes<Layout, true> : count_spikes<Layout, false>, record, r, parts);
 }
 
-template <class Body>
-__global__ void for_each_index(std::int64_t count, Body body) {
-  if (thread_index() < count) body(thread_index());
-}
-
 }  // namespace
-
-struct EachOnGpu {
-  void* stream;
-
-  template <class Body>
-  void operator()(std::int64_t count, const Body& body) const {
-    if (count == 0) return;
-    launch({"for_each_index", ceil_div(count, kThreads), kThreads, stream}, for_each_index<Body>,
-           count, body);
-  }
-};
 
 void spikes_baseline(const SpikeRecord& record, const Readout& readout, void* stream) {
   const EachOnGpu each{stream};

@@ -1,4 +1,4 @@
-// What the built-in workloads' declarations share.
+// What the built-in workloads share.
 #pragma once
 
 #include <cstdint>
@@ -27,5 +27,12 @@ inline Description complete(std::string name, std::string summary,
           {Impl::reference, Impl::baseline, Impl::tuned},
           {DeviceKind::cpu, DeviceKind::cuda}};
 }
+
+/// The layers of a network, as in "784-500-10". Errors start with `source`.
+Shape parse_widths(const std::string& source, const std::string& text, std::int64_t widest,
+                   std::size_t most);
+std::string format_widths(const Shape& widths);
+
+Array array_of(const std::vector<float>& values);
 
 }  // namespace bench::workloads

@@ -5,6 +5,7 @@
 
 #include "workloads/decay/decay.hpp"
 #include "workloads/matmul/matmul.hpp"
+#include "workloads/precoding/precoding.hpp"
 #include "workloads/spikes/spikes.hpp"
 
 namespace bench::workloads {
@@ -13,6 +14,7 @@ Workloads registered(const Workloads& own) {
   Workloads all{
       std::make_shared<Decay>(),
       std::make_shared<Spikes>(),
+      std::make_shared<Precoding>(),
       std::make_shared<Matmul>(),
   };
   all.insert(all.end(), own.begin(), own.end());

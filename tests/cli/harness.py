@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("BENCH_PROGRAMS", ROOT / "build")).resolve()
+DATA = PROGRAMS / "test-data"
 QUICK = "--warmup 1 --reps 3"
 SMALL_DECAY = "decay --batch 3 --rows 5 --cols 7 --steps 50"
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "bench/workload.hpp"
+
+namespace bench::workloads {
+
+/// OLP-GNN: from a cell-free MIMO channel to a precoder, through a graph transformer.
+class Precoding final : public Workload {
+ public:
+  [[nodiscard]] Description describe() const override;
+  void adopt(const InputShapes& file, Params& params) const override;
+  void resolve(Params& params) const override;
+  [[nodiscard]] Problem problem(const Case& task) const override;
+  void generate(const Case& task, const std::string& name, const Random& random,
+                Array& array) const override;
+  [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
+  void derive(const Case& task, Derivation& run) const override;
+  void verify(const Case& task, Verifier& verifier) const override;
+  [[nodiscard]] std::vector<Summary> summarise(const std::vector<Finding>& findings) const override;
+};
+
+}  // namespace bench::workloads
