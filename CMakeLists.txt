@@ -33,6 +33,10 @@ else()
   list(APPEND sources ${cuda_absent})
 endif()
 
+# These use instructions that only Hopper has, so they are built apart, for it alone.
+file(GLOB hopper_sources CONFIGURE_DEPENDS kernels/cuda/*_sm90a.cu)
+list(REMOVE_ITEM sources ${hopper_sources})
+
 set(version_source ${PROJECT_BINARY_DIR}/version.cpp)
 add_custom_target(bench_version
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${version_source} -DVERSION=${PROJECT_VERSION}
@@ -58,6 +62,15 @@ target_link_libraries(bench_core
   PRIVATE CLI11::CLI11 Eigen3::Eigen PkgConfig::libzip ${DNNL_LIBRARY} ${CMAKE_DL_LIBS})
 if(BENCH_HAS_CUDA)
   target_link_libraries(bench_core PUBLIC CUDA::cudart_static)
+endif()
+if(BENCH_HAS_CUDA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.3)
+  add_library(bench_hopper OBJECT ${hopper_sources})
+  # CMake 3.25 cannot name this architecture.
+  set_target_properties(bench_hopper PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_compile_options(bench_hopper PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+  target_include_directories(bench_hopper PRIVATE src .)
+  target_sources(bench_core PRIVATE $<TARGET_OBJECTS:bench_hopper>)
+  target_compile_definitions(bench_core PRIVATE BENCH_HAS_SM90A=1)
 endif()
 
 add_executable(bench src/main.cpp)

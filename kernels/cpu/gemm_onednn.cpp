@@ -35,7 +35,8 @@ class Operand {
 
   [[nodiscard]] memory::desc desc() const { return used_.get_desc(); }
 
-  memory get(const dnnl::stream& stream) {
+  memory get(const float* data, const dnnl::stream& stream) {
+    given_.set_data_handle(const_cast<float*>(data));
     if (round_) round_.execute(stream, given_, used_);
     return used_;
   }
@@ -53,7 +54,7 @@ GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
   // Its float32 sums are long chains, which lose the tolerance on operands of one sign. Ours are
   // not.
   constexpr std::int64_t kLongestAccurate = 8192;
-  if (allowed == Arithmetic::fp32 && gemm.k > kLongestAccurate) return {};
+  if (allowed <= Arithmetic::split && gemm.k > kLongestAccurate) return {};
   const Type type = bf16 ? Type::bf16 : Type::f32;
   const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
   Operand a(gemm.a, {gemm.m, gemm.k}, gemm.transposed_a, type, engine);
@@ -68,10 +69,11 @@ GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
   if (implementation.starts_with("ref")) return {};  // Hundreds of times slower than any other.
 
   auto run = [engine, a, b, c, multiply = dnnl::matmul(chosen),
-              stream = dnnl::stream(engine)]() mutable {
-    multiply.execute(
-        stream,
-        {{DNNL_ARG_SRC, a.get(stream)}, {DNNL_ARG_WEIGHTS, b.get(stream)}, {DNNL_ARG_DST, c}});
+              stream = dnnl::stream(engine)](const Gemm& at) mutable {
+    c.set_data_handle(at.c);
+    multiply.execute(stream, {{DNNL_ARG_SRC, a.get(at.a, stream)},
+                              {DNNL_ARG_WEIGHTS, b.get(at.b, stream)},
+                              {DNNL_ARG_DST, c}});
     stream.wait();
   };
   return {{"oneDNN " + implementation, bf16 ? Arithmetic::bf16 : Arithmetic::fp32, run}};

@@ -296,8 +296,10 @@ GemmPlans packed_gemm_plans(const Gemm& gemm, void* workspace, int threads) {
   const int used = threads_for(static_cast<double>(fmas_at_once), kLeastFmasPerThread, threads);
   GemmPlans plans;
   for (const std::int64_t strip_columns : {64, 128, 256}) {
-    plans.push_back({"packed " + std::to_string(strip_columns), Arithmetic::fp32,
-                     [=] { multiply(gemm, strip_columns, used, static_cast<float*>(workspace)); }});
+    plans.push_back(
+        {"packed " + std::to_string(strip_columns), Arithmetic::fp32, [=](const Gemm& at) {
+           multiply(at, strip_columns, used, static_cast<float*>(workspace));
+         }});
     if (strip_columns >= gemm.n) break;
   }
   return plans;

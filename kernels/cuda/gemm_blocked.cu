@@ -174,7 +174,7 @@ __global__ void __launch_bounds__(kThreads, 1)
 }  // namespace
 
 GemmPlans blocked_gemm_plans(const Gemm& gemm, void* stream) {
-  if (gemm.m % kRows != 0 || gemm.n % kColumns != 0 || gemm.k % kDepth != 0 ||
+  if (!gemm.aligned || gemm.m % kRows != 0 || gemm.n % kColumns != 0 || gemm.k % kDepth != 0 ||
       gemm.k > kLongestSum) {
     return {};
   }
@@ -182,10 +182,9 @@ GemmPlans blocked_gemm_plans(const Gemm& gemm, void* stream) {
   if (gemm.transposed_a) {
     kernel = gemm.transposed_b ? multiply_blocks<true, true> : multiply_blocks<true, false>;
   }
-  const auto run = [=] {
-    launch({"multiply_blocks", gemm.m / kRows * (gemm.n / kColumns), kThreads, stream}, kernel,
-           gemm.a, gemm.b, gemm.c, static_cast<int>(gemm.m), static_cast<int>(gemm.n),
-           static_cast<int>(gemm.k));
+  const auto run = [=](const Gemm& at) {
+    launch({"multiply_blocks", at.m / kRows * (at.n / kColumns), kThreads, stream}, kernel, at.a,
+           at.b, at.c, static_cast<int>(at.m), static_cast<int>(at.n), static_cast<int>(at.k));
   };
   return {{"blocked", Arithmetic::fp32, run}};
 }

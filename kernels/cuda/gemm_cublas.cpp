@@ -49,7 +49,7 @@ class Product {
       : bf16_(arithmetic == Arithmetic::bf16),
         a_(copy_of_a(gemm)),
         b_(copy_of_b(gemm)),
-        c_(gemm.c),
+        alignment_bytes_(gemm.aligned ? 16 : sizeof(float)),
         workspace_(workspace),
         stream_(stream),
         handle_(make(lt_.cublasLtCreate, lt_.cublasLtDestroy)),
@@ -75,6 +75,13 @@ class Product {
                                                        CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
                                                        &kLibraryBytes, sizeof(kLibraryBytes)),
               "cublasLtMatmulPreferenceSetAttribute");
+    for (const auto matrix :
+         {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES,
+          CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES}) {
+      lt_.check(lt_.cublasLtMatmulPreferenceSetAttribute(
+                    preference.get(), matrix, &alignment_bytes_, sizeof(alignment_bytes_)),
+                "cublasLtMatmulPreferenceSetAttribute");
+    }
     std::array<cublasLtMatmulHeuristicResult_t, kMostAlgorithms> proposals{};
     int count = 0;
     lt_.check(lt_.cublasLtMatmulAlgoGetHeuristic(handle_.get(), operation_.get(), b_layout_.get(),
@@ -89,12 +96,14 @@ class Product {
     return found;
   }
 
-  void run(const cublasLtMatmulAlgo_t& algorithm) const {
+  void run(const cublasLtMatmulAlgo_t& algorithm, const Gemm& at) const {
     const float one = 1;
     const float zero = 0;
-    if (bf16_) round_to_bf16(a_, b_, stream_);
-    lt_.check(lt_.cublasLtMatmul(handle_.get(), operation_.get(), &one, data(b_), b_layout_.get(),
-                                 data(a_), a_layout_.get(), &zero, c_, c_layout_.get(), c_,
+    const Bf16Copy a = copy_of_a(at, a_.to);
+    const Bf16Copy b = copy_of_b(at, b_.to);
+    if (bf16_) round_to_bf16(a, b, stream_);
+    lt_.check(lt_.cublasLtMatmul(handle_.get(), operation_.get(), &one, data(b), b_layout_.get(),
+                                 data(a), a_layout_.get(), &zero, at.c, c_layout_.get(), at.c,
                                  c_layout_.get(), &algorithm, workspace_, kLibraryBytes,
                                  static_cast<cudaStream_t>(stream_)),
               "cublasLtMatmul");
@@ -127,7 +136,7 @@ class Product {
   bool bf16_;
   Bf16Copy a_;
   Bf16Copy b_;
-  float* c_;
+  std::uint32_t alignment_bytes_;
   void* workspace_;
   void* stream_;
   Owned<cublasLtHandle_t> handle_;
@@ -146,12 +155,12 @@ std::int64_t cublas_workspace_bytes(const Gemm& gemm, Arithmetic allowed) {
 
 GemmPlans cublas_gemm_plans(const Gemm& gemm, Arithmetic allowed, void* workspace, void* stream) {
   const bool has_modes = platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) >= 8;
-  const Arithmetic used = has_modes ? allowed : Arithmetic::fp32;
+  const Arithmetic used = has_modes && allowed != Arithmetic::split ? allowed : Arithmetic::fp32;
   const auto product = std::make_shared<Product>(gemm, used, workspace, stream);
   GemmPlans plans;
   for (const cublasLtMatmulAlgo_t& algorithm : product->algorithms()) {
     plans.push_back({"cuBLASLt " + std::to_string(plans.size()), used,
-                     [product, algorithm] { product->run(algorithm); }});
+                     [product, algorithm](const Gemm& at) { product->run(algorithm, at); }});
   }
   if (plans.empty()) throw std::runtime_error("cuBLAS has no algorithm for this shape");
   return plans;

@@ -14,7 +14,7 @@ inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 
 /// When a kernel's blocks may start.
 enum class Start {
-  after,  ///< Once the work before it is done. The first kernel of a run or a stage must use this.
+  after,  ///< Once the work before it is done. A run starts so, lest it overlap the last.
   early,  ///< While the kernel before it ends, where the GPU can. It must call `await_previous`.
 };
 
@@ -68,6 +68,10 @@ __device__ inline void await_previous() {
 
 __device__ inline std::int64_t thread_index() {
   return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+__device__ inline unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
 /// The sum of `value` over each group of `lanes` neighbouring threads, in all of them. The whole

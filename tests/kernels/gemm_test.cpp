@@ -35,16 +35,17 @@ class GemmKernel : public testing::DeviceTest {
       if (on_gpu()) {
         GemmPlans plans = kernels::cuda::blocked_gemm_plans(gemm, device->stream());
         EXPECT_EQ(plans.size(), gemm.m % 128 == 0 ? 1 : 0);
-        plans.push_back({"baseline", Arithmetic::fp32,
-                         [this, gemm] { kernels::cuda::gemm_baseline(gemm, device->stream()); }});
+        plans.push_back({"baseline", Arithmetic::fp32, [this](const Gemm& at) {
+                           kernels::cuda::gemm_baseline(at, device->stream());
+                         }});
         return plans;
       }
     }
     const int threads = static_cast<int>(between(random, 1, 7));
     workspace = device->allocate(kernels::cpu::packed_workspace_bytes(gemm));
     GemmPlans plans = kernels::cpu::packed_gemm_plans(gemm, workspace.get(), threads);
-    plans.push_back(
-        {"baseline", Arithmetic::fp32, [=] { kernels::cpu::gemm_baseline(gemm, threads); }});
+    plans.push_back({"baseline", Arithmetic::fp32,
+                     [=](const Gemm& at) { kernels::cpu::gemm_baseline(at, threads); }});
     return plans;
   }
 
@@ -78,8 +79,9 @@ class GemmKernel : public testing::DeviceTest {
       const std::vector<double> expected = multiply(gemm, a, b);
       for (const kernels::GemmPlan& plan : plans_for(gemm)) {
         device->fill(gemm.c, 0xFF, m * n * sizeof(float));
-        plan.run();
-        const double tolerance = std::array{1e-5, 1e-3, 1e-2}[static_cast<int>(plan.arithmetic)];
+        plan.run(gemm);
+        const double tolerance =
+            std::array{1e-5, 1e-5, 1e-3, 1e-2}[static_cast<int>(plan.arithmetic)];
         EXPECT_LE(testing::relative_error(download<float>(there[2], m * n).data(), expected),
                   tolerance)
             << fmt::format("{} at {}, transposes {}", plan.name, to_string(size), transposes);

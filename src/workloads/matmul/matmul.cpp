@@ -1,25 +1,17 @@
 #include "workloads/matmul/matmul.hpp"
 
-#include <algorithm>
-
 #include "kernels/cpu/gemm.hpp"
 #include "kernels/cuda/gemm.hpp"
-#include "model/names.hpp"
 #include "platform/cuda.hpp"
 #include "workloads/common.hpp"
+#include "workloads/gemm_choice.hpp"
 #include "workloads/matmul/reference.hpp"
-
-template <>
-inline constexpr std::array bench::kNames<bench::kernels::Arithmetic>{"fp32", "tf32", "bf16"};
 
 namespace bench::workloads {
 namespace {
 
 using kernels::Arithmetic;
 using kernels::Gemm;
-
-// A product with a thinner result is bound by memory, and less precision would not speed it up.
-constexpr std::int64_t kNarrowestReduced = 16;
 
 Gemm shape_of(const Params& params) {
   const std::string& transpose = params.text("transpose");
@@ -33,31 +25,12 @@ Gemm shape_of(const Params& params) {
           transpose[1] == 't'};
 }
 
-Arithmetic allowed_arithmetic(const Params& params) {
-  if (std::min(params.integer("m"), params.integer("n")) < kNarrowestReduced) {
-    return Arithmetic::fp32;
-  }
-  return from_name<Arithmetic>(params.text("precision"));
-}
-
 double tolerance(const Params& params) {
-  switch (from_name<Arithmetic>(params.text("precision"))) {
+  switch (precision_of(params)) {
     case Arithmetic::bf16: return 1e-2;
     case Arithmetic::tf32: return 1e-3;
     default: return 1e-5;
   }
-}
-
-std::int64_t workspace_bytes(const Case& task, const Gemm& gemm) {
-  if (task.impl != Impl::tuned) return 0;
-  const Arithmetic allowed = allowed_arithmetic(task.params);
-  if constexpr (platform::kHasCuda) {
-    if (task.device == DeviceKind::cuda)
-      return kernels::cuda::cublas_workspace_bytes(gemm, allowed);
-  }
-  const std::int64_t copies =
-      allowed == Arithmetic::bf16 ? product({gemm.m + gemm.n, gemm.k, 2}) : 0;
-  return sum({kernels::cpu::packed_workspace_bytes(gemm), copies});
 }
 
 const float* operand(Context& context, const char* name, bool stored_transposed) {
@@ -65,30 +38,14 @@ const float* operand(Context& context, const char* name, bool stored_transposed)
   return context.store<float>(transposed(context.host(name)));
 }
 
-kernels::GemmPlans either(kernels::GemmPlans first, const kernels::GemmPlans& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-kernels::GemmPlans plans_for(const Case& task, const Gemm& gemm, Context& context) {
-  const Arithmetic allowed = allowed_arithmetic(task.params);
-  if constexpr (platform::kHasCuda) {
-    if (void* stream = context.stream(); task.device == DeviceKind::cuda) {
-      if (task.impl == Impl::baseline) {
-        return {{"tiled", Arithmetic::fp32, [=] { kernels::cuda::gemm_baseline(gemm, stream); }}};
-      }
-      void* workspace = context.scratch<std::byte>(workspace_bytes(task, gemm));
-      return either(kernels::cuda::cublas_gemm_plans(gemm, allowed, workspace, stream),
-                    kernels::cuda::blocked_gemm_plans(gemm, stream));
-    }
-  }
-  const int threads = context.threads();
-  if (task.impl == Impl::baseline) {
-    return {{"tiled", Arithmetic::fp32, [=] { kernels::cpu::gemm_baseline(gemm, threads); }}};
-  }
-  void* workspace = context.scratch<std::byte>(kernels::cpu::packed_workspace_bytes(gemm));
-  return either(kernels::cpu::packed_gemm_plans(gemm, workspace, threads),
-                kernels::cpu::onednn_gemm_plans(gemm, allowed));
+kernels::GemmPlan baseline_plan(const Case& task, Context& context) {
+  return {"tiled", Arithmetic::fp32, [task, stream = context.stream()](const Gemm& gemm) {
+            if constexpr (platform::kHasCuda) {
+              if (task.device == DeviceKind::cuda)
+                return kernels::cuda::gemm_baseline(gemm, stream);
+            }
+            kernels::cpu::gemm_baseline(gemm, task.threads);
+          }};
 }
 
 }  // namespace
@@ -107,12 +64,7 @@ Description Matmul::describe() const {
                     .choices = {"nn", "nt", "tn", "tt"},
                     .help = "Which of a and b are stored transposed",
                     .variant = true},
-                   {.name = "precision",
-                    .kind = Parameter::Kind::choice,
-                    .default_value = "fp32",
-                    .choices = names_of<Arithmetic>(),
-                    .help = "The least accuracy allowed",
-                    .variant = true}});
+                   precision_parameter(Arithmetic::bf16)});
 }
 
 void Matmul::adopt(const InputShapes& file, Params& params) const {
@@ -142,7 +94,8 @@ Problem Matmul::problem(const Case& task) const {
 
   const std::int64_t derived_bytes = sum(
       {derive_a ? byte_count(DType::float32, a) : 0, derive_b ? byte_count(DType::float32, b) : 0});
-  problem.scratch_bytes = sum({derived_bytes, workspace_bytes(task, gemm)});
+  problem.scratch_bytes =
+      sum({derived_bytes, task.impl == Impl::tuned ? gemm_scratch_bytes(task, {gemm}) : 0});
   problem.host_scratch_bytes = task.device == DeviceKind::cpu ? 0 : derived_bytes;
   return problem;
 }
@@ -166,13 +119,12 @@ Kernel Matmul::prepare(const Case& task, Context& context) const {
   gemm.b = operand(context, "b", gemm.transposed_b);
   gemm.c = context.output<float>("c");
 
-  const kernels::GemmPlans plans = plans_for(task, gemm, context);
-  std::vector<std::function<void()>> runs;
-  for (const kernels::GemmPlan& plan : plans) runs.push_back(plan.run);
-  const kernels::GemmPlan& best = plans[context.fastest(runs)];
+  const kernels::GemmPlan best = task.impl == Impl::baseline
+                                     ? baseline_plan(task, context)
+                                     : choose_gemms(task, {gemm}, context).front();
   context.metric("arithmetic", name_of(best.arithmetic));
   context.metric("algorithm", best.name);
-  return [run = best.run](Call&) { run(); };
+  return [run = best.run, gemm](Call&) { run(gemm); };
 }
 
 void Matmul::verify(const Case& task, Verifier& verifier) const {
