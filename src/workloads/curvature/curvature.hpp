@@ -1,0 +1,20 @@
+#pragma once
+
+#include "bench/workload.hpp"
+
+namespace bench::workloads {
+
+/// The Gauss-Newton product of Hessian-free training, for feed-forward and recurrent networks.
+class Curvature final : public Workload {
+ public:
+  [[nodiscard]] Description describe() const override;
+  void adopt(const InputShapes& file, Params& params) const override;
+  void resolve(Params& params) const override;
+  [[nodiscard]] Problem problem(const Case& task) const override;
+  void generate(const Case& task, const std::string& name, const Random& random,
+                Array& array) const override;
+  [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
+  void verify(const Case& task, Verifier& verifier) const override;
+};
+
+}  // namespace bench::workloads

@@ -1,0 +1,16 @@
+// Finds the fastest way through a schedule for a case, and binds its device's kernels to it.
+#pragma once
+
+#include "bench/workload.hpp"
+#include "kernels/curvature_passes.hpp"
+
+namespace bench::workloads {
+
+/// What `curvature_kernel` will take from the context.
+std::int64_t curvature_scratch_bytes(const Case& task, const kernels::Schedule& schedule);
+
+/// `trial` is any of the products that will be asked for. This also sets the metrics.
+kernels::CurvatureKernel curvature_kernel(const Case& task, const kernels::Schedule& schedule,
+                                          const kernels::Curvature& trial, Context& context);
+
+}  // namespace bench::workloads
