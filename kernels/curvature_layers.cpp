@@ -37,12 +37,13 @@ class LayeredCurvature::Memory {
     }
   }
 
-  [[nodiscard]] Gemm gemm(const Update& update) const {
+  [[nodiscard]] Gemm gemm(const Update& update, bool opens_run = true) const {
     const auto& [a, b, depth, transposed] = update.terms.front();
-    return {from(a),         from(b),        to(update.c),
-            update.rows,     update.columns, depth,
-            transposed,      false,          is_aligned(a) && is_aligned(b) && is_aligned(update.c),
-            a.is_constant(), b.is_constant()};
+    return {
+        from(a),         from(b),         to(update.c),
+        update.rows,     update.columns,  depth,
+        transposed,      false,           is_aligned(a) && is_aligned(b) && is_aligned(update.c),
+        a.is_constant(), b.is_constant(), opens_run};
   }
 
   [[nodiscard]] Combine combine(const Step& step, bool opens_run) const {
@@ -194,11 +195,10 @@ void LayeredCurvature::run(const Curvature& product, float* workspace, const Gem
     for (std::int64_t repeat = 0; repeat < group.repeats; ++repeat) {
       const Memory memory(product, workspace, repeat);
       for (const Step& step : group.steps) {
+        const bool opens_run = &step == &groups_.front().steps.front();
         switch (step.kind) {
-          case Step::multiply: plans[step.plan].run(memory.gemm(step.update)); break;
-          case Step::combine:
-            passes.combine(memory.combine(step, i == 0 && &step == &group.steps.front()));
-            break;
+          case Step::multiply: plans[step.plan].run(memory.gemm(step.update, opens_run)); break;
+          case Step::combine: passes.combine(memory.combine(step, opens_run)); break;
           case Step::walk: passes.walk(memory.walk(step.update)); break;
         }
       }

@@ -2,6 +2,7 @@
 // launch. A thread issues all of its loads before it uses any. The row sums of every layer share a
 // launch, and so do all the stretches of the result.
 #include "kernels/cuda/curvature.hpp"
+#include "kernels/cuda/floats.cuh"
 #include "kernels/cuda/launch.cuh"
 
 namespace bench::kernels::cuda {
@@ -9,21 +10,6 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kWarps = kThreads / 32;
-
-template <int kCount>
-struct alignas(4 * kCount) Floats {
-  float at[kCount];
-
-  // Zeros if there is no such array.
-  __device__ static Floats load(const float* array, std::int64_t index) {
-    return array != nullptr ? *reinterpret_cast<const Floats*>(array + index) : Floats{};
-  }
-
-  __device__ void add(float factor, const Floats& other) {
-#pragma unroll
-    for (int i = 0; i < kCount; ++i) at[i] += factor * other.at[i];
-  }
-};
 
 template <int kCount>
 __device__ void combine_at(const Combine& job, std::int64_t row, std::int64_t column,
@@ -35,11 +21,11 @@ __device__ void combine_at(const Combine& job, std::int64_t row, std::int64_t co
   float factors[kMostTerms];
 #pragma unroll
   for (int i = 0; i < kMostTerms; ++i) {
-    addends[i] = Some::load(job.addends[i], index);
-    rows[i] = Some::load(job.outers[i].row, column);
+    addends[i] = Some::load_or_zero(job.addends[i], index);
+    rows[i] = Some::load_or_zero(job.outers[i].row, column);
     factors[i] = job.outers[i].column != nullptr ? job.outers[i].column[row] : 1;
   }
-  const Some gates = Some::load(job.gate != Gate::none ? job.gates : nullptr, index);
+  const Some gates = Some::load_or_zero(job.gate != Gate::none ? job.gates : nullptr, index);
 #pragma unroll
   for (int i = 0; i < kMostTerms; ++i) {
     sum.add(1, addends[i]);
@@ -49,7 +35,7 @@ __device__ void combine_at(const Combine& job, std::int64_t row, std::int64_t co
   for (int i = 0; i < kCount; ++i) {
     if (job.gate != Gate::none) sum.at[i] = gated(sum.at[i], job.gate, gates.at[i]);
   }
-  *reinterpret_cast<Some*>(job.c + index) = sum;
+  sum.store(job.c + index);
 }
 
 template <int kCount>
@@ -84,7 +70,8 @@ __global__ void __launch_bounds__(kThreads)
 
 bool aligned(const float* pointer) { return reinterpret_cast<std::uintptr_t>(pointer) % 16 == 0; }
 
-void combine(const Combine& job, Start start, void* stream) {
+void combine(const Combine& job, void* stream) {
+  const Start start = start_for(job.opens_run);
   bool fours = job.dots[0].matrix != nullptr ||
                (job.columns % 4 == 0 && aligned(job.c) && aligned(job.gates));
   for (int i = 0; i < kMostTerms; ++i) {
@@ -230,9 +217,7 @@ CurvaturePasses curvature_passes(void* stream) {
                  product, some);
         });
   };
-  return {[=](const Combine& job) {
-            combine(job, job.opens_run ? Start::after : Start::early, stream);
-          },
+  return {[=](const Combine& job) { combine(job, stream); },
           [=](const Walk& walk) { walk_steps(walk, stream); }, sum_rows, finish};
 }
 

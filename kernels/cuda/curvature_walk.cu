@@ -103,10 +103,12 @@ __global__ void __launch_bounds__(kRows* kWidth / kOwn) walk_through_steps(const
   }
 }
 
+// It does not start early, since its blocks would crowd onto the multiprocessors that came free
+// first.
 template <int kWidth>
 void walk_padded(const Walk& walk, void* stream) {
   launch({"walk_through_steps", ceil_div(walk.rows, kRows), kRows * kWidth / kOwn, stream,
-          (kRows + 1) * kRows * kWidth * sizeof(float), Start::early},
+          (kRows + 1) * kRows * kWidth * sizeof(float)},
          walk_through_steps<kWidth>, walk);
 }
 

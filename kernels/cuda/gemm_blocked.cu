@@ -42,7 +42,7 @@ class Loader {
     const std::int64_t per_depth = kDepthMajor ? stride_ : 1;
 #pragma unroll
     for (int i = 0; i < kLoads; ++i) {
-      held_[i] = __ldg(reinterpret_cast<const float4*>(next_ + i * kDepthPerLoad * per_depth));
+      held_[i] = __ldcg(reinterpret_cast<const float4*>(next_ + i * kDepthPerLoad * per_depth));
     }
     next_ += kDepth * per_depth;
   }
@@ -76,7 +76,7 @@ __device__ void copy_four(float* to, const float* from) {
   *reinterpret_cast<float4*>(to) = *reinterpret_cast<const float4*>(from);
 }
 
-template <bool kTransposedA, bool kTransposedB>
+template <bool kTransposedA, bool kTransposedB, bool kTransposedC = false>
 __global__ void __launch_bounds__(kThreads, 1)
     multiply_blocks(const float* a, const float* b, float* c, int m, int n, int k) {
   using LoaderA = Loader<kRows, kTransposedA>;
@@ -86,6 +86,7 @@ __global__ void __launch_bounds__(kThreads, 1)
   static_assert(2 * kStage <= kRows * kColumns);
   __shared__ __align__(16) float shared[kRows * kColumns];
 
+  await_previous();
   const int first_row = blockIdx.x / (n / kColumns) * kRows;
   const int first_column = blockIdx.x % (n / kColumns) * kColumns;
   const int half = threadIdx.x / kHalf;
@@ -157,36 +158,58 @@ __global__ void __launch_bounds__(kThreads, 1)
   if (half == 1) return;
 #pragma unroll
   for (int i = 0; i < kOwn * kOwn; ++i) sums[i / kOwn][i % kOwn] += shared[i * kHalf + member];
+  // A thread stores lines of eight: its rows, or its columns if c is transposed.
+  constexpr int kLinesApart = kTransposedC ? 16 : 32;
+  constexpr int kFoursApart = kTransposedC ? 32 : 16;
+  const int first_line = kTransposedC ? first_column + column : first_row + row;
+  c += kTransposedC ? first_row + row : first_column + column;
 #pragma unroll
   for (int i = 0; i < kOwn; ++i) {
-    float* to = c + std::int64_t{first_row + row + i % 4 + i / 4 * 32} * n + first_column + column;
+    float* to = c + std::int64_t{first_line + i % 4 + i / 4 * kLinesApart} * (kTransposedC ? m : n);
     // Storing vectors straight from the sums would dictate their registers, and so cause bank
     // conflicts in the loop above. They go round through shared memory.
 #pragma unroll
-    for (int j = 0; j < kOwn; ++j) shared[(i * kOwn + j) * kHalf + member] = sums[i][j];
-    const volatile float* own = shared + i * kOwn * kHalf + member;
-    *reinterpret_cast<float4*>(to) = {own[0], own[kHalf], own[2 * kHalf], own[3 * kHalf]};
-    *reinterpret_cast<float4*>(to + 16) = {own[4 * kHalf], own[5 * kHalf], own[6 * kHalf],
-                                           own[7 * kHalf]};
+    for (int j = 0; j < kOwn; ++j)
+      shared[(kTransposedC ? j * kOwn + i : i * kOwn + j) * kHalf + member] =
+          kTransposedC ? sums[j][i] : sums[i][j];
+    const volatile float* own = shared + i * (kTransposedC ? 1 : kOwn) * kHalf + member;
+    constexpr int kNext = (kTransposedC ? kOwn : 1) * kHalf;
+    *reinterpret_cast<float4*>(to) = {own[0], own[kNext], own[2 * kNext], own[3 * kNext]};
+    *reinterpret_cast<float4*>(to + kFoursApart) = {own[4 * kNext], own[5 * kNext], own[6 * kNext],
+                                                    own[7 * kNext]};
   }
+}
+
+using BlockedKernel = void (*)(const float*, const float*, float*, int, int, int);
+
+// `turned` asks for the transpose of c instead, as b' * a'.
+void add_plan(GemmPlans& plans, const Gemm& gemm, BlockedKernel kernel, bool turned, void* stream) {
+  const std::int64_t m = turned ? gemm.n : gemm.m;
+  const std::int64_t n = turned ? gemm.m : gemm.n;
+  if (m % kRows != 0 || n % kColumns != 0) return;
+  plans.push_back({turned ? "blocked, turned" : "blocked", Arithmetic::fp32, [=](const Gemm& at) {
+                     launch({"multiply_blocks", m / kRows * (n / kColumns), kThreads, stream, 0,
+                             start_for(at.opens_run)},
+                            kernel, turned ? at.b : at.a, turned ? at.a : at.b, at.c,
+                            static_cast<int>(m), static_cast<int>(n), static_cast<int>(at.k));
+                   }});
 }
 
 }  // namespace
 
 GemmPlans blocked_gemm_plans(const Gemm& gemm, void* stream) {
-  if (!gemm.aligned || gemm.m % kRows != 0 || gemm.n % kColumns != 0 || gemm.k % kDepth != 0 ||
-      gemm.k > kLongestSum) {
-    return {};
-  }
+  GemmPlans plans;
+  if (!gemm.aligned || gemm.k % kDepth != 0 || gemm.k > kLongestSum) return plans;
   auto* kernel = gemm.transposed_b ? multiply_blocks<false, true> : multiply_blocks<false, false>;
   if (gemm.transposed_a) {
     kernel = gemm.transposed_b ? multiply_blocks<true, true> : multiply_blocks<true, false>;
   }
-  const auto run = [=](const Gemm& at) {
-    launch({"multiply_blocks", at.m / kRows * (at.n / kColumns), kThreads, stream}, kernel, at.a,
-           at.b, at.c, static_cast<int>(at.m), static_cast<int>(at.n), static_cast<int>(at.k));
-  };
-  return {{"blocked", Arithmetic::fp32, run}};
+  add_plan(plans, gemm, kernel, false, stream);
+  // Turned round, the operand that must be transposed on its way in is the one with the smaller
+  // tile.
+  if (!gemm.transposed_a && !gemm.transposed_b)
+    add_plan(plans, gemm, multiply_blocks<true, true, true>, true, stream);
+  return plans;
 }
 
 }  // namespace bench::kernels::cuda

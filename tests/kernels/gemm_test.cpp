@@ -34,7 +34,7 @@ class GemmKernel : public testing::DeviceTest {
     if constexpr (platform::kHasCuda) {
       if (on_gpu()) {
         GemmPlans plans = kernels::cuda::blocked_gemm_plans(gemm, device->stream());
-        EXPECT_EQ(plans.size(), gemm.m % 128 == 0 ? 1 : 0);
+        EXPECT_EQ(plans.empty(), gemm.m % 128 != 0);
         plans.push_back({"baseline", Arithmetic::fp32, [this](const Gemm& at) {
                            kernels::cuda::gemm_baseline(at, device->stream());
                          }});
@@ -101,7 +101,8 @@ class GemmKernel : public testing::DeviceTest {
                               {2117, 3, 1027},
                               {2, 2119, 5},
                               {128, 64, 16},
-                              {256, 192, 80}}) {
+                              {256, 192, 80},
+                              {128, 256, 48}}) {
       check(size, plans);
     }
     for (int trial = 0; trial < 10; ++trial) {

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+namespace bench::kernels::cuda {
+
+/// One value, or four that are loaded and stored as one.
+template <int kCount>
+struct alignas(4 * kCount) Floats {
+  float at[kCount];
+
+  __device__ static Floats load(const float* from) {
+    return *reinterpret_cast<const Floats*>(from);
+  }
+  __device__ void store(float* to) const { *reinterpret_cast<Floats*>(to) = *this; }
+
+  /// Zeros if there is no such array.
+  __device__ static Floats load_or_zero(const float* array, std::int64_t index) {
+    return array != nullptr ? load(array + index) : Floats{};
+  }
+
+  __device__ void add(float factor, const Floats& other) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) at[i] += factor * other.at[i];
+  }
+};
+
+}  // namespace bench::kernels::cuda
