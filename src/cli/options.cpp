@@ -60,6 +60,10 @@ Method read_method(const Arguments& arguments) {
               [&](Text text) { rule.max_time_s = runner::parse_duration(text); });
   with_option(arguments, "deadline",
               [&](Text text) { rule.deadline_s = runner::parse_duration(text); });
+  with_option(arguments, "choices", [&](Text text) {
+    for (const std::string& item : split(text, ','))
+      method.choices.push_back(runner::parse_integer(item, 0, INT32_MAX));
+  });
   with_option(arguments, "save_input", [&](Text text) { method.save_input = text; });
   with_option(arguments, "save_output", [&](Text text) { method.save_output = text; });
   method.verify = !arguments.options.contains("no_verify");
@@ -112,6 +116,9 @@ std::vector<Option> method_options() {
            "Measuring"},
           {"no_verify", "", "Do not check the answer", "Measuring"},
           {"profile", "", "Make warmed runs inside profiler markers", "Measuring"},
+          {"choices", "N,...",
+           "Take the algorithms in an earlier result's metrics.choices, without timing them",
+           "Measuring"},
           sysfs_option(),
           {"save_input", "FILE", "Write one case's inputs as .npz", "Output"},
           {"save_output", "FILE", "Write one case's outputs as .npz", "Output"}};

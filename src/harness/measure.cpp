@@ -28,6 +28,10 @@ std::vector<std::string> warnings_for(const Result& result, const Method& method
   if (timing.recording_failed()) {
     warnings.push_back(warn(Warning::launch_gaps, "the run cannot be recorded as a CUDA graph"));
   }
+  if (method.profile && method.choices.empty() && result.metrics.contains(kChoicesMetric)) {
+    warnings.push_back(
+        warn(Warning::profiled_choice, "a profiler can change which algorithm is the fastest"));
+  }
   if (method.profile) return warnings;
   for (std::string& warning : timing_warnings(result.timings->time_s, method.stopping)) {
     warnings.push_back(std::move(warning));

@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include <algorithm>
+
 #include "harness/memory.hpp"
 #include "harness/tournament.hpp"
 
@@ -42,7 +44,19 @@ void PreparedCase::copy(void* to, const void* from, std::size_t bytes) {
 }
 
 std::size_t PreparedCase::fastest(const std::vector<std::function<void()>>& candidates) {
-  return method_.pick ? method_.pick(candidates.size()) : find_fastest(device_, candidates);
+  const auto list = [&](const char* name) -> std::vector<double>& {
+    return std::get<std::vector<double>>(
+        metrics_.try_emplace(name, std::vector<double>()).first->second);
+  };
+  const std::vector<std::int64_t>& given = method_.choices;
+  const std::size_t turn = list(kChoicesMetric).size();
+  const std::size_t chosen =
+      given.empty()
+          ? find_fastest(device_, spec_.settings.clock, candidates)
+          : std::min<std::size_t>(given[std::min(turn, given.size() - 1)], candidates.size() - 1);
+  list(kChoicesMetric).push_back(static_cast<double>(chosen));
+  list(kCandidatesMetric).push_back(static_cast<double>(candidates.size()));
+  return chosen;
 }
 
 double PreparedCase::time(const std::function<void()>& work) {

@@ -31,25 +31,29 @@ double time_on(platform::Device& device, const std::function<void()>& work) {
 }
 
 // The first run pays for loading code, so it only stands in until there is time for another.
-Entrant enter(platform::Device& device, std::size_t index, const std::function<void()>& candidate) {
+Entrant enter(platform::Device& device, Clock clock, std::size_t index,
+              const std::function<void()>& candidate) {
   double run_s = time_on(device, candidate);
   if (run_s < kBudgetS) run_s = time_on(device, candidate);
   const int runs = static_cast<int>(std::clamp(std::ceil(kTurnS / run_s), 1.0, kMostRunsPerTurn));
-  const auto batch = [runs, &candidate] {
-    for (int i = 0; i < runs; ++i) candidate();
+  const auto batch = [runs, clock, &candidate, &device] {
+    for (int i = 0; i < runs; ++i) {
+      candidate();
+      if (clock == Clock::host) device.synchronize();
+    }
   };
-  const std::function<void()> recorded = device.record(batch);
+  const std::function<void()> recorded = clock == Clock::host ? nullptr : device.record(batch);
   return {index, recorded ? recorded : batch, runs, {}, run_s};
 }
 
 }  // namespace
 
-std::size_t find_fastest(platform::Device& device,
+std::size_t find_fastest(platform::Device& device, Clock clock,
                          const std::vector<std::function<void()>>& candidates) {
   if (candidates.size() == 1) return 0;
   std::vector<Entrant> entrants;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    entrants.push_back(enter(device, i, candidates[i]));
+    entrants.push_back(enter(device, clock, i, candidates[i]));
   }
   const auto leader = [&]() -> const Entrant& {
     return *std::min_element(entrants.begin(), entrants.end(),

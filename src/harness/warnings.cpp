@@ -36,6 +36,8 @@ constexpr Wording wording(Warning warning) {
     case Warning::launch_blocking: return {"launch-blocking", "unset it"};
     case Warning::oversubscribed: return {"oversubscribed", "lower --threads"};
     case Warning::profiled: return {"profiled", "leave out --profile for figures to keep"};
+    case Warning::profiled_choice:
+      return {"profiled-choice", "give --choices from a run without --profile"};
     case Warning::unverified: return {"unverified", "leave out --no-verify"};
     case Warning::unoptimised: return {"unoptimised", "build with -DCMAKE_BUILD_TYPE=Release"};
   }

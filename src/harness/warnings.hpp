@@ -17,6 +17,7 @@ enum class Warning {
   launch_blocking,
   oversubscribed,
   profiled,
+  profiled_choice,
   unverified,
   unoptimised,
 };

@@ -2,9 +2,9 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "bench/problem.hpp"
 #include "model/machine.hpp"
@@ -84,9 +84,9 @@ struct Method {
   std::string save_output;
   std::string sysfs_root = kDefaultSysfsRoot;
 
-  /// Given how many candidates a workload has, picks one in place of timing them. Tests use it to
-  /// check each, since any may be the fastest somewhere.
-  std::function<std::size_t(std::size_t)> pick{};
+  /// Which candidate to take each time that a workload asks for the fastest, in place of timing
+  /// them. The last number serves any further choices, and one too large takes the last candidate.
+  std::vector<std::int64_t> choices{};
 };
 
 }  // namespace bench

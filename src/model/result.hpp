@@ -24,6 +24,10 @@ inline constexpr const char* kSurveyReason = "prepared, but not run";
 inline constexpr const char* kDeadlineMetric = "deadline_s";
 inline constexpr const char* kMissedMetric = "deadline_missed_share";
 
+/// For each choice among algorithms: which was taken, and out of how many.
+inline constexpr const char* kChoicesMetric = "choices";
+inline constexpr const char* kCandidatesMetric = "candidates";
+
 /// What times were read from.
 enum class Timer {
   host,    ///< The host's clock, around each run and the wait for it.

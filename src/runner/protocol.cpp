@@ -34,7 +34,8 @@ std::string encode(const Job& job) {
                   {"survey", method.survey},
                   {"save_input", method.save_input},
                   {"save_output", method.save_output},
-                  {"sysfs_root", method.sysfs_root}});
+                  {"sysfs_root", method.sysfs_root},
+                  {"choices", method.choices}});
 }
 
 Job decode_job(const std::string& message) {
@@ -55,7 +56,8 @@ Job decode_job(const std::string& message) {
                 json.at("survey"),
                 json.at("save_input"),
                 json.at("save_output"),
-                json.at("sysfs_root")};
+                json.at("sysfs_root"),
+                json.at("choices")};
   return job;
 }
 

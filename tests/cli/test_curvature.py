@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from harness import DATA, QUICK, refusal, results, run
+from harness import DATA, QUICK, refusal, results, run, warning_codes
 
 SMALL = f"curvature --batch 5 --hidden 6 {QUICK}"
 
@@ -24,7 +24,13 @@ def test_a_file_gives_the_network_and_its_product_is_saved(device, name):
 def test_a_saved_input_gives_the_same_product_again():
     run(f"{SMALL} --net rnn --steps 3 --damping 0.25 --save-input in.npz --save-output a.npz")
     shapes = {name: array.shape for name, array in np.load("in.npz").items()}
-    assert shapes == {"shape": (3,), "inputs": (5, 3, 1), "weights": (61,), "v": (61,), "damping": ()}
+    assert shapes == {
+        "shape": (3,),
+        "inputs": (5, 3, 1),
+        "weights": (61,),
+        "v": (61,),
+        "damping": (),
+    }
     run(f"curvature --input in.npz --save-output b.npz {QUICK}")
     np.testing.assert_allclose(np.load("a.npz")["Gv"], np.load("b.npz")["Gv"], atol=1e-6)
 
@@ -49,6 +55,19 @@ def test_defaults_depend_on_the_kind_of_network():
     assert len(results("curvature --steps 1,2,3 --device cpu --dry-run")) == 1
 
 
+def test_a_profiled_run_can_take_the_choices_of_an_earlier_one(device):
+    line = f"{SMALL} --device {device}"
+    (free,) = results(line)
+    given = ",".join(map(str, free["metrics"]["choices"]))
+    (again,) = results(f"{line} --profile --choices {given}")
+    assert again["metrics"] == free["metrics"]
+    assert "profiled-choice" not in warning_codes(again)
+    assert "profiled-choice" in warning_codes(results(f"{line} --profile")[0])
+    assert results(f"{line} --choices 0")[0]["metrics"]["algorithm"] == "layers"
+    assert results(f"{line} --choices 0,99")[0]["metrics"]["algorithm"].startswith("tiles")
+    assert "--choices" in refusal(f"{line} --choices first")
+
+
 def test_the_passes_are_stages(device):
     (result,) = results(f"{SMALL} --device {device} --impl baseline")
     assert list(result["stages"]) == ["forward", "backward", "gradient"]
@@ -57,7 +76,9 @@ def test_the_passes_are_stages(device):
 def test_a_cpu_runs_every_precision_in_float32():
     for result in results(f"{SMALL} --device cpu --precision all"):
         assert result["metrics"]["arithmetic"] == "fp32"
-        assert result["verification"]["tolerance"] == (5e-3 if result["params"]["precision"] == "tf32" else 1e-4)
+        assert result["verification"]["tolerance"] == (
+            5e-3 if result["params"]["precision"] == "tf32" else 1e-4
+        )
 
 
 def test_only_v_and_the_product_are_transferred(gpu):

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <utility>
+
 #include "platform/cpu_device.hpp"
 
 namespace bench::harness {
@@ -15,7 +17,10 @@ class ScriptedDevice final : public platform::CpuDevice {
     return marks_s_[to] - marks_s_[from];
   }
 
+  void synchronize() override { clock_s += std::exchange(wait_s, 0); }
+
   double clock_s = 0;
+  double wait_s = 0;
 
  private:
   std::map<std::size_t, double> marks_s_;
@@ -26,11 +31,23 @@ TEST(Tournament, ASlowFirstRunDoesNotLoseAndTheHopelessDropOut) {
   int slow_starter_runs = 0;
   int hopeless_runs = 0;
   const std::size_t winner =
-      find_fastest(device, {[&] { device.clock_s += 1.1e-3; },
-                            [&] { device.clock_s += ++slow_starter_runs == 1 ? 0.1 : 1e-3; },
-                            [&] { device.clock_s += ++hopeless_runs * 1e-2; }});
+      find_fastest(device, Clock::device,
+                   {[&] { device.clock_s += 1.1e-3; },
+                    [&] { device.clock_s += ++slow_starter_runs == 1 ? 0.1 : 1e-3; },
+                    [&] { device.clock_s += ++hopeless_runs * 1e-2; }});
   EXPECT_EQ(winner, 1);
   EXPECT_LE(hopeless_runs, 5);
+}
+
+TEST(Tournament, TheHostsClockCountsWhatACallerWaits) {
+  ScriptedDevice device;
+  const std::vector<std::function<void()>> candidates{[&] { device.clock_s += 2e-3; },
+                                                      [&] {
+                                                        device.clock_s += 1e-3;
+                                                        device.wait_s = 5e-3;
+                                                      }};
+  EXPECT_EQ(find_fastest(device, Clock::device, candidates), 1);
+  EXPECT_EQ(find_fastest(device, Clock::host, candidates), 0);
 }
 
 }  // namespace

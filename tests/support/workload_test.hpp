@@ -64,16 +64,16 @@ class WorkloadTest : public DeviceTest {
 
   /// Checks the baseline, and the tuned form with each of its candidates as the fastest.
   void expect_every_form_ok(const Workload& workload, const Flags& flags) {
-    for (std::size_t chosen = 0, most = 1; chosen < most; ++chosen) {
+    for (std::int64_t chosen = 0, most = 1; chosen < most; ++chosen) {
       SCOPED_TRACE(chosen);
-      method.pick = [&](std::size_t count) {
-        most = std::max(most, count);
-        return chosen % count;
-      };
+      method.choices = {chosen};
       if (chosen == 0) expect_ok(workload, flags, Impl::baseline);
-      expect_ok(workload, flags);
+      const Result result = expect_ok(workload, flags);
+      for (const double count :
+           std::get<std::vector<double>>(result.metrics.at(kCandidatesMetric))) {
+        most = std::max(most, static_cast<std::int64_t>(count));
+      }
     }
-    method.pick = {};
   }
 };
 

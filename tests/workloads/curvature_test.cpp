@@ -112,8 +112,8 @@ class CurvatureKernel : public testing::WorkloadTest {
 
 TEST_P(CurvatureKernel, MatchesTheGoldenCases) {
   // The first candidate goes by layers, and the last by tiles.
-  for (const bool first : {true, false}) {
-    method.pick = [=](std::size_t count) { return first ? 0 : count - 1; };
+  for (const std::int64_t chosen : {0, 99}) {
+    method.choices = {chosen};
     for (const char* name : {"ff", "ff-deep", "rnn", "rnn-deep"}) {
       check_golden(workload, std::string("curvature-") + name, {}, 1e-5, 1e-6);
     }
@@ -143,7 +143,7 @@ TEST_P(CurvatureKernel, SeededNetworksAreRight) {
 }
 
 TEST_P(CurvatureKernel, EveryWidthOfRecurrenceIsRight) {
-  method.pick = [](std::size_t /*count*/) { return 0; };
+  method.choices = {0};
   for (const std::int64_t width : {32, 33, 96, 128, 129, 192, 193}) {
     expect_ok(workload, flags_for({{1, width, 1}, true, testing::kSlowBuild ? 2 : 11, 4}));
   }
