@@ -42,7 +42,7 @@ class Loader {
     const std::int64_t per_depth = kDepthMajor ? stride_ : 1;
 #pragma unroll
     for (int i = 0; i < kLoads; ++i) {
-      held_[i] = __ldcg(reinterpret_cast<const float4*>(next_ + i * kDepthPerLoad * per_depth));
+      held_[i] = __ldca(reinterpret_cast<const float4*>(next_ + i * kDepthPerLoad * per_depth));
     }
     next_ += kDepth * per_depth;
   }
