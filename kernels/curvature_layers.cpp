@@ -9,8 +9,13 @@ namespace bench::kernels {
 namespace {
 
 constexpr std::array kPassNames{"forward", "backward", "gradient"};
-constexpr std::int64_t kLeastRowsPerSlice = 64;
-constexpr std::int64_t kMostSlices = 256;
+
+// Enough to keep a device busy, and to keep each sum short.
+std::int64_t slices_for(std::int64_t rows) {
+  constexpr std::int64_t kLeastRowsEach = 64;
+  constexpr std::int64_t kEnough = 256;
+  return std::min(ceil_div(rows, kLeastRowsEach), std::max(kEnough, summing_groups(rows)));
+}
 
 bool is_aligned(Place place) { return place.offset % 4 == 0 && place.step % 4 == 0; }
 
@@ -37,13 +42,12 @@ class LayeredCurvature::Memory {
     }
   }
 
-  [[nodiscard]] Gemm gemm(const Update& update, bool opens_run = true) const {
+  [[nodiscard]] Gemm gemm(const Update& update) const {
     const auto& [a, b, depth, transposed] = update.terms.front();
-    return {
-        from(a),         from(b),         to(update.c),
-        update.rows,     update.columns,  depth,
-        transposed,      false,           is_aligned(a) && is_aligned(b) && is_aligned(update.c),
-        a.is_constant(), b.is_constant(), opens_run};
+    return {from(a),         from(b),        to(update.c),
+            update.rows,     update.columns, depth,
+            transposed,      false,          is_aligned(a) && is_aligned(b) && is_aligned(update.c),
+            a.is_constant(), b.is_constant()};
   }
 
   [[nodiscard]] Combine combine(const Step& step, bool opens_run) const {
@@ -167,7 +171,7 @@ void LayeredCurvature::lower_gradient(const Update& update) {
   if (update.terms.empty()) return;
   const Term& term = update.terms.front();
   const bool sums_rows = term.a.space == Space::ones || (options_.fused && update.rows == 1);
-  made.count = sums_rows ? std::min(kMostSlices, ceil_div(term.depth, kLeastRowsPerSlice)) : 1;
+  made.count = sums_rows ? slices_for(term.depth) : 1;
   made.place = allocate(made.count * made.length);
   if (sums_rows) {
     made.row_sum = {term};
@@ -197,7 +201,7 @@ void LayeredCurvature::run(const Curvature& product, float* workspace, const Gem
       for (const Step& step : group.steps) {
         const bool opens_run = &step == &groups_.front().steps.front();
         switch (step.kind) {
-          case Step::multiply: plans[step.plan].run(memory.gemm(step.update, opens_run)); break;
+          case Step::multiply: plans[step.plan].run(memory.gemm(step.update)); break;
           case Step::combine: passes.combine(memory.combine(step, opens_run)); break;
           case Step::walk: passes.walk(memory.walk(step.update)); break;
         }

@@ -35,7 +35,7 @@ struct Combine {
   const float* addends[kMostTerms];  ///< Like c. Only the first may be c itself.
   Outer outers[kMostTerms];
   Dot dots[kMostTerms];
-  bool opens_run;  ///< As in `Gemm`.
+  bool opens_run;  ///< Whether it is the first thing that a product does.
 };
 
 /// A recurrence: for each repeat, c = slope(gates) * (c + (c - step) * matrix), and both move on.

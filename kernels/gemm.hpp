@@ -25,9 +25,6 @@ struct Gemm {
   bool constant_a = false;
   bool constant_b = false;
 
-  /// Whether it is the first thing that a run does, and so may not overlap what came before.
-  bool opens_run = true;
-
   /// The distance between the rows of each operand, as it is stored.
   [[nodiscard]] std::int64_t lda() const { return transposed_a ? m : k; }
   [[nodiscard]] std::int64_t ldb() const { return transposed_b ? k : n; }

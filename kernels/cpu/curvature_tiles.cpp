@@ -110,7 +110,7 @@ void update_column(const Bound& job) {
   const hn::CappedTag<float, kWidest> d;
   for (std::int64_t row = 0; row < job.rows; ++row) {
     auto sums = hn::Zero(d);
-    float sum = job.keep ? job.c[row] : 0;
+    float sum = 0;
     for (int t = 0; t < job.count; ++t) {
       const Bound::Product& term = job.products[t];
       const float* a = term.a + row * term.per_row;
@@ -121,6 +121,7 @@ void update_column(const Bound& job) {
       for (; p < term.depth; ++p) sum += a[p * term.per_depth] * term.b[p];
     }
     sum += hn::GetLane(hn::SumOfLanes(d, sums));
+    if (job.keep) sum += job.c[row];
     job.c[row] = job.gate == Gate::none ? sum : gated(sum, job.gate, job.gates[row]);
   }
 }
@@ -246,8 +247,16 @@ int threads_for_tiles(const Schedule& whole, std::int64_t rows, int threads) {
   return threads_for(tiles, 1, threads_for(whole.multiply_adds(), kLeastFmasPerThread, threads));
 }
 
-std::int64_t gradient_floats(const Schedule& whole, int threads) {
-  return round_up(threads * whole.parameters, kMatrixAlignment);
+// A thread's gradient, and for a long batch another in which it sums groups of tiles.
+int gradients_for(const Schedule& whole, std::int64_t rows) {
+  constexpr std::int64_t kLongestPlainSum = 4096;
+  const std::int64_t sums =
+      ceil_div(whole.network.batch, rows) * ceil_div(rows * whole.network.steps, kAtOnce);
+  return sums > kLongestPlainSum ? 2 : 1;
+}
+
+std::int64_t gradient_floats(const Schedule& whole, std::int64_t rows, int threads) {
+  return round_up(gradients_for(whole, rows) * threads * whole.parameters, kMatrixAlignment);
 }
 
 }  // namespace
@@ -267,7 +276,7 @@ std::vector<std::int64_t> curvature_tile_rows(const Schedule& whole) {
 
 std::int64_t curvature_tile_floats(const Schedule& whole, std::int64_t rows, int threads) {
   const int used = threads_for_tiles(whole, rows, threads);
-  return gradient_floats(whole, used) + used * Tile::floats(whole.for_batch(rows));
+  return gradient_floats(whole, rows, used) + used * Tile::floats(whole.for_batch(rows));
 }
 
 CurvatureKernel curvature_by_tiles(const Schedule& whole, std::int64_t rows, float* workspace,
@@ -279,14 +288,23 @@ CurvatureKernel curvature_by_tiles(const Schedule& whole, std::int64_t rows, flo
     std::atomic<std::int64_t> taken = 0;
     parallel(used, [&](int thread) {
       const FlushSubnormals flush;  // A signal can die away over the steps.
-      float* gradient = workspace + thread * whole.parameters;
-      std::fill_n(gradient, whole.parameters, 0);
-      const Tile tile(schedule, product,
-                      workspace + gradient_floats(whole, used) + thread * Tile::floats(schedule),
-                      gradient);
-      for (auto first = rows * taken++; first < whole.network.batch; first = rows * taken++) {
-        tile.load(whole, first);
-        tile.run();
+      float* total = workspace + thread * whole.parameters;
+      float* gradient = total + (gradients_for(whole, rows) - 1) * used * whole.parameters;
+      const Tile tile(
+          schedule, product,
+          workspace + gradient_floats(whole, rows, used) + thread * Tile::floats(schedule),
+          gradient);
+      const std::int64_t tiles = ceil_div(whole.network.batch, rows);
+      const std::int64_t per_group = ceil_div(tiles, summing_groups(tiles));
+      std::fill_n(total, whole.parameters, 0);
+      for (std::int64_t next = taken++; next < tiles;) {
+        if (gradient != total) std::fill_n(gradient, whole.parameters, 0);
+        for (std::int64_t done = 0; done < per_group && next < tiles; ++done, next = taken++) {
+          tile.load(whole, next * rows);
+          tile.run();
+        }
+        if (gradient != total)
+          std::transform(total, total + whole.parameters, gradient, total, std::plus());
       }
     });
     stage("sum");

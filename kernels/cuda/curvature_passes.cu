@@ -71,7 +71,7 @@ __global__ void __launch_bounds__(kThreads)
 bool aligned(const float* pointer) { return reinterpret_cast<std::uintptr_t>(pointer) % 16 == 0; }
 
 void combine(const Combine& job, void* stream) {
-  const Start start = start_for(job.opens_run);
+  const Start start = job.opens_run ? Start::after : Start::early;
   bool fours = job.dots[0].matrix != nullptr ||
                (job.columns % 4 == 0 && aligned(job.c) && aligned(job.gates));
   for (int i = 0; i < kMostTerms; ++i) {

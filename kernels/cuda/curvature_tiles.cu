@@ -13,7 +13,7 @@ namespace bench::kernels::cuda {
 namespace {
 
 constexpr int kThreads = 512;
-constexpr std::int64_t kMostBlocks = 264;
+constexpr std::int64_t kEnoughBlocks = 264;
 constexpr std::int64_t kMostSharedFloats = 56 << 10;
 
 // An update, with its places as offsets into shared memory. An output is four columns if `fours`.
@@ -299,7 +299,7 @@ __global__ void __launch_bounds__(kThreads)
 
 std::int64_t blocks_for(const Schedule& whole, std::int64_t rows) {
   const std::int64_t tiles = ceil_div(whole.network.batch, rows);
-  return ceil_div(tiles, ceil_div(tiles, kMostBlocks));
+  return ceil_div(tiles, ceil_div(tiles, std::max(kEnoughBlocks, summing_groups(tiles))));
 }
 
 // The start of shared memory.

@@ -42,7 +42,7 @@ class Loader {
     const std::int64_t per_depth = kDepthMajor ? stride_ : 1;
 #pragma unroll
     for (int i = 0; i < kLoads; ++i) {
-      held_[i] = __ldca(reinterpret_cast<const float4*>(next_ + i * kDepthPerLoad * per_depth));
+      held_[i] = __ldg(reinterpret_cast<const float4*>(next_ + i * kDepthPerLoad * per_depth));
     }
     next_ += kDepth * per_depth;
   }
@@ -86,7 +86,8 @@ __global__ void __launch_bounds__(kThreads, 1)
   static_assert(2 * kStage <= kRows * kColumns);
   __shared__ __align__(16) float shared[kRows * kColumns];
 
-  await_previous();
+  await_previous();  // For the next kernel's sake. Its read-only loads keep this from starting
+                     // early.
   const int first_row = blockIdx.x / (n / kColumns) * kRows;
   const int first_column = blockIdx.x % (n / kColumns) * kColumns;
   const int half = threadIdx.x / kHalf;
@@ -188,8 +189,7 @@ void add_plan(GemmPlans& plans, const Gemm& gemm, BlockedKernel kernel, bool tur
   const std::int64_t n = turned ? gemm.m : gemm.n;
   if (m % kRows != 0 || n % kColumns != 0) return;
   plans.push_back({turned ? "blocked, turned" : "blocked", Arithmetic::fp32, [=](const Gemm& at) {
-                     launch({"multiply_blocks", m / kRows * (n / kColumns), kThreads, stream, 0,
-                             start_for(at.opens_run)},
+                     launch({"multiply_blocks", m / kRows * (n / kColumns), kThreads, stream},
                             kernel, turned ? at.b : at.a, turned ? at.a : at.b, at.c,
                             static_cast<int>(m), static_cast<int>(n), static_cast<int>(at.k));
                    }});

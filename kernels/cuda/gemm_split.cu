@@ -241,10 +241,9 @@ Splitting place(const float* from, std::int64_t lines, std::int64_t depth, bool 
            depth_tiles}};
 }
 
-void split(const Splitting& a, bool of_a, const Splitting& b, bool of_b, Start start,
-           void* stream) {
+void split(const Splitting& a, bool of_a, const Splitting& b, bool of_b, void* stream) {
   const std::int64_t first_blocks = of_a ? a.blocks() : 0;
-  launch({"split_operands", first_blocks + (of_b ? b.blocks() : 0), kThreads, stream, 0, start},
+  launch({"split_operands", first_blocks + (of_b ? b.blocks() : 0), kThreads, stream},
          split_operands, a, b, static_cast<unsigned>(first_blocks));
 }
 
@@ -271,8 +270,7 @@ GemmPlans split_gemm_plans(const Gemm& gemm, GemmWorkspace workspace, void* stre
       place(gemm.a, gemm.m, gemm.k, gemm.transposed_a, gemm.constant_a ? own : shared);
   const Splitting b =
       place(gemm.b, gemm.n, gemm.k, !gemm.transposed_b, gemm.constant_b ? own : shared);
-  if (gemm.constant_a || gemm.constant_b)
-    split(a, gemm.constant_a, b, gemm.constant_b, Start::after, stream);
+  if (gemm.constant_a || gemm.constant_b) split(a, gemm.constant_a, b, gemm.constant_b, stream);
 
   GemmPlans plans;
   const auto add = [&](std::string name, std::function<void(const SplitProduct&)> multiply) {
@@ -281,8 +279,7 @@ GemmPlans split_gemm_plans(const Gemm& gemm, GemmWorkspace workspace, void* stre
                        Splitting right = b;
                        left.from = run.a;
                        right.from = run.b;
-                       split(left, !run.constant_a, right, !run.constant_b,
-                             start_for(run.opens_run), stream);
+                       split(left, !run.constant_a, right, !run.constant_b, stream);
                        multiply({a.to, b.to, run.c, run.m, run.n});
                      }});
   };

@@ -18,8 +18,6 @@ enum class Start {
   early,  ///< While the kernel before it ends, where the GPU can. It must call `await_previous`.
 };
 
-inline Start start_for(bool opens_run) { return opens_run ? Start::after : Start::early; }
-
 struct Launch {
   const char* name;
   std::int64_t blocks;

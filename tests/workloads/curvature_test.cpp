@@ -158,6 +158,18 @@ TEST_P(CurvatureWorkload, DeepNetworksAndLongBatchesAreRight) {
   check_all({{2, 4, 1}, false, testing::kSlowBuild ? 600 : 20'011, 1});
 }
 
+TEST_P(CurvatureWorkload, TheSumsOfAMillionRowsStayAccurate) {
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
+  for (const std::int64_t chosen : {0, 1}) {
+    method.choices = {chosen};
+    for (const kernels::Network& network :
+         {kernels::Network{{1, 1}, false, 1'000'000, 1}, {{1, 1, 1}, true, 2048, 512}}) {
+      const Result result = expect_ok(workload, flags_for(network));
+      EXPECT_LT(result.checks.at(0).error.value_or(1), 1e-5) << chosen;
+    }
+  }
+}
+
 TEST_P(CurvatureWorkload, WideLayersKeepEveryPrecision) {
   if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
   for (const char* precision : {"fp32", "split", "tf32"}) {
