@@ -24,27 +24,37 @@ class ExportError(Exception):
     """A fault of the user's files, in words for them."""
 
 
-def load_checkpoint(path: Path) -> Arrays:
-    """The network's arrays, and its normalisation if the state dict has that too."""
+def why_unloadable(error: Exception, version: str) -> str:
+    if foreign := re.search(r"Unsupported (?:class|global: GLOBAL) (\S+)", str(error)):
+        return f"it holds a {foreign[1]}; save just model.state_dict()"
+    if version.startswith("1."):
+        return f"it is damaged, or has more than PyTorch {version} can load so; use version 2"
+    return "it is not an intact checkpoint"
+
+
+def load_state(path: Path) -> Mapping[Any, Any]:
     import torch
 
+    if hasattr(torch.serialization, "add_safe_globals"):
+        torch.serialization.add_safe_globals([argparse.Namespace])  # Lightning's hyperparameters
     with path.open("rb") as file:
         try:
             state = torch.load(file, map_location="cpu", weights_only=True)
         except Exception as error:  # What PyTorch raises depends on the damage and the version.
-            foreign = re.search(r"Unsupported (?:class|global: GLOBAL) (\S+)", str(error))
-            cause = f"it holds a {foreign[1]}" if foreign else "it is not an intact checkpoint"
-            raise ExportError(
-                f"{path} cannot be loaded as weights only: {cause}; "
-                "save model.state_dict() with torch.save"
-            ) from error
-    if isinstance(state, Mapping):
-        state = state.get("state_dict", state)
+            cause = why_unloadable(error, torch.__version__)
+            raise ExportError(f"{path} cannot be loaded as weights only: {cause}") from error
     if not isinstance(state, Mapping):
         raise ExportError(f"{path} holds no state dict")
+    nested = (state.get(key) for key in ("state_dict", "model_state_dict", "model"))
+    return next((found for found in nested if isinstance(found, Mapping)), state)
+
+
+def load_checkpoint(path: Path) -> Arrays:
+    """The network's arrays, and its normalisation if the state dict has that too."""
+    import torch
 
     arrays = {}
-    for key, value in state.items():
+    for key, value in load_state(path).items():
         name = re.sub(r"^(model\.|module\.|_orig_mod\.)+", "", str(key))
         if not WEIGHT_NAME.fullmatch(name) and name not in NORMALISATION_SIZES:
             continue
@@ -116,12 +126,15 @@ def save(path: Path, arrays: Arrays) -> None:
     except OSError as error:
         raise ExportError(f"cannot write {path}: {error.strerror}") from error
     finally:
-        partial.unlink(missing_ok=True)
+        if partial.exists():
+            partial.unlink()
 
 
 def export(checkpoint: Path, normalisation: Path | None, out: Path) -> str:
     if out.resolve() in [path.resolve() for path in (checkpoint, normalisation) if path]:
         raise ExportError(f"cannot write {out}: it is also an input")
+    if out.exists() and not out.is_file():
+        raise ExportError(f"cannot write {out}: it is not a regular file")
     arrays = load_checkpoint(checkpoint)
     shapes = needed_shapes(arrays)
     check_arrays(checkpoint, arrays, shapes)

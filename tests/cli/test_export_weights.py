@@ -1,3 +1,4 @@
+import argparse
 import importlib.util
 import os
 from pathlib import Path
@@ -40,7 +41,7 @@ def test_a_state_dict_gets_the_published_normalisation(export):
     assert "22,374 parameters" in export("net.pt -o w.npz")
     np.testing.assert_equal(dict(np.load("w.npz")), WEIGHTS)
     (result,) = results(f"precoding --aps 4 --ues 2 --device cpu --weights w.npz {QUICK}")
-    assert result["metrics"]["weights"] == "file"
+    assert result["metrics"]["weights_source"] == "file"
 
 
 def test_a_lightning_checkpoint_takes_its_normalisation_from_yaml(export):
@@ -51,6 +52,19 @@ def test_a_lightning_checkpoint_takes_its_normalisation_from_yaml(export):
     doubled = {name: 2 * WEIGHTS[name] for name in NORMALISATION}
     expected = WEIGHTS | doubled | {"x_mean": np.float32([1e-5, 2, 3, 4])}
     np.testing.assert_equal(dict(np.load("w.npz")), expected)
+
+
+def test_a_checkpoint_may_hold_the_rest_of_the_training_state(export):
+    extras = {"optimizer_states": [{"lr": 7e-4}], "hyper_parameters": argparse.Namespace(heads=1)}
+    torch.save({"model_state_dict": state(), "epoch": 3}, "plain.pt")
+    export("plain.pt -o w.npz")
+    if torch.__version__ < "2":
+        torch.save({"state_dict": state("model."), "lr": 7e-4}, "net.ckpt")
+        assert "use version 2" in export("net.ckpt -o w.npz", code=2)
+    elif torch.__version__ >= "2.4":
+        torch.save({"state_dict": state("model."), **extras}, "net.ckpt")
+        export("net.ckpt -o w.npz")
+    np.testing.assert_equal(dict(np.load("w.npz")), WEIGHTS)
 
 
 class MakesAFolder:
@@ -100,7 +114,8 @@ def test_a_bad_normalisation_is_refused(export, text, words):
 def test_bad_paths_are_refused(export):
     assert "cannot read none.pt" in export("none.pt -o w.npz", code=2)
     Path("text.pt").write_text("hello")
-    assert "not an intact checkpoint" in export("text.pt -o w.npz", code=2)
+    assert "cannot be loaded" in export("text.pt -o w.npz", code=2)
     torch.save(state(), "net.pt")
     assert "also an input" in export("net.pt -o net.pt", code=2)
-    assert "cannot write" in export("net.pt -o none/w.npz", code=2)
+    for out in "none/w.npz", ".", "net.pt/w.npz":
+        assert "cannot write" in export(f"net.pt -o {out}", code=2)
