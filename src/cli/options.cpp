@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "runner/axis.hpp"
 
 namespace bench::cli {
@@ -84,6 +86,7 @@ void apply_deadline(const Description& workload, const Arguments& arguments,
   if (request.method.profile) refuse("--profile");
   if (request.method.survey) refuse(flag_name(workload.survey->name));
   request.clock = Clock::host;
+  if (auto& reps = request.method.stopping.reps) reps = std::max(*reps, kFewestDeadlineRuns);
 }
 
 }  // namespace

@@ -22,13 +22,21 @@ void exchange(Arrays& inputs, Arrays& replacements) {
   }
 }
 
+bool had_a_choice(const Metrics& metrics) {
+  const auto found = metrics.find(kCandidatesMetric);
+  const auto* counts =
+      found != metrics.end() ? std::get_if<std::vector<double>>(&found->second) : nullptr;
+  return counts != nullptr &&
+         std::any_of(counts->begin(), counts->end(), [](double count) { return count > 1; });
+}
+
 std::vector<std::string> warnings_for(const Result& result, const Method& method,
                                       const Timing& timing) {
   std::vector<std::string> warnings = condition_warnings(result.spec, method);
   if (timing.recording_failed()) {
     warnings.push_back(warn(Warning::launch_gaps, "the run cannot be recorded as a CUDA graph"));
   }
-  if (method.profile && method.choices.empty() && result.metrics.contains(kChoicesMetric)) {
+  if (method.profile && method.choices.empty() && had_a_choice(result.metrics)) {
     warnings.push_back(
         warn(Warning::profiled_choice, "a profiler can change which algorithm is the fastest"));
   }

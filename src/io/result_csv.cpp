@@ -1,5 +1,6 @@
 #include "io/result_csv.hpp"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -73,10 +74,12 @@ Cells all_cells(const Result& result) {
                              {"warnings", join(result.warnings, " | ")}});
   for (auto& cell : time_cells(result)) cells.push_back(std::move(cell));
   for (const auto& named : result.metrics) {
+    const bool taken = std::any_of(cells.begin(), cells.end(),
+                                   [&](const auto& cell) { return cell.first == named.first; });
     std::visit(
         [&]<class T>(const T& value) {
           if constexpr (!std::is_same_v<T, std::vector<double>>)
-            cells.emplace_back(named.first, value);
+            cells.emplace_back(taken ? "metric_" + named.first : named.first, value);
         },
         named.second);
   }

@@ -11,7 +11,7 @@ bool comes_from(const io::NpzReader& file, const ArraySpec& array) {
 
 bool fits(Shape found, const ArraySpec& array) {
   if (array.distinct && found.size() + 1 == array.distinct->size()) found.insert(found.begin(), 1);
-  return found == array.file_shape();
+  return found == array.file_shape() || (array.file_shape().empty() && product(found) == 1);
 }
 
 void check_bounds(const std::string& path, const ArraySpec& spec, const Array& array) {

@@ -39,11 +39,14 @@ def test_damping_comes_from_the_flag_only_if_the_file_has_none():
     arrays = golden("ff")
     np.savez("in.npz", **arrays)
     assert "conflicts" in refusal("curvature --input in.npz --damping 2")
+    np.savez("in.npz", **{**arrays, "damping": [2]})
+    run(f"curvature --input in.npz --save-output listed.npz {QUICK}")
     del arrays["damping"]
     np.savez("in.npz", **arrays)
     run(f"curvature --input in.npz --damping 2 --save-output out.npz {QUICK}")
     wanted = np.load(DATA / "curvature-ff.out.npz")["Gv"] + 2 * arrays["v"]
-    np.testing.assert_allclose(np.load("out.npz")["Gv"], wanted, atol=1e-5)
+    for name in "out.npz", "listed.npz":
+        np.testing.assert_allclose(np.load(name)["Gv"], wanted, atol=1e-5)
 
 
 def test_defaults_depend_on_the_kind_of_network():
@@ -63,6 +66,7 @@ def test_a_profiled_run_can_take_the_choices_of_an_earlier_one(device):
     assert again["metrics"] == free["metrics"]
     assert "profiled-choice" not in warning_codes(again)
     assert "profiled-choice" in warning_codes(results(f"{line} --profile")[0])
+    assert "profiled-choice" not in warning_codes(results(f"{line} --profile --impl baseline")[0])
     assert results(f"{line} --choices 0")[0]["metrics"]["algorithm"] == "layers"
     assert results(f"{line} --choices 0,99")[0]["metrics"]["algorithm"].startswith("tiles")
     assert "--choices" in refusal(f"{line} --choices first")

@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 
@@ -37,7 +39,7 @@ def test_the_sinr_is_reported_beside_zero_forcing_for_trained_weights_only():
     assert f"{forced:.2f} dB" in run(line, "--input", GOLDEN, "--weights", WEIGHTS).stdout
 
     (result,) = results(line, "--input", GOLDEN)
-    assert result["metrics"]["weights"] == "random"
+    assert result["metrics"]["weights_source"] == "random"
     assert "min_sinr_db" not in result["metrics"]
     assert "weights are random" in run(line, "--input", GOLDEN).stdout
 
@@ -107,11 +109,20 @@ def test_an_unusable_channel_is_named(device, spoil, words):
     assert words in refusal(f"precoding --input in.npz --device {device}")
 
 
+def test_csv_keeps_the_path_of_the_weights():
+    (row,) = csv.DictReader(
+        run(f"{SMALL} --device cpu --format csv --weights", WEIGHTS).stdout.splitlines()
+    )
+    assert (row["weights"], row["weights_source"]) == (str(WEIGHTS), "file")
+
+
 def test_more_users_than_access_points_is_refused_or_skipped():
     assert "--ues 5 is more than --aps 4" in refusal("precoding --aps 4 --ues 5")
     assert "--ues" in refusal("precoding --ues 1")
     np.savez("in.npz", G=channels().transpose(0, 2, 1))
     assert "M = 5 access points (aps) and K = 24 users" in refusal("precoding --input in.npz")
+    np.savez("in.npz", G=channels()[None])
+    assert "or [aps, ues]" in refusal("precoding --input in.npz")
     swept = results(f"precoding --aps 4 --ues 4,5 --device cpu {QUICK}")
     assert [result["status"] for result in swept] == ["ok", "skipped"]
 
@@ -144,7 +155,10 @@ def test_a_deadline_is_judged_on_a_thousand_single_runs_by_the_host_clock(device
         assert result["status"] == "ok"
         assert result["settings"]["clock"] == "host"
         assert (result["time_s"]["count"], result["runs_per_sample"]) == (1000, 1)
+        assert result["stages"]["inference"]["p99"] > 0
         assert result["metrics"]["deadline_missed_share"] == share
+    (result,) = results(line.replace(QUICK, "--max-time 1ms --deadline 100s"))
+    assert result["time_s"]["count"] >= 1000
     done = run(f"{line} --deadline 0.001us", code=1)
     assert "MISSED" in done.stdout
     assert "missed the deadline" in done.stderr

@@ -133,6 +133,12 @@ TEST_P(PrecodingWorkload, APhaseOfPiMayTakeEitherSide) {
   });
 }
 
+TEST_P(PrecodingWorkload, AZeroInThePseudoInverseMayHaveAnyPhase) {
+  check_altered({{"aps", "3"}, {"ues", "2"}}, [](Gain* g) {
+    for (const float gain : {1, 1, 1, 2, 1, 3}) *g++ = gain * 0x1p-20F;
+  });
+}
+
 TEST_P(PrecodingWorkload, HasThreeStages) {
   const Result result = expect_ok(workload, {{"aps", "4"}, {"ues", "2"}});
   std::vector<std::string> names;

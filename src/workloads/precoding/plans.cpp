@@ -79,15 +79,20 @@ std::int64_t tuned_workspace_bytes(const Case& task, CellSizes size, const Shape
 
 }  // namespace
 
+std::int64_t precoding_weight_bytes(const Shape& widths) {
+  std::int64_t floats = 0;
+  for (std::size_t i = 1; i < widths.size(); ++i) {
+    const std::int64_t side = kernels::padded_width(std::max(widths[i - 1], widths[i])) + 1;
+    floats += 9 * side * side;
+  }
+  return byte_count(DType::float32, {floats});
+}
+
 std::int64_t precoding_scratch_bytes(const Case& task, CellSizes size, const Shape& widths) {
   if (task.impl == Impl::reference) return 0;
   product(
       {size.all_nodes(), widest_of(widths), 512});  // Refuses what the kernels' counts cannot hold.
-  std::int64_t weight_bytes = 0;                    // Enough for either form.
-  for (std::size_t i = 1; i < widths.size(); ++i) {
-    const std::int64_t side = kernels::padded_width(std::max(widths[i - 1], widths[i])) + 1;
-    weight_bytes += 9 * side * side * std::int64_t{sizeof(float)};
-  }
+  const std::int64_t weight_bytes = precoding_weight_bytes(widths);
   if (!uses_edge_lists(task, widths))
     return weight_bytes + tuned_workspace_bytes(task, size, widths);
   const PlainCounts counts(size, widest_of(widths));

@@ -6,6 +6,9 @@
 
 namespace bench::workloads {
 
+/// Enough for the weights in either form.
+std::int64_t precoding_weight_bytes(const Shape& widths);
+
 /// What `precoding_plan` will take from the context.
 std::int64_t precoding_scratch_bytes(const Case& task, kernels::CellSizes size,
                                      const Shape& widths);

@@ -83,7 +83,12 @@ Description Precoding::describe() const {
 }
 
 void Precoding::adopt(const InputShapes& file, Params& params) const {
-  Shape g = file.shape("G", file.rank("G") == 2 ? 2 : 3);
+  const std::size_t rank = file.rank("G");
+  if (rank != 2 && rank != 3) {
+    throw InputError(
+        fmt::format("G must be [channels, aps, ues] or [aps, ues], but its rank is {}", rank));
+  }
+  Shape g = file.shape("G", rank);
   if (g.size() == 2) g.insert(g.begin(), 1);
   if (g[2] < kFewestUes || g[2] > g[1] || g[1] > kMostAps) {
     throw InputError(fmt::format(
@@ -147,10 +152,12 @@ Problem Precoding::problem(const Case& task) const {
 
   const std::int64_t widest = *std::max_element(widths.begin(), widths.end());
   problem.scratch_bytes = precoding_scratch_bytes(task, size, widths);
-  // The reference holds about eight matrices of a layer for each channel in hand.
+  // The reference holds about eight matrices of a layer for each channel in hand. Growing, folding
+  // and checking the weights takes a few copies of them.
   const std::int64_t in_hand = std::min<std::int64_t>(distinct, task.threads);
   problem.host_scratch_bytes = sum(
-      {byte_count(DType::float64, {in_hand, 8 * size.nodes() * (widest + 2) + size.aps * size.aps}),
+      {3 * precoding_weight_bytes(widths),
+       byte_count(DType::float64, {in_hand, 8 * size.nodes() * (widest + 2) + size.aps * size.aps}),
        reference ? byte_count(DType::float64, {size.all_nodes(), kNodeOutputs}) : 0});
   return problem;
 }
@@ -164,7 +171,7 @@ Kernel Precoding::prepare(const Case& task, Context& context) const {
   require_usable(context.host("G"), task.params.integer("channels"));
   const CellSizes size = cell_of(task.params);
   const PrecodingWeights weights = weights_for(task);
-  context.metric("weights", task.params.is_null("weights") ? "random" : "file");
+  context.metric("weights_source", task.params.is_null("weights") ? "random" : "file");
   if (task.impl == Impl::reference) return reference_precoding(weights, size.channels, context);
 
   using Stored = kernels::Complex<float>;

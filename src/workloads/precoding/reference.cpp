@@ -19,6 +19,9 @@ constexpr double kPrecodingCheckBudget = 1.5e9;
 // How near to ±π rounding may take a phase to the other side.
 constexpr double kPhaseRounding = 1e-4;
 
+// An entry of the pseudo-inverse this small beside its column is rounding alone, and has no phase.
+constexpr double kNegligibleShare = 1e-10;
+
 // One channel's rows of an output [n, nodes, columns], of either precision.
 RealMatrix rows_of(const Array& array, std::int64_t channel) {
   RealMatrix rows(array.shape()[1], array.shape()[2]);
@@ -35,11 +38,12 @@ void store_at(const Matrix& values, std::int64_t channel, typename Matrix::Scala
   std::copy_n(values.data(), values.size(), array + channel * values.size());
 }
 
-// Where a phase is at ±π, it takes the side that it has in `found`, if that is given.
+// Where rounding decides a phase, it follows the one in `found`, if that is given.
 RealMatrix features_of(const ComplexMatrix& g, const ComplexMatrix& inverse,
                        const Normalisation& normalisation, const RealMatrix* found = nullptr) {
   constexpr double kPi = std::numbers::pi;
   RealMatrix features(g.size(), kNodeFeatures);
+  const Eigen::RowVectorXd negligible = kNegligibleShare * inverse.colwise().norm();
   for (std::int64_t node = 0; node < g.size(); ++node) {
     const std::complex<double> gain = g(node % g.rows(), node / g.rows());
     const std::complex<double> p = inverse(node % g.rows(), node / g.rows());
@@ -54,6 +58,8 @@ RealMatrix features_of(const ComplexMatrix& g, const ComplexMatrix& inverse,
       }
       features(node, f) = (raw[f] - mean) / deviation;
     }
+    if (found != nullptr && std::abs(p) < negligible[node / g.rows()])
+      features(node, 3) = (*found)(node, 3);
   }
   return features;
 }
