@@ -25,7 +25,7 @@ std::vector<std::string> names(const std::vector<Enum>& values) {
 }
 
 Json json_of(const Parameter& parameter) {
-  constexpr std::array kKinds{"integer", "real", "choice", "text", "flag"};
+  constexpr std::array kKinds{"integer", "real", "choice", "text", "flag", "file"};
   Json json{{"name", parameter.name},
             {"type", kKinds.at(static_cast<std::size_t>(parameter.kind))},
             {"default", parameter.default_value.empty() ? Json() : Json(parameter.default_value)},
