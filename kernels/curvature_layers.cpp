@@ -100,6 +100,20 @@ LayeredCurvature::LayeredCurvature(const Schedule& schedule, Options options)
       lower_plainly(update);
     }
   }
+  if (options.fused) join_combines();
+}
+
+// Around a layer of width 1 there are no matrix products, so its neighbours' passes follow on.
+void LayeredCurvature::join_combines() {
+  Step* previous = nullptr;
+  for (Group& group : groups_) {
+    for (Step& step : group.steps) {
+      const bool joinable = step.kind == Step::combine && group.repeats == 1;
+      if (previous != nullptr)
+        previous->joins_next = joinable && previous->update.rows == step.update.rows;
+      previous = joinable ? &step : nullptr;
+    }
+  }
 }
 
 Place LayeredCurvature::allocate(std::int64_t floats) {
@@ -192,6 +206,7 @@ std::vector<Gemm> LayeredCurvature::gemms(const Curvature& product, float* works
 
 void LayeredCurvature::run(const Curvature& product, float* workspace, const GemmPlans& plans,
                            const CurvaturePasses& passes, const StageMarker& stage) const {
+  std::vector<Combine> joined;
   for (std::size_t i = 0; i < groups_.size(); ++i) {
     const Group& group = groups_[i];
     if (i == 0 || group.pass != groups_[i - 1].pass)
@@ -202,7 +217,10 @@ void LayeredCurvature::run(const Curvature& product, float* workspace, const Gem
         const bool opens_run = &step == &groups_.front().steps.front();
         switch (step.kind) {
           case Step::multiply: plans[step.plan].run(memory.gemm(step.update)); break;
-          case Step::combine: passes.combine(memory.combine(step, opens_run)); break;
+          case Step::combine:
+            joined.push_back(memory.combine(step, opens_run));
+            if (!step.joins_next) passes.combine(std::exchange(joined, {}));
+            break;
           case Step::walk: passes.walk(memory.walk(step.update)); break;
         }
       }

@@ -32,6 +32,7 @@ class LayeredCurvature {
     Update update;  // Its terms are one matrix product, or else all products with a vector.
     std::vector<Place> addends{};
     std::size_t plan = 0;
+    bool joins_next = false;  // Both are combines, and make one pass.
   };
 
   // Steps that are repeated together.
@@ -58,6 +59,7 @@ class LayeredCurvature {
   void lower_fused(const Update& update);
   void lower_plainly(const Update& update);
   void lower_gradient(const Update& update);
+  void join_combines();
 
   Options options_;
   std::vector<Group> groups_;

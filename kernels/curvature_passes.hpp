@@ -69,7 +69,9 @@ struct Segment {
 
 /// A device's kernels for them.
 struct CurvaturePasses {
-  std::function<void(const Combine&)> combine;
+  /// Does them in order. They have as many rows as each other, and a row needs only that row of
+  /// those before, so a kernel may take it through them all.
+  std::function<void(const std::vector<Combine>&)> combine;
   std::function<void(const Walk&)> walk;
   std::function<void(const std::vector<RowSum>&)> sum_rows;
 

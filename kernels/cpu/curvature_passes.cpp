@@ -42,10 +42,14 @@ void combine_row(const Combine& job, std::int64_t row) {
   for (std::int64_t j = 0; j < job.columns; ++j) c[j] = gated(c[j], gate, job.gates[first + j]);
 }
 
-void combine(const Combine& job, int threads) {
-  const auto values = static_cast<double>(job.rows * (job.columns + job.dots[0].depth));
+void combine(const std::vector<Combine>& jobs, int threads) {
+  double values = 0;
+  for (const Combine& job : jobs)
+    values += static_cast<double>(job.rows * (job.columns + job.dots[0].depth));
   EachOnThreads{threads_for(values, kLeastValuesPerThread, threads)}(
-      job.rows, [&](std::int64_t row) { combine_row(job, row); });
+      jobs.front().rows, [&](std::int64_t row) {
+        for (const Combine& job : jobs) combine_row(job, row);
+      });
 }
 
 // Calls `body(job, piece)` for each of the `pieces(job)` of every job, with threads for `values`.
@@ -99,7 +103,7 @@ void finish(const Curvature& product, const std::vector<Segment>& segments, int 
 }  // namespace
 
 CurvaturePasses curvature_passes(int threads) {
-  return {[=](const Combine& job) { combine(job, threads); },
+  return {[=](const std::vector<Combine>& jobs) { combine(jobs, threads); },
           {},
           [=](const std::vector<RowSum>& jobs) { sum_rows(jobs, threads); },
           [=](const Curvature& product, const std::vector<Segment>& segments) {

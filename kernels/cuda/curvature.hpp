@@ -8,6 +8,7 @@ namespace bench::kernels::cuda {
 inline constexpr std::int64_t kWidestWalk = 192;
 
 CurvaturePasses curvature_passes(void* stream);
+void combine_all(const std::vector<Combine>& jobs, void* stream);
 void walk_steps(const Walk& walk, void* stream);
 
 /// The numbers of batch rows in a tile that are worth trying; none if the network is too large.

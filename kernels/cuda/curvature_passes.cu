@@ -1,8 +1,6 @@
-// The passes between the matrix products, each bound by bandwidth or, if it is small, by its
-// launch. A thread issues all of its loads before it uses any. The row sums of every layer share a
-// launch, and so do all the stretches of the result.
+// The sums that end a product, each bound by bandwidth or, if it is small, by its launch. The row
+// sums of every layer share a launch, and so do all the stretches of the result.
 #include "kernels/cuda/curvature.hpp"
-#include "kernels/cuda/floats.cuh"
 #include "kernels/cuda/launch.cuh"
 
 namespace bench::kernels::cuda {
@@ -10,86 +8,6 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kWarps = kThreads / 32;
-
-template <int kCount>
-__device__ void combine_at(const Combine& job, std::int64_t row, std::int64_t column,
-                           Floats<kCount> sum) {
-  using Some = Floats<kCount>;
-  const std::int64_t index = row * job.columns + column;
-  Some addends[kMostTerms];
-  Some rows[kMostTerms];
-  float factors[kMostTerms];
-#pragma unroll
-  for (int i = 0; i < kMostTerms; ++i) {
-    addends[i] = Some::load_or_zero(job.addends[i], index);
-    rows[i] = Some::load_or_zero(job.outers[i].row, column);
-    factors[i] = job.outers[i].column != nullptr ? job.outers[i].column[row] : 1;
-  }
-  const Some gates = Some::load_or_zero(job.gate != Gate::none ? job.gates : nullptr, index);
-#pragma unroll
-  for (int i = 0; i < kMostTerms; ++i) {
-    sum.add(1, addends[i]);
-    sum.add(factors[i], rows[i]);
-  }
-#pragma unroll
-  for (int i = 0; i < kCount; ++i) {
-    if (job.gate != Gate::none) sum.at[i] = gated(sum.at[i], job.gate, gates.at[i]);
-  }
-  sum.store(job.c + index);
-}
-
-template <int kCount>
-__global__ void __launch_bounds__(kThreads) combine_terms(const __grid_constant__ Combine job) {
-  const std::int64_t index = thread_index() * kCount;
-  const std::int64_t row = index / job.columns;
-  await_previous();
-  if (row < job.rows) combine_at(job, row, index - row * job.columns, Floats<kCount>{});
-}
-
-template <int kCount>
-__global__ void __launch_bounds__(kThreads)
-    combine_dots(const __grid_constant__ Combine job, int lanes) {
-  const std::int64_t row = min(thread_index() / lanes, job.rows - 1);
-  await_previous();
-  float sum = 0;
-  for (int t = 0; t < kMostTerms && job.dots[t].matrix != nullptr; ++t) {
-    const Combine::Dot& dot = job.dots[t];
-    const auto* a = reinterpret_cast<const Floats<kCount>*>(dot.matrix + row * dot.depth);
-    const auto* b = reinterpret_cast<const Floats<kCount>*>(dot.vector);
-#pragma unroll 8
-    for (unsigned p = threadIdx.x % lanes; p < dot.depth / kCount; p += lanes) {
-      const Floats<kCount> left = a[p];
-      const Floats<kCount> right = b[p];
-#pragma unroll
-      for (int i = 0; i < kCount; ++i) sum += left.at[i] * right.at[i];
-    }
-  }
-  sum = sum_over_lanes(sum, lanes);
-  if (thread_index() == row * lanes) combine_at(job, row, 0, Floats<1>{sum});
-}
-
-bool aligned(const float* pointer) { return reinterpret_cast<std::uintptr_t>(pointer) % 16 == 0; }
-
-void combine(const Combine& job, void* stream) {
-  const Start start = job.opens_run ? Start::after : Start::early;
-  bool fours = job.dots[0].matrix != nullptr ||
-               (job.columns % 4 == 0 && aligned(job.c) && aligned(job.gates));
-  for (int i = 0; i < kMostTerms; ++i) {
-    const Combine::Dot& dot = job.dots[i];
-    fours = fours &&
-            (job.columns == 1 ? dot.depth % 4 == 0 && aligned(dot.matrix) && aligned(dot.vector)
-                              : aligned(job.addends[i]) && aligned(job.outers[i].row));
-  }
-  if (job.dots[0].matrix == nullptr) {
-    return launch({"combine_terms", ceil_div(job.rows * job.columns, kThreads * (fours ? 4 : 1)),
-                   kThreads, stream, 0, start},
-                  fours ? combine_terms<4> : combine_terms<1>, job);
-  }
-  int lanes = 1;
-  while (lanes < 32 && 16 * lanes < job.dots[0].depth) lanes *= 2;
-  launch({"combine_dots", ceil_div(job.rows * lanes, kThreads), kThreads, stream, 0, start},
-         fours ? combine_dots<4> : combine_dots<1>, job, lanes);
-}
 
 // Jobs that share a launch, each with its own run of blocks.
 template <class Job>
@@ -217,7 +135,7 @@ CurvaturePasses curvature_passes(void* stream) {
                  product, some);
         });
   };
-  return {[=](const Combine& job) { combine(job, stream); },
+  return {[=](const std::vector<Combine>& jobs) { combine_all(jobs, stream); },
           [=](const Walk& walk) { walk_steps(walk, stream); }, sum_rows, finish};
 }
 

@@ -149,6 +149,14 @@ TEST_P(CurvatureKernel, EveryWidthOfRecurrenceIsRight) {
   }
 }
 
+TEST_P(CurvatureKernel, LongRowsAroundLayersOfWidthOneAreRight) {
+  method.choices = {0};
+  expect_ok(workload, flags_for({{3, 516, 1}, false, 3, 1}));
+  expect_ok(workload, flags_for({{1, 1028, 1, 1, 512, 1, 512}, false, 2, 1}));
+  expect_ok(workload, flags_for({{600, 1, 513, 1}, false, 2, 1}));
+  expect_ok(workload, flags_for({{512, 1, 1}, true, 3, 2}));
+}
+
 BENCH_ON_EACH_DEVICE(CurvatureKernel);
 
 class CurvatureWorkload : public CurvatureKernel {};
