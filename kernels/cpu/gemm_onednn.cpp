@@ -1,8 +1,11 @@
 // c = a * b through oneDNN's matmul primitive, in versions 2.6 and 3.x. For bf16, each run first
 // rounds both operands into copies of the same layout.
+#include <omp.h>
+
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include "kernels/cpu/gemm.hpp"
+#include "kernels/cpu/parallel.hpp"
 
 namespace bench::kernels::cpu {
 namespace {
@@ -70,6 +73,7 @@ GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
 
   auto run = [engine, a, b, c, multiply = dnnl::matmul(chosen),
               stream = dnnl::stream(engine)](const Gemm& at) mutable {
+    team_for(omp_get_max_threads());  // So that our own regions keep the threads of oneDNN's.
     c.set_data_handle(at.c);
     multiply.execute(stream, {{DNNL_ARG_SRC, a.get(at.a, stream)},
                               {DNNL_ARG_WEIGHTS, b.get(at.b, stream)},

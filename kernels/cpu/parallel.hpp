@@ -13,11 +13,25 @@ inline int threads_for(double work, double least_per_thread, int threads) {
   return static_cast<int>(std::clamp<double>(work / least_per_thread, 1, threads));
 }
 
+/// The size of the team for a region that needs `threads`. GCC's OpenMP ends the threads that a
+/// region leaves out and starts new ones for the next, which takes longer than many a kernel. So
+/// the team shrinks only once it has long been too large.
+inline int team_for(int threads) {
+  constexpr int kPatience = 512;
+  thread_local int team = 0;
+  thread_local int too_large_for = 0;
+  if (threads >= team || ++too_large_for == kPatience) {
+    team = threads;
+    too_large_for = 0;
+  }
+  return team;
+}
+
 /// Calls `body(part)` for each part on a thread of its own, or just calls it if there is one part.
 template <class Body>
 void parallel(int parts, const Body& body) {
   if (parts == 1) return body(0);
-#pragma omp parallel for num_threads(parts) schedule(static, 1)
+#pragma omp parallel for num_threads(team_for(parts)) schedule(static, 1)
   for (int part = 0; part < parts; ++part) body(part);
 }
 
