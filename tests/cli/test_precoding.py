@@ -31,8 +31,9 @@ def test_saved_outputs_are_those_of_the_channels_in_the_file(device, batch):
 def test_the_sinr_is_reported_beside_zero_forcing_for_trained_weights_only():
     line = f"precoding --device cpu --no-verify {QUICK}"
     (result,) = results(line, "--input", GOLDEN, "--weights", WEIGHTS)
-    lowest = np.load(DATA / "precoding-random.out.npz")["sinr_db"].min()
-    assert result["metrics"]["min_sinr_db"] == pytest.approx(lowest, abs=1e-2)
+    lowest = np.load(DATA / "precoding-random.out.npz")["sinr_db"].min(axis=1)
+    assert result["metrics"]["min_sinr_db"] == pytest.approx(lowest.min(), abs=1e-2)
+    assert result["metrics"]["median_min_sinr_db"] == pytest.approx(np.median(lowest), abs=1e-2)
     inverses = np.linalg.pinv(channels().astype(complex))
     forced = 10 * np.log10(POWER_OVER_NOISE / np.linalg.norm(inverses, axis=1).max() ** 2)
     assert result["metrics"]["zero_forcing_min_sinr_db"] == pytest.approx(forced, abs=1e-6)

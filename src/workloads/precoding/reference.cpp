@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include "model/statistics.hpp"
 #include "workloads/precoding/algebra.hpp"
 
 namespace bench::workloads {
@@ -139,13 +138,14 @@ std::span<const double> values_of(const Matrix& matrix) {
   return {matrix.data(), static_cast<std::size_t>(matrix.size())};
 }
 
-void report_lowest(const std::string& prefix, const std::vector<double>& lowest_db,
-                   Derivation& run) {
+void report_lowest(const std::string& prefix, std::vector<double> lowest_db, Derivation& run) {
   if (!std::all_of(lowest_db.begin(), lowest_db.end(), [](double x) { return std::isfinite(x); }))
     return;
-  const Statistics over_channels = summarise(lowest_db);
-  run.metric(prefix + "min_sinr_db", over_channels.min);
-  run.metric(prefix + "median_min_sinr_db", over_channels.median);
+  std::sort(lowest_db.begin(), lowest_db.end());
+  const std::size_t count = lowest_db.size();
+  run.metric(prefix + "min_sinr_db", lowest_db.front());
+  run.metric(prefix + "median_min_sinr_db",
+             (lowest_db[(count - 1) / 2] + lowest_db[count / 2]) / 2);
 }
 
 }  // namespace
