@@ -49,7 +49,10 @@ add_custom_target(bench_version
 
 add_library(bench_core STATIC ${sources} ${version_source})
 add_dependencies(bench_core bench_version)
-bench_group_sources(bench_core "src/(api|cli|harness|io|model|platform|runner|workloads/[a-z]+)/")
+bench_group_sources(bench_core "src/(api|cli|harness|io|model|platform|runner|workloads)/")
+# Not the files that Highway compiles once for each instruction set.
+bench_group_sources(bench_core
+  "(kernels)/([a-z_]+|cpu/(curvature_passes|gemm_baseline|gemm_onednn|spikes|versions))\\.cpp")
 target_include_directories(bench_core PUBLIC include src .)
 target_include_directories(bench_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_compile_definitions(bench_core

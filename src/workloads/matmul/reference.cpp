@@ -12,10 +12,10 @@ template <class T>
 using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using Indices = std::vector<std::int64_t>;
 
-constexpr std::int64_t kBlock = 512;
+constexpr std::int64_t kProductBlock = 512;
 
 // Multiply-adds that a check may always spend: about half a second on one core.
-constexpr double kCheckBudget = 2.2e9;
+constexpr double kProductCheckBudget = 2.2e9;
 constexpr std::int64_t kFewestLines = 16;
 
 Eigen::Map<const Matrix<float>> view(const Array& matrix) {
@@ -29,7 +29,8 @@ Indices every(std::int64_t count) {
 }
 
 Indices block_of(const Indices& indices, std::int64_t first) {
-  return {indices.begin() + first, indices.begin() + std::min(first + kBlock, std::ssize(indices))};
+  return {indices.begin() + first,
+          indices.begin() + std::min(first + kProductBlock, std::ssize(indices))};
 }
 
 // Calls `take(row, column, values)` for each run of neighbours among the given rows and columns of
@@ -38,13 +39,13 @@ template <class Take>
 void multiply(const Array& a, const Array& b, const Indices& all_rows, const Indices& all_columns,
               const Take& take) {
   const std::int64_t k = a.shape()[1];
-  for (std::int64_t i = 0; i < std::ssize(all_rows); i += kBlock) {
+  for (std::int64_t i = 0; i < std::ssize(all_rows); i += kProductBlock) {
     const Indices rows = block_of(all_rows, i);
-    for (std::int64_t j = 0; j < std::ssize(all_columns); j += kBlock) {
+    for (std::int64_t j = 0; j < std::ssize(all_columns); j += kProductBlock) {
       const Indices columns = block_of(all_columns, j);
       Matrix<double> c = Matrix<double>::Zero(std::ssize(rows), std::ssize(columns));
-      for (std::int64_t p = 0; p < k; p += kBlock) {
-        const auto depth = Eigen::seqN(p, std::min(kBlock, k - p));
+      for (std::int64_t p = 0; p < k; p += kProductBlock) {
+        const auto depth = Eigen::seqN(p, std::min(kProductBlock, k - p));
         const Matrix<double> left = view(a)(rows, depth).cast<double>();
         const Matrix<double> right = view(b)(depth, columns).cast<double>();
         c.noalias() += left * right;
@@ -59,7 +60,7 @@ void multiply(const Array& a, const Array& b, const Indices& all_rows, const Ind
 }
 
 Indices sample(const Random& random, std::int64_t count, double fmas_per_line) {
-  const auto affordable = static_cast<std::int64_t>(kCheckBudget / 2 / fmas_per_line);
+  const auto affordable = static_cast<std::int64_t>(kProductCheckBudget / 2 / fmas_per_line);
   Indices lines(std::min(count, std::max(affordable, kFewestLines)));
   for (std::int64_t i = 0; i < std::ssize(lines); ++i) {
     lines[i] = random.stratified(i, std::ssize(lines), count);
@@ -102,7 +103,7 @@ void verify_product(const Random& random, Verifier& verifier) {
   const auto expect = [&](std::int64_t row, std::int64_t column, std::span<const double> values) {
     verifier.expect("c", row * n + column, values);
   };
-  if (static_cast<double>(a.size()) * static_cast<double>(n) <= kCheckBudget) {
+  if (static_cast<double>(a.size()) * static_cast<double>(n) <= kProductCheckBudget) {
     return multiply(a, b, every(m), every(n), expect);
   }
   const Indices rows = sample(random, m, static_cast<double>(b.size()));

@@ -10,7 +10,7 @@
 namespace bench::workloads {
 namespace {
 
-constexpr std::int64_t kParallelFrom = 1 << 18;
+constexpr std::int64_t kParallelSlots = 1 << 18;
 
 bool needs_wide_events(std::int64_t neurons) { return neurons > UINT16_MAX + 1; }
 
@@ -36,7 +36,7 @@ void walk(const Array& dense, const Array& sample_starts, const Spike& spike,
   const std::int64_t neurons = dense.shape()[2];
   const auto* slots = dense.data<std::uint8_t>();
   const auto* starts = sample_starts.data<std::int64_t>();
-#pragma omp parallel for if (dense.size() >= kParallelFrom)
+#pragma omp parallel for if (dense.size() >= kParallelSlots)
   for (std::int64_t sample = 0; sample < dense.shape()[0]; ++sample) {
     std::int64_t place = starts[sample];
     for (std::int64_t step = 0; step < steps; ++step) {
@@ -61,7 +61,7 @@ Array find_sample_starts(const Array& dense) {
   auto* starts = sample_starts.data<std::int64_t>();
   const auto* slots = dense.data<std::uint8_t>();
   starts[0] = 0;
-#pragma omp parallel for if (dense.size() >= kParallelFrom)
+#pragma omp parallel for if (dense.size() >= kParallelSlots)
   for (std::int64_t sample = 0; sample < samples; ++sample) {
     const std::uint8_t* own = slots + sample * length;
     starts[sample + 1] = 0;
@@ -82,7 +82,7 @@ void encode_bits(const Array& dense, std::vector<Array>& arrays) {
   const std::int64_t count = kernels::ceil_div(dense.size(), 32);
   auto* words = arrays.emplace_back(DType::uint32, Shape{count}).data<std::uint32_t>();
   const auto* slots = dense.data<std::uint8_t>();
-#pragma omp parallel for if (dense.size() >= kParallelFrom)
+#pragma omp parallel for if (dense.size() >= kParallelSlots)
   for (std::int64_t i = 0; i < count; ++i) {
     words[i] = static_cast<std::uint32_t>(
         pack(slots + 32 * i, std::min<std::int64_t>(32, dense.size() - 32 * i)));
