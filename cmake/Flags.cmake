@@ -1,6 +1,8 @@
 # There is no -march: the binary moves between machines, and Highway picks SIMD code at run time.
 # Without contraction, a seed gives the same inputs whether or not the CPU has FMA.
-set(cxx_flags -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off)
+# With each function on a cache line of its own, a change to one does not move the loops of the
+# others across lines, which can alter their speed by a tenth and pass for a regression.
+set(cxx_flags -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off -falign-functions=64)
 set(cuda_flags -lineinfo --expt-relaxed-constexpr --extended-lambda -Xcompiler=-Wall,-Wextra)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
