@@ -87,6 +87,9 @@ struct Method {
   /// Which candidate to take each time that a workload asks for the fastest, in place of timing
   /// them. The last number serves any further choices, and one too large takes the last candidate.
   std::vector<std::int64_t> choices{};
+
+  /// How many times the case is measured, each time by `stopping` and in turn with the others.
+  std::int64_t rounds = 1;
 };
 
 }  // namespace bench

@@ -47,6 +47,19 @@ struct HostInfo {
 
 using LibraryVersions = std::map<std::string, std::string>;
 
+inline constexpr std::int64_t kMostShards = 100'000;
+
+/// Which part of which suite a run was meant to cover.
+struct SuitePart {
+  std::string name;
+  std::string fingerprint;  ///< Of the problems in the whole suite, so equal in all its shards.
+  std::vector<std::int64_t> shards{1};  ///< Counted from 1.
+  std::int64_t shard_count = 1;
+
+  /// An incomplete merge, which merging the missing shards into will complete.
+  bool lacks_only_shards = false;
+};
+
 /// Where, when and by what build results were measured.
 struct RunContext {
   std::string version;
@@ -58,6 +71,7 @@ struct RunContext {
   HostInfo host;
   std::vector<DeviceInfo> devices;
   LibraryVersions libraries;
+  std::optional<SuitePart> suite{};
 };
 
 }  // namespace bench

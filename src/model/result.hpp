@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -88,6 +89,13 @@ struct Result {
   Metrics metrics;
   std::vector<std::string> warnings;  ///< Each is "code: what happened; what to do".
 
+  /// Where it was measured, if not by the run whose file holds it.
+  std::shared_ptr<const RunContext> origin;
+
+  [[nodiscard]] std::int64_t rounds() const {
+    return timings ? std::ssize(timings->time_s.round_medians()) : 0;
+  }
+
   /// The check that failed or else the one on the timed inputs; null if none was made.
   [[nodiscard]] const Check* deciding_check() const {
     if (checks.empty()) return nullptr;
@@ -100,9 +108,16 @@ struct Result {
     return amount / timings->time_s.median;
   }
 
+  [[nodiscard]] bool has_deadline() const {
+    const auto is_real = [&](const char* name) {
+      return metrics.contains(name) && std::holds_alternative<double>(metrics.at(name));
+    };
+    return is_real(kDeadlineMetric) && is_real(kMissedMetric);
+  }
+
   /// Whether the 99th percentile is within the deadline; empty without both.
   [[nodiscard]] std::optional<bool> meets_deadline() const {
-    if (!timings || !timings->time_s.p99 || !metrics.contains(kMissedMetric)) return std::nullopt;
+    if (!timings || !timings->time_s.p99 || !has_deadline()) return std::nullopt;
     return *timings->time_s.p99 <= std::get<double>(metrics.at(kDeadlineMetric));
   }
 

@@ -1,9 +1,10 @@
 #include "model/statistics.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
+
+#include "model/distributions.hpp"
 
 namespace bench {
 namespace {
@@ -29,13 +30,25 @@ Interval interval_from_ranks(const std::vector<double>& sorted) {
   return {sorted[outside], sorted[sorted.size() - 1 - outside]};
 }
 
+double student_reach(const Statistics& stats) {
+  return student_95(stats.count - 1) * *stats.std / std::sqrt(static_cast<double>(stats.count));
+}
+
 // Student's interval, which is wider than the range of so few samples.
 Interval interval_from_few(const Statistics& stats) {
-  constexpr std::array kStudent95{12.706, 4.303, 3.182, 2.776};
-  const double reach = kStudent95.at(static_cast<std::size_t>(stats.count - 2)) * *stats.std /
-                       std::sqrt(static_cast<double>(stats.count));
+  const double reach = student_reach(stats);
   return {std::clamp(stats.median - reach, 0.0, stats.min),
           std::max(stats.median + reach, stats.max)};
+}
+
+// The same for logarithms, so that one slow round cannot stretch the interval down to zero.
+std::optional<Interval> interval_of_ratios(const Statistics& stats) {
+  if (stats.count < 2 || stats.min <= 0) return stats.ci95;
+  std::vector<double> logs = stats.samples;
+  for (double& value : logs) value = std::log(value / stats.min);
+  const double factor = std::exp(student_reach(summarise(logs)));
+  return Interval{std::min(stats.median / factor, stats.min),
+                  std::max(stats.median * factor, stats.max)};
 }
 
 }  // namespace
@@ -71,8 +84,33 @@ Statistics summarise(std::span<const double> samples, std::int64_t runs_per_samp
     stats.std = std::sqrt(squares / static_cast<double>(n - 1));
     stats.ci95 = n >= kFewestForRanks ? interval_from_ranks(sorted) : interval_from_few(stats);
   }
-  const std::size_t stored = std::min(n, kMaxStoredSamples);
-  for (std::size_t i = 0; i < stored; ++i) stats.samples.push_back(samples[i * n / stored]);
+  stats.samples = thin(std::vector(samples.begin(), samples.end()));
+  return stats;
+}
+
+Statistics pool(const std::vector<const Statistics*>& parts) {
+  std::vector<double> samples;
+  std::vector<double> medians;
+  for (const Statistics* part : parts) {
+    samples.insert(samples.end(), part->samples.begin(), part->samples.end());
+    for (const double median : part->round_medians()) medians.push_back(median);
+  }
+  Statistics stats = summarise(samples);
+  stats.count = 0;
+  double total = 0;
+  for (const Statistics* part : parts) {
+    stats.count += part->count;
+    total += part->mean * static_cast<double>(part->count);
+    stats.min = std::min(stats.min, part->min);
+    stats.max = std::max(stats.max, part->max);
+    stats.runs_per_sample = std::max(stats.runs_per_sample, part->runs_per_sample);
+  }
+  stats.mean = total / static_cast<double>(stats.count);
+  if (stats.runs_per_sample > 1) stats.p99.reset();
+  const Statistics between = summarise(medians);
+  stats.median = between.median;
+  stats.ci95 = medians.size() < kFewestForRanks ? interval_of_ratios(between) : between.ci95;
+  stats.rounds = std::move(medians);
   return stats;
 }
 

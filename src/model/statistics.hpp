@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -32,6 +33,12 @@ struct Statistics {
   std::int64_t count = 0;
   std::int64_t runs_per_sample = 1;
   std::vector<double> samples;  ///< In time order, evenly thinned to `kMaxStoredSamples`.
+  std::vector<double> rounds;   ///< The median of each round, if there were several.
+
+  /// `rounds`, or the median of the only one.
+  [[nodiscard]] std::vector<double> round_medians() const {
+    return rounds.empty() ? std::vector{median} : rounds;
+  }
 
   /// How far the interval reaches from the median, as a share of it.
   [[nodiscard]] std::optional<double> relative_error() const;
@@ -42,6 +49,18 @@ struct Statistics {
 
 /// `samples` must not be empty.
 Statistics summarise(std::span<const double> samples, std::int64_t runs_per_sample = 1);
+
+/// One summary of several rounds. Samples within a round share their disturbances, so the median
+/// and its interval are those of the rounds' medians. A part may itself be pooled.
+Statistics pool(const std::vector<const Statistics*>& parts);
+
+/// At most `kMaxStoredSamples` of `values`, evenly spaced.
+template <class T>
+std::vector<T> thin(const std::vector<T>& values) {
+  std::vector<T> kept(std::min(values.size(), kMaxStoredSamples));
+  for (std::size_t i = 0; i < kept.size(); ++i) kept[i] = values[i * values.size() / kept.size()];
+  return kept;
+}
 
 /// By what share the last third of `samples` is slower than the first, if that is beyond chance
 /// and large enough to matter.

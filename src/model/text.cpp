@@ -65,6 +65,14 @@ std::string format_percent(double fraction) {
   return format_digits(fraction * 100, std::chars_format::fixed, decimals) + "%";
 }
 
+std::string format_change(double ratio) {
+  return (ratio >= 1 ? "+" : "") + format_percent(ratio - 1);
+}
+
+std::string format_count(std::size_t count, std::string_view noun) {
+  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
 std::string format_error(double error) {
   return error == 0 ? "0" : format_digits(error, std::chars_format::scientific, 1);
 }

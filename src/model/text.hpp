@@ -19,6 +19,12 @@ std::string format_scaled(double value, std::string_view unit);
 /// "1.2%" for 0.012.
 std::string format_percent(double fraction);
 
+/// "+1.2%" for 1.012.
+std::string format_change(double ratio);
+
+/// "1 case" or "2 cases".
+std::string format_count(std::size_t count, std::string_view noun);
+
 /// "1.2e-07"
 std::string format_error(double error);
 

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/case_spec.hpp"
+#include "model/statistics.hpp"
+
+namespace bench {
+
+enum class Verdict {
+  slower,
+  failed,  ///< And it did not before.
+  faster,
+  fixed,  ///< It failed before.
+  same,
+  inconclusive,
+  missing,  ///< Only the old side ran it.
+  added,    ///< Only the new side ran it.
+};
+
+template <>
+inline constexpr std::array kNames<Verdict>{"slower", "failed",       "faster",  "fixed",
+                                            "same",   "inconclusive", "missing", "added"};
+
+/// How a figure has changed.
+struct Change {
+  double before = 0;  ///< The geometric mean of the rounds.
+  double after = 0;
+  std::int64_t rounds = 1;  ///< On the side that has fewer.
+  double ratio = 1;
+  std::optional<Interval> ci95;  ///< Of the ratio.
+  double p_value = 1;  ///< The chance that noise alone would go this far in this direction.
+};
+
+struct ComparedCase {
+  CaseSpec spec;
+  Verdict verdict = Verdict::inconclusive;
+  std::optional<Change> change{};
+  std::string reason{};  ///< Why a side has no time.
+};
+
+struct Comparison {
+  double tolerance = 0.05;
+  bool strict = false;
+  bool paired = false;  ///< Each round of one side ran next to a round of the other.
+  std::size_t matched = 0;
+  std::vector<ComparedCase> cases{};
+  std::vector<std::string> warnings{};
+
+  [[nodiscard]] std::size_t count(Verdict verdict) const {
+    return std::count_if(cases.begin(), cases.end(),
+                         [&](const ComparedCase& item) { return item.verdict == verdict; });
+  }
+
+  [[nodiscard]] bool passes() const {
+    const std::size_t doubts = count(Verdict::inconclusive) + count(Verdict::missing);
+    return count(Verdict::slower) + count(Verdict::failed) + (strict ? doubts : 0) == 0;
+  }
+};
+
+}  // namespace bench

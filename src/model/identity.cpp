@@ -1,0 +1,82 @@
+#include "model/identity.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bench {
+namespace {
+
+constexpr std::array kConditions{"impl", "threads", "cache", "clock", "transfer", "input", "seed"};
+
+bool is_absent(const Value& value) { return value == Value() || value == Value(false); }
+
+// Tools that rewrite JSON do not keep 1000000 and 1e+06 apart.
+std::string canonical(const Value& value) {
+  const auto* real = std::get_if<double>(&value);
+  const bool whole = real != nullptr && *real == std::floor(*real) && std::abs(*real) < 1e18;
+  return whole ? std::to_string(static_cast<std::int64_t>(*real)) : to_string(value);
+}
+
+}  // namespace
+
+Value field_of(const CaseSpec& spec, const std::string& name) {
+  const Settings& settings = spec.settings;
+  if (name == "device") return spec.device.id;
+  if (name == "impl") return name_of(spec.impl);
+  if (name == "threads") return settings.threads ? Value(std::int64_t{*settings.threads}) : Value();
+  if (name == "cache") return name_of(settings.cache);
+  if (name == "clock")
+    return spec.device.kind == DeviceKind::cpu ? Value() : name_of(settings.clock);
+  if (name == "transfer") return settings.transfer ? name_of(*settings.transfer) : Value();
+  if (name == "input") return settings.input ? *settings.input : Value();
+  if (name == "seed") return static_cast<std::int64_t>(settings.seed);
+  for (const auto& [key, value] : spec.params.entries()) {
+    if (key == name) return value;
+  }
+  return {};
+}
+
+Params::Entries fields_of(const CaseSpec& spec) {
+  Params::Entries fields = spec.params.entries();
+  fields.emplace_back("device", spec.device.id);
+  for (const char* name : kConditions) fields.emplace_back(name, field_of(spec, name));
+  if (spec.settings.seed == 0) fields.pop_back();
+  std::erase_if(fields, [](const auto& field) { return is_absent(field.second); });
+  return fields;
+}
+
+std::string full_name(const CaseSpec& spec) {
+  std::string text = spec.workload;
+  for (const auto& [name, value] : fields_of(spec)) text += " " + name + "=" + to_string(value);
+  return text;
+}
+
+std::string problem_key(const CaseSpec& spec) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : spec.params.entries()) {
+    if (!is_absent(value)) parts.push_back(name + "=" + canonical(value));
+  }
+  std::sort(parts.begin(), parts.end());
+  return spec.workload + "\n" + join(parts, "\n");
+}
+
+std::string case_key(const CaseSpec& spec) {
+  std::string key = problem_key(spec) + "\n" + name_of(spec.device.kind) + " " + spec.device.name;
+  // The two kinds of core go by the name of one CPU.
+  if (spec.device.id == "cpu:big" || spec.device.id == "cpu:little") key += " " + spec.device.id;
+  for (const char* name : kConditions) key += "\n" + to_string(field_of(spec, name));
+  return key;
+}
+
+std::vector<std::vector<Result>> group_by(const std::vector<Result>& results, CaseKey key) {
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<Result>> groups;
+  for (const Result& result : results) {
+    const auto [place, is_new] = places.try_emplace(key(result.spec), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[place->second].push_back(result);
+  }
+  return groups;
+}
+
+}  // namespace bench

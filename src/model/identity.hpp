@@ -1,0 +1,34 @@
+// What makes two cases the same one.
+#pragma once
+
+#include <string>
+
+#include "model/result.hpp"
+
+namespace bench {
+
+/// A parameter, "device", "impl" or a setting, by name. Null if it does not apply or is unknown.
+Value field_of(const CaseSpec& spec, const std::string& name);
+
+/// Every field that applies, in order, leaving out switches that are off and the seed 0.
+Params::Entries fields_of(const CaseSpec& spec);
+
+/// "matmul m=64 n=64 k=64 transpose=nn precision=fp32 device=cpu impl=tuned threads=2 cache=warm".
+/// It depends on no other case, and tells apart all that one machine can run.
+std::string full_name(const CaseSpec& spec);
+
+/// Equal for cases of one workload with the same parameters, in whatever order.
+std::string problem_key(const CaseSpec& spec);
+
+/// Equal for cases whose times should be equal, on any machine: the device counts by its model, and
+/// not by its number.
+std::string case_key(const CaseSpec& spec);
+
+inline std::string workload_key(const CaseSpec& spec) { return spec.workload; }
+
+using CaseKey = std::string (*)(const CaseSpec&);
+
+/// The results that have the same key, in the order in which each key first appears.
+std::vector<std::vector<Result>> group_by(const std::vector<Result>& results, CaseKey key);
+
+}  // namespace bench

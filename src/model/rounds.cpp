@@ -1,0 +1,70 @@
+#include "model/rounds.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace bench {
+namespace {
+
+Timings pool_timings(const std::vector<Result>& rounds) {
+  std::vector<const Statistics*> times;
+  std::vector<const Statistics*> host_times;
+  std::map<std::string, std::vector<const Statistics*>> stages;
+  std::vector<double> setups_s;
+  for (const Result& round : rounds) {
+    times.push_back(&round.timings->time_s);
+    host_times.push_back(&round.timings->host_time_s);
+    for (const auto& [name, stats] : round.timings->stages) stages[name].push_back(&stats);
+    setups_s.push_back(round.timings->setup_s);
+  }
+  Timings timings = *rounds.back().timings;
+  timings.time_s = pool(times);
+  timings.host_time_s = pool(host_times);
+  for (auto& [name, stats] : timings.stages) stats = pool(stages.at(name));
+  timings.setup_s = summarise(setups_s).median;
+  return timings;
+}
+
+double missed_share(const std::vector<Result>& rounds) {
+  double missed = 0;
+  double runs = 0;
+  for (const Result& round : rounds) {
+    if (!round.has_deadline()) continue;
+    const auto count = static_cast<double>(round.timings->time_s.count);
+    missed += count * std::get<double>(round.metrics.at(kMissedMetric));
+    runs += count;
+  }
+  return missed / runs;
+}
+
+}  // namespace
+
+Result combine_rounds(const std::vector<Result>& rounds) {
+  for (const Status status : {Status::failed, Status::skipped}) {
+    for (const Result& round : rounds) {
+      if (round.status == status) return round;
+    }
+  }
+  Result whole = rounds.back();
+  if (rounds.size() == 1) return whole;
+  whole.timings = pool_timings(rounds);
+  if (whole.has_deadline()) whole.metrics[kMissedMetric] = missed_share(rounds);
+  whole.warnings.clear();
+  std::set<std::string> codes;
+  for (const Result& round : rounds) {
+    for (const std::string& warning : round.warnings) {
+      if (codes.insert(warning_code(warning)).second) whole.warnings.push_back(warning);
+    }
+  }
+  return whole;
+}
+
+std::vector<Result> combine_repeats(const std::vector<Result>& results, CaseKey key) {
+  const std::vector<std::vector<Result>> groups = group_by(results, key);
+  std::vector<Result> combined;
+  combined.reserve(groups.size());
+  for (const std::vector<Result>& group : groups) combined.push_back(combine_rounds(group));
+  return combined;
+}
+
+}  // namespace bench

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/case_spec.hpp"
+
+namespace bench {
+
+/// Of two devices, A and B.
+enum class Winner {
+  a,
+  b,
+  tie,
+  failed,   ///< The case failed on one of them.
+  skipped,  ///< It is impossible on one of them.
+};
+
+/// One case on both devices.
+struct Duel {
+  Value at;  ///< Its place on the axis.
+  Winner winner = Winner::skipped;
+  std::optional<double> a{};  ///< What a call costs on each.
+  std::optional<double> b{};
+
+  /// If B wins, after how many calls it has made up for its one-off upload.
+  std::optional<std::int64_t> payback_calls{};
+
+  [[nodiscard]] double position() const {
+    const auto* whole = std::get_if<std::int64_t>(&at);
+    return whole != nullptr ? static_cast<double>(*whole) : std::get<double>(at);
+  }
+
+  /// How many times better B is.
+  [[nodiscard]] std::optional<double> speedup() const {
+    return a && b && *a > 0 && *b > 0 ? std::optional(*a / *b) : std::nullopt;
+  }
+};
+
+/// The duels that differ only in their place on one axis.
+struct ThresholdRow {
+  std::string workload;
+  std::string over;
+  Params::Entries fields;   ///< The other parameters, and the settings.
+  std::vector<Duel> duels;  ///< In ascending order.
+
+  /// The first duel from which B wins every one that could be run, or null.
+  [[nodiscard]] const Duel* crossover() const {
+    const Duel* first = nullptr;
+    for (auto duel = duels.rbegin(); duel != duels.rend(); ++duel) {
+      if (duel->winner == Winner::skipped) continue;
+      if (duel->winner != Winner::b) break;
+      first = &*duel;
+    }
+    return first;
+  }
+};
+
+struct Thresholds {
+  DeviceInfo a;
+  DeviceInfo b;
+  std::vector<ThresholdRow> rows;
+};
+
+}  // namespace bench

@@ -1,0 +1,62 @@
+#include "model/rounds.hpp"
+
+#include <gtest/gtest.h>
+
+#include "model/distributions.hpp"
+#include "support/results.hpp"
+
+namespace bench {
+namespace {
+
+std::vector<Result> rounds_taking(const std::vector<double>& medians_s) {
+  std::vector<Result> rounds;
+  rounds.reserve(medians_s.size());
+  for (const double median_s : medians_s) rounds.push_back(testing::made_up("cpu", 1, median_s));
+  return rounds;
+}
+
+TEST(Rounds, TheIntervalComesFromTheRoundsAndNotTheirSamples) {
+  const Statistics time = combine_rounds(rounds_taking({3, 1, 2, 6, 5, 4})).timings->time_s;
+  EXPECT_EQ(time.rounds, (std::vector<double>{3, 1, 2, 6, 5, 4}));
+  EXPECT_EQ(time.median, 3.5);
+  EXPECT_EQ(time.count, 66);
+  EXPECT_EQ(time.ci95->low, 1);
+  EXPECT_EQ(time.ci95->high, 6);
+  EXPECT_DOUBLE_EQ(time.min, 0.99);
+}
+
+TEST(Rounds, OneSlowRoundLeavesTheIntervalAboveZero) {
+  const Statistics time = combine_rounds(rounds_taking({10, 10, 10, 10, 100})).timings->time_s;
+  EXPECT_NEAR(time.ci95->low, 2.78, 0.01);
+}
+
+TEST(Rounds, CanBeAddedToLater) {
+  const Result whole =
+      combine_rounds({combine_rounds(rounds_taking({1, 2})), rounds_taking({3}).front()});
+  EXPECT_EQ(whole.timings->time_s.rounds, (std::vector<double>{1, 2, 3}));
+}
+
+TEST(Rounds, OneWrongAnswerSpoilsThemAll) {
+  std::vector<Result> rounds = rounds_taking({1, 1, 1});
+  rounds[1].withhold(Status::failed, "wrong answer");
+  EXPECT_EQ(combine_rounds(rounds).status, Status::failed);
+  EXPECT_FALSE(combine_rounds(rounds).timings);
+}
+
+TEST(Distributions, AgreeWithTheTables) {
+  for (const auto& [freedom, t] : {std::pair{1, 12.706},
+                                   {2, 4.303},
+                                   {3, 3.182},
+                                   {4, 2.776},
+                                   {9, 2.262},
+                                   {30, 2.042},
+                                   {5000, 1.960}}) {
+    EXPECT_NEAR(student_95(freedom), t, 1e-3);
+  }
+  EXPECT_DOUBLE_EQ(student_tail(0, 7), 0.5);
+  EXPECT_NEAR(coin_tail(2, 10), 56.0 / 1024, 1e-12);
+  EXPECT_NEAR(coin_tail(1000, 1000), 1, 1e-9);
+}
+
+}  // namespace
+}  // namespace bench
