@@ -1,0 +1,123 @@
+#include "analysis/change.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "model/distributions.hpp"
+
+namespace bench::analysis {
+namespace {
+
+// The chance that noise alone makes any case in a comparison slower.
+constexpr double kFalseAlarms = 0.01;
+constexpr double kFalseEarlyAlarms = 0.001;
+
+// The least that runs are taken to differ by where one round cannot show it, and the guess where
+// there are hardly any samples either.
+constexpr double kLeastScatter = 0.01;
+constexpr double kUnknownScatter = 0.1;
+constexpr double kLeastScatterOfRounds = 0.002;
+constexpr double kManyDegrees = 1e6;
+
+std::vector<double> logarithms(std::vector<double> values) {
+  for (double& value : values) value = std::log(std::max(value, 1e-30));
+  return values;
+}
+
+double mean_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+// Of the logarithm of a figure.
+struct Estimate {
+  double mean = 0;
+  double variance = 0;
+  double freedom = kManyDegrees;
+  std::int64_t rounds = 1;
+};
+
+// More samples from one process do not average its luck away, so their count plays no part.
+double scatter_of_one_round(const Statistics& stats) {
+  constexpr double kQuartileInSigmas = 0.6745;
+  const double own = stats.samples.size() < 3
+                         ? kUnknownScatter
+                         : summarise(stats.samples).spread().value_or(0) / kQuartileInSigmas;
+  return std::max(own, kLeastScatter);
+}
+
+Estimate estimate(const Statistics& stats) {
+  const std::vector<double> logs = logarithms(stats.round_medians());
+  const double mean = mean_of(logs);
+  if (logs.size() == 1) return {mean, std::pow(scatter_of_one_round(stats), 2)};
+  const auto n = static_cast<double>(logs.size());
+  double squares = 0;
+  for (const double value : logs) squares += std::pow(value - mean, 2);
+  const double variance = std::max(squares / (n - 1), std::pow(kLeastScatterOfRounds, 2));
+  return {mean, variance / n, n - 1, std::ssize(logs)};
+}
+
+bool is_beyond(double ratio, double tolerance) { return std::abs(ratio - 1) > tolerance; }
+
+bool is_real(const Change& change, double tolerance, std::size_t cases, double false_alarms) {
+  return is_beyond(change.ratio, tolerance) &&
+         change.p_value * static_cast<double>(cases) <= false_alarms;
+}
+
+}  // namespace
+
+Change independent_change(const Statistics& before, const Statistics& after) {
+  const Estimate first = estimate(before);
+  const Estimate second = estimate(after);
+  const double difference = second.mean - first.mean;
+  const bool one_measurement = before.median == after.median && before.samples == after.samples &&
+                               before.rounds == after.rounds;
+  const double variance = first.variance + second.variance;
+  const double freedom = std::pow(variance, 2) / (std::pow(first.variance, 2) / first.freedom +
+                                                  std::pow(second.variance, 2) / second.freedom);
+  const std::int64_t degrees = std::max<std::int64_t>(1, std::llround(freedom - 0.49));
+  const double reach = one_measurement ? 0 : student_95(degrees) * std::sqrt(variance);
+  return {std::exp(first.mean),
+          std::exp(second.mean),
+          std::min(first.rounds, second.rounds),
+          std::exp(difference),
+          Interval{std::exp(difference - reach), std::exp(difference + reach)},
+          student_tail(std::abs(difference) / std::sqrt(variance), degrees)};
+}
+
+Change paired_change(const std::vector<double>& before, const std::vector<double>& after) {
+  const auto pairs = static_cast<std::int64_t>(std::min(before.size(), after.size()));
+  std::vector<double> ratios(pairs);
+  for (std::int64_t i = 0; i < pairs; ++i) ratios[i] = after[i] / std::max(before[i], 1e-30);
+  std::sort(ratios.begin(), ratios.end());
+
+  Change change;
+  change.before = std::exp(mean_of(logarithms(before)));
+  change.after = std::exp(mean_of(logarithms(after)));
+  change.rounds = pairs;
+  change.ratio = std::sqrt(ratios[(pairs - 1) / 2] * ratios[pairs / 2]);
+  const auto against = std::count_if(ratios.begin(), ratios.end(), [&](double ratio) {
+    return change.ratio > 1 ? ratio <= 1 : ratio >= 1;
+  });
+  change.p_value = coin_tail(against, pairs);
+  for (std::int64_t outside = 0; coin_tail(outside, pairs) <= 0.025; ++outside)
+    change.ci95 = {ratios[outside], ratios[pairs - 1 - outside]};
+  return change;
+}
+
+Verdict judge(const Change& change, double tolerance, std::size_t cases) {
+  if (is_real(change, tolerance, cases, kFalseAlarms))
+    return change.ratio > 1 ? Verdict::slower : Verdict::faster;
+  const bool precise = change.ci95 && change.ci95->high - change.ci95->low <= 2 * tolerance;
+  return precise && !is_beyond(change.ratio, tolerance) ? Verdict::same : Verdict::inconclusive;
+}
+
+bool is_clear(const Change& change, double tolerance, std::size_t cases) {
+  if (!change.ci95) return false;
+  const bool low_is_beyond = is_beyond(change.ci95->low, tolerance);
+  const bool high_is_beyond = is_beyond(change.ci95->high, tolerance);
+  if (!low_is_beyond && !high_is_beyond) return true;
+  return low_is_beyond && high_is_beyond && is_real(change, tolerance, cases, kFalseEarlyAlarms);
+}
+
+}  // namespace bench::analysis

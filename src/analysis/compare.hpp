@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/comparison.hpp"
+#include "model/result.hpp"
+
+namespace bench::analysis {
+
+/// Matches cases by `case_key`, and adds them with their verdicts to `rules`. A case that one side
+/// has several times, as on two GPUs of one model, counts once, with the rounds of them all.
+Comparison compare(const std::vector<Result>& before, const std::vector<Result>& after,
+                   Comparison rules);
+
+/// What differs, besides the code, between the machines and builds that two runs were made on.
+std::vector<std::string> machine_differences(const std::vector<const RunContext*>& before,
+                                             const std::vector<const RunContext*>& after);
+
+}  // namespace bench::analysis

@@ -1,0 +1,189 @@
+#include "analysis/threshold.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "model/identity.hpp"
+
+namespace bench::analysis {
+namespace {
+
+bool is_number(const Value& value) {
+  return std::holds_alternative<std::int64_t>(value) || std::holds_alternative<double>(value);
+}
+
+bool has_name(const std::vector<std::string>& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+std::string duel_key(const CaseSpec& spec) {
+  std::string key = problem_key(spec);
+  for (const char* name : {"impl", "cache", "input", "seed"})
+    key += "\n" + to_string(field_of(spec, name));
+  return key;
+}
+
+// Two sets of cores each have their own default number of threads, and are still a pair.
+bool go_together(const std::vector<Result>& results, const Pair& pair,
+                 const std::vector<std::size_t>& on_a) {
+  for (const char* name : {"threads", "transfer"}) {
+    const Value a = field_of(results[pair.first].spec, name);
+    const Value b = field_of(results[pair.second].spec, name);
+    if (a == Value() || b == Value() || a == b) continue;
+    const auto differs = [&](std::size_t i) { return field_of(results[i].spec, name) != a; };
+    if (std::any_of(on_a.begin(), on_a.end(), differs)) return false;
+  }
+  return true;
+}
+
+Interval interval_of(const Statistics& stats) {
+  return stats.ci95.value_or(Interval{stats.median, stats.median});
+}
+
+struct Candidate {
+  Over over;
+  std::vector<Value> values;  // One for each case.
+  bool swept = false;
+};
+
+std::vector<Candidate> numeric_axes(const std::vector<const CaseSpec*>& specs,
+                                    const std::vector<Parameter>& declared) {
+  std::vector<Candidate> axes;
+  for (const auto& [name, ignored] : specs.front()->params.entries()) {
+    std::vector<Value> values;
+    values.reserve(specs.size());
+    for (const CaseSpec* spec : specs) values.push_back(field_of(*spec, name));
+    const auto first = std::find_if(values.begin(), values.end(), is_number);
+    if (first == values.end()) continue;
+    const bool swept = std::any_of(values.begin(), values.end(), [&](const Value& value) {
+      return is_number(value) && value != *first;
+    });
+    const auto twin = std::find_if(axes.begin(), axes.end(),
+                                   [&](const Candidate& axis) { return axis.values == values; });
+    if (swept && twin != axes.end()) {
+      twin->over.members.push_back(name);
+    } else {
+      axes.push_back({{name, {name}}, values, swept});
+    }
+  }
+  for (const Parameter& shorthand : declared) {
+    for (Candidate& axis : axes) {
+      if (axis.over.members.size() > 1 && has_name(shorthand.sets, axis.over.name))
+        axis.over.name = shorthand.name;
+    }
+  }
+  return axes;
+}
+
+std::ptrdiff_t place_of_flag(const std::string& name, const std::vector<std::string>& command) {
+  const auto last = std::find_if(command.rbegin(), command.rend(), [&](const std::string& word) {
+    return word.substr(0, word.find('=')) == flag_name(name);
+  });
+  return command.rend() - last;
+}
+
+}  // namespace
+
+std::vector<Pair> pair_up(const std::vector<Result>& results, const std::string& a,
+                          const std::string& b) {
+  std::map<std::string, std::vector<std::size_t>> on_a;
+  std::map<std::string, std::vector<std::size_t>> on_b;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const std::string& id = results[i].spec.device.id;
+    if (id == a || id == b) (id == a ? on_a : on_b)[duel_key(results[i].spec)].push_back(i);
+  }
+  std::vector<Pair> pairs;
+  for (const auto& [key, firsts] : on_a) {
+    for (const std::size_t first : firsts) {
+      for (const std::size_t second : on_b[key]) {
+        if (go_together(results, {first, second}, firsts)) pairs.emplace_back(first, second);
+      }
+    }
+  }
+  std::sort(pairs.begin(), pairs.end());
+  return pairs;
+}
+
+Duel duel(const Result& a, const Result& b) {
+  Duel found;
+  if (a.timings) found.a = a.timings->host_time_s.median;
+  if (b.timings) found.b = b.timings->host_time_s.median;
+  if (a.status == Status::failed || b.status == Status::failed) found.winner = Winner::failed;
+  if (!a.timings || !b.timings) return found;
+
+  const bool tie =
+      interval_of(a.timings->host_time_s).overlaps(interval_of(b.timings->host_time_s));
+  found.winner = tie ? Winner::tie : *found.b < *found.a ? Winner::b : Winner::a;
+  if (found.winner == Winner::b) {
+    const double calls = (b.timings->setup_s - a.timings->setup_s) / (*found.a - *found.b);
+    found.payback_calls = std::llround(std::ceil(std::clamp(calls * (1 - 1e-9), 0.0, 1e18)));
+  }
+  return found;
+}
+
+Over find_axis(const std::vector<const CaseSpec*>& specs, const std::string& name,
+               const std::vector<Parameter>& declared, const std::vector<std::string>& command) {
+  const std::vector<Candidate> axes = numeric_axes(specs, declared);
+  if (!name.empty()) {
+    for (const Candidate& axis : axes) {
+      if (axis.over.name == name || has_name(axis.over.members, name))
+        return {name, axis.over.members};
+    }
+    for (const Parameter& shorthand : declared) {
+      for (const Candidate& axis : axes) {
+        if (shorthand.name == name && axis.swept && has_name(shorthand.sets, axis.over.name))
+          return {name, axis.over.members};
+      }
+    }
+    return {};
+  }
+  // An axis that applies to every case comes before one that would leave some out.
+  std::pair<bool, std::ptrdiff_t> best{false, 0};
+  Over last;
+  for (const Candidate& axis : axes) {
+    const std::pair rank{std::all_of(axis.values.begin(), axis.values.end(), is_number),
+                         place_of_flag(axis.over.name, command)};
+    if (!axis.swept || rank < best) continue;
+    best = rank;
+    last = axis.over;
+  }
+  return last;
+}
+
+Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const Over& over) {
+  Params fields;
+  for (const CaseSpec* spec : {&b, &a}) {
+    for (const auto& [name, value] : fields_of(*spec)) {
+      if (name == "device" || has_name(over.members, name)) continue;
+      if (name != "clock" || spec->settings.clock != Clock::host) fields.set(name, value);
+    }
+  }
+  // Then the number of threads is part of what the devices are.
+  if (a.settings.threads && b.settings.threads && a.settings.threads != b.settings.threads)
+    fields.set("threads", std::to_string(a.threads()) + "/" + std::to_string(b.threads()));
+  return fields.entries();
+}
+
+std::vector<ThresholdRow> threshold_rows(const std::vector<Result>& results,
+                                         const std::vector<Pair>& pairs, const Over& over) {
+  std::map<Params::Entries, std::size_t> places;
+  std::vector<ThresholdRow> rows;
+  for (const auto& [first, second] : pairs) {
+    const CaseSpec& spec = results[first].spec;
+    Duel found = duel(results[first], results[second]);
+    found.at = field_of(spec, over.members.front());
+    if (!is_number(found.at)) continue;
+    const Params::Entries fields = row_fields(spec, results[second].spec, over);
+    const auto [place, is_new] = places.try_emplace(fields, rows.size());
+    if (is_new) rows.push_back({spec.workload, over.name, fields, {}});
+    rows[place->second].duels.push_back(std::move(found));
+  }
+  for (ThresholdRow& row : rows) {
+    std::stable_sort(row.duels.begin(), row.duels.end(),
+                     [](const Duel& x, const Duel& y) { return x.position() < y.position(); });
+  }
+  return rows;
+}
+
+}  // namespace bench::analysis
