@@ -19,6 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Flags.cmake)
+include(cmake/Suites.cmake)
 include(cmake/Unity.cmake)
 
 # Every source file in these folders is part of the library, so a new one needs no line here.
@@ -47,9 +48,9 @@ add_custom_target(bench_version
   COMMENT "Reading the commit"
   VERBATIM)
 
-add_library(bench_core STATIC ${sources} ${version_source})
+add_library(bench_core STATIC ${sources} ${suites_source} ${version_source})
 add_dependencies(bench_core bench_version)
-bench_group_sources(bench_core "src/(api|cli|harness|io|model|platform|runner|workloads)/")
+bench_group_sources(bench_core "src/(analysis|api|cli|harness|io|model|platform|runner|sensors|workloads)/")
 # Not the files that Highway compiles once for each instruction set.
 bench_group_sources(bench_core
   "(kernels)/([a-z_]+|cpu/(curvature_passes|gemm_baseline|gemm_onednn|spikes|versions))\\.cpp")

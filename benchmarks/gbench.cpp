@@ -78,9 +78,9 @@ class Subject final : private Call {
 class Suite {
  public:
   void add(const Workload& workload, const runner::Request& request) {
-    for (const Result& planned : runner::make_plan(workload, request).cases) {
-      if (planned.status != Status::ok) continue;
-      const auto body = [this, &workload, planned](benchmark::State& state) {
+    for (const runner::Job& job : runner::make_plan(workload, request).jobs) {
+      if (!job.is_possible()) continue;
+      const auto body = [this, &workload, planned = job.planned](benchmark::State& state) {
         // Google Benchmark calls this many times for one case, which is set up only once.
         if (!current_ || &current_->spec != &planned.spec) {
           current_.reset();
@@ -88,7 +88,7 @@ class Suite {
         }
         current_->loop(state);
       };
-      benchmark::RegisterBenchmark(name(planned.spec).c_str(), body)
+      benchmark::RegisterBenchmark(name(job.planned.spec).c_str(), body)
           ->UseRealTime()
           ->Unit(benchmark::kMicrosecond);
     }

@@ -27,7 +27,20 @@ struct Option {
 
 struct Arguments {
   std::map<std::string, std::string> options;  ///< Only those given.
+  std::vector<std::string> operands;
   std::vector<std::string> command_line;
+
+  [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
+
+  /// The option's text, or `fallback`.
+  [[nodiscard]] std::string get(const std::string& name, const std::string& fallback = "") const {
+    return has(name) ? options.at(name) : fallback;
+  }
+};
+
+struct Operand {
+  std::string name;  ///< The last may end in "...", for one or more.
+  std::string help;
 };
 
 struct Command {
@@ -37,6 +50,10 @@ struct Command {
   std::vector<Option> options;
   std::string footer;
   std::function<int(const Arguments&)> run;
+  std::vector<Operand> operands{};
+
+  /// Commands that take this one's place when their name follows its own: one for each workload.
+  std::vector<Command> forms{};
 };
 
 }  // namespace bench::cli

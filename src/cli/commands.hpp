@@ -8,5 +8,14 @@ namespace bench::cli {
 Command workload_command(const std::shared_ptr<const Workload>& workload);
 Command list_command(const Workloads& workloads);
 Command devices_command();
+Command threshold_command(const Workloads& workloads);
+Command pick_command(const Workloads& workloads);
+Command run_command(const Workloads& workloads);
+Command merge_command();
+Command compare_command();
+Command ab_command(const Workloads& workloads);
+
+/// `bench::main`, with exactly these workloads.
+int run_program(int argc, char** argv, const Workloads& workloads);
 
 }  // namespace bench::cli

@@ -8,6 +8,8 @@
 #include <map>
 #include <string_view>
 
+#include "io/case_labels.hpp"
+
 namespace bench::cli {
 namespace {
 
@@ -35,7 +37,12 @@ void report_note(const std::string& message) {
   write_error_stream("bench: " + io::printable(message) + "\n");
 }
 
-void report_warnings(const std::vector<Result>& results, const io::CaseLabels& labels) {
+void report_warning(const std::string& message) {
+  write_error_stream(io::wrap("warning: " + message));
+}
+
+void report_warnings(const std::vector<Result>& results) {
+  const io::SuiteLabels labels(io::specs_of(results));
   struct Tally {
     std::string first;
     int cases = 0;
@@ -50,7 +57,7 @@ void report_warnings(const std::vector<Result>& results, const io::CaseLabels& l
   for (const auto& [code, tally] : by_code) {
     const std::string others =
         tally.cases > 1 ? fmt::format(" ({} cases have this warning)", tally.cases) : "";
-    write_error_stream(io::wrap("warning: " + tally.first + others));
+    report_warning(tally.first + others);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "io/case_labels.hpp"
 #include "model/result.hpp"
 
 namespace bench::cli {
@@ -19,7 +18,10 @@ void write_error_stream(const std::string& text);
 void report_error(const std::string& message);
 void report_note(const std::string& message);
 
+/// Wrapped to fit the page.
+void report_warning(const std::string& message);
+
 /// Each kind of warning once, in full, with the number of other cases that have it.
-void report_warnings(const std::vector<Result>& results, const io::CaseLabels& labels);
+void report_warnings(const std::vector<Result>& results);
 
 }  // namespace bench::cli

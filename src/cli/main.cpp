@@ -2,20 +2,28 @@
 
 #include "cli/commands.hpp"
 #include "cli/parser.hpp"
+#include "runner/interrupt.hpp"
 #include "runner/worker.hpp"
 #include "workloads/registry.hpp"
 
 namespace bench {
 
-int main(int argc, char** argv, const Workloads& own) {
-  const Workloads all = workloads::registered(own);
-  if (argc == 2 && std::string_view(argv[1]) == runner::kWorkerArgument) return runner::serve(all);
+int cli::run_program(int argc, char** argv, const Workloads& workloads) {
+  runner::ignore_write_signals();
+  if (argc == 2 && std::string_view(argv[1]) == runner::kWorkerArgument)
+    return runner::serve(workloads);
 
-  std::vector<cli::Command> commands;
-  for (const auto& workload : all) commands.push_back(cli::workload_command(workload));
-  commands.push_back(cli::list_command(all));
-  commands.push_back(cli::devices_command());
-  return cli::dispatch(argc, argv, commands);
+  std::vector<Command> commands;
+  for (const auto& workload : workloads) commands.push_back(workload_command(workload));
+  commands.insert(commands.end(),
+                  {list_command(workloads), devices_command(), threshold_command(workloads),
+                   pick_command(workloads), run_command(workloads), merge_command(),
+                   compare_command(), ab_command(workloads)});
+  return dispatch(argc, argv, commands);
+}
+
+int main(int argc, char** argv, const Workloads& own) {
+  return cli::run_program(argc, argv, workloads::registered(own));
 }
 
 }  // namespace bench

@@ -10,6 +10,7 @@ namespace bench::cli {
 namespace {
 
 constexpr int kMostThreads = 1024;
+constexpr std::int64_t kMostRounds = 1000;
 constexpr std::int64_t kMostRuns = 10'000'000;
 
 Option option_for(const Parameter& parameter) {
@@ -20,18 +21,6 @@ Option option_for(const Parameter& parameter) {
   const bool is_axis = !parameter.is_text() && parameter.kind != Parameter::Kind::flag;
   return {parameter.name, kValueNames.at(static_cast<std::size_t>(parameter.kind)), help,
           "Parameters", is_axis};
-}
-
-// Calls `use` with the option's text, if it was given.
-template <class Use>
-void with_option(const Arguments& arguments, const char* name, const Use& use) {
-  const auto found = arguments.options.find(name);
-  if (found == arguments.options.end()) return;
-  try {
-    use(found->second);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", flag_name(name), error.what()));
-  }
 }
 
 std::vector<Value> axis(const Arguments& arguments, const Parameter& parameter) {
@@ -62,14 +51,16 @@ Method read_method(const Arguments& arguments) {
               [&](Text text) { rule.max_time_s = runner::parse_duration(text); });
   with_option(arguments, "deadline",
               [&](Text text) { rule.deadline_s = runner::parse_duration(text); });
+  with_option(arguments, "rounds",
+              [&](Text text) { method.rounds = runner::parse_integer(text, 1, kMostRounds); });
   with_option(arguments, "choices", [&](Text text) {
     for (const std::string& item : split(text, ','))
       method.choices.push_back(runner::parse_integer(item, 0, INT32_MAX));
   });
   with_option(arguments, "save_input", [&](Text text) { method.save_input = text; });
   with_option(arguments, "save_output", [&](Text text) { method.save_output = text; });
-  method.verify = !arguments.options.contains("no_verify");
-  method.profile = arguments.options.contains("profile");
+  method.verify = !arguments.has("no_verify");
+  method.profile = arguments.has("profile");
   method.sysfs_root = read_sysfs_root(arguments);
   return method;
 }
@@ -82,52 +73,97 @@ void apply_deadline(const Description& workload, const Arguments& arguments,
         "--deadline times 1,000 or more plain runs by the host's clock, so it cannot go with " +
         other);
   };
-  if (arguments.options.contains("clock") && request.clock != Clock::host) refuse("--clock device");
+  if (arguments.has("clock") && request.clock != Clock::host) refuse("--clock device");
   if (request.method.profile) refuse("--profile");
   if (request.method.survey) refuse(flag_name(workload.survey->name));
   request.clock = Clock::host;
   if (auto& reps = request.method.stopping.reps) reps = std::max(*reps, kFewestDeadlineRuns);
 }
 
-}  // namespace
+std::vector<std::string> format_names(const Formats& formats) {
+  std::vector<std::string> names;
+  for (const io::Format format : formats) names.push_back(name_of(format));
+  return names;
+}
 
-std::vector<Option> case_options(const Description& workload) {
-  std::vector<Option> options;
+Options declared_options(const Description& workload) {
+  Options options;
   for (const Parameter& parameter : workload.parameters) options.push_back(option_for(parameter));
-  options.insert(
-      options.end(),
-      {{"device", "LIST", "cpu, cpu:0-3+8, cpu:big, cpu:little, cuda:N, all [cpu and cuda:0]",
-        "Cases", true},
-       {"impl", "LIST", "tuned, baseline, reference, all [tuned]", "Cases", true},
-       {"threads", "N", "CPU threads [all that affinity and quota allow]", "Cases", true},
-       {"cache", "LIST", "warm, or cold to evict it before each run [warm]", "Cases", true},
-       {"transfer", "LIST", "Also time copies to and from a GPU: none, pinned, pageable [none]",
-        "Cases", true},
-       {"clock", "NAME", "device, or host to include launching and waiting [device]", "Cases"},
-       {"seed", "N", "Seed of the generated inputs [0]", "Cases"},
-       {"input", "FILE", "Take the inputs and their sizes from an .npz file", "Cases"}});
   return options;
 }
 
-std::vector<Option> method_options() {
-  return {{"warmup", "N", "Warm-up runs [until timings settle]", "Measuring"},
-          {"reps", "N", "Samples [until --target-error or --max-time]", "Measuring"},
-          {"target_error", "PCT", "How well the median must be known [1%]", "Measuring"},
-          {"max_time", "TIME", "Time allowed for each case, in us, ms or s [3s]", "Measuring"},
-          {"deadline", "TIME", "Exit 1 if the host clock's p99 over 1,000 or more runs is longer",
-           "Measuring"},
-          {"no_verify", "", "Do not check the answer", "Measuring"},
-          {"profile", "", "Make warmed runs inside profiler markers", "Measuring"},
-          {"choices", "N,...", "Take the algorithms of an earlier result's metrics.choices",
-           "Measuring"},
-          sysfs_option(),
-          {"save_input", "FILE", "Write one case's inputs as .npz", "Output"},
-          {"save_output", "FILE", "Write one case's outputs as .npz", "Output"}};
+}  // namespace
+
+Options operator+(Options first, const Options& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
-Option format_option() {
-  return {"format", "NAME", join(names_of<io::Format>(), ", ") + " [table]", "Output"};
+Options only(const Options& options, const std::vector<std::string>& names) {
+  Options kept;
+  for (const std::string& name : names)
+    kept.push_back(*std::ranges::find(options, name, &Option::name));
+  return kept;
 }
+
+void reword(Options& options, const std::string& name, std::string help) {
+  std::ranges::find(options, name, &Option::name)->help = std::move(help);
+}
+
+Options parameter_options(const Description& workload) {
+  Options options = declared_options(workload);
+  if (const auto& survey = workload.survey)
+    options.push_back({survey->name, "", survey->help, "Parameters"});
+  return options;
+}
+
+Options setting_options() {
+  return {{"device", "LIST", "cpu, cpu:0-3+8, cpu:big, cpu:little, cuda:N, all [cpu and cuda:0]",
+           "Cases", true},
+          {"impl", "LIST", "tuned, baseline, reference, all [tuned]", "Cases", true},
+          {"threads", "N", "CPU threads [all that affinity and quota allow]", "Cases", true},
+          {"cache", "LIST", "warm, or cold to evict it before each run [warm]", "Cases", true},
+          {"transfer", "LIST", "Also time copies to and from a GPU: none, pinned, pageable [none]",
+           "Cases", true},
+          {"clock", "NAME", "device, or host to include launching and waiting [device]", "Cases"},
+          {"seed", "N", "Seed of the generated inputs [0]", "Cases"},
+          {"input", "FILE", "Take the inputs and their sizes from an .npz file", "Cases"}};
+}
+
+Options case_options(const Description& workload) {
+  return declared_options(workload) + setting_options();
+}
+
+Options method_options() {
+  return {
+      {"warmup", "N", "Warm-up runs [until timings settle]", "Measuring"},
+      {"reps", "N", "Samples [until --target-error or --max-time]", "Measuring"},
+      {"target_error", "PCT", "How well the median must be known [1%]", "Measuring"},
+      {"max_time", "TIME", "Time allowed for each case, in us, ms or s [3s]", "Measuring"},
+      {"rounds", "N", "Measure every case this many times, in fresh processes [1]", "Measuring"},
+      {"deadline", "TIME", "Exit 1 if the host clock's p99 over 1,000 or more runs is longer",
+       "Measuring"},
+      {"no_verify", "", "Do not check the answer", "Measuring"},
+      {"profile", "", "Make warmed runs inside profiler markers", "Measuring"},
+      {"choices", "N,...", "Take the algorithms of an earlier result's metrics.choices",
+       "Measuring"},
+      sysfs_option(),
+      {"save_input", "FILE", "Write one case's inputs as .npz", "Output"},
+      {"save_output", "FILE", "Write one case's outputs as .npz", "Output"}};
+}
+
+Options output_options() {
+  return {format_option(kResultFormats),
+          out_option(),
+          {"dry_run", "", "List the cases and their memory needs", "Output"}};
+}
+
+Option format_option(const Formats& formats) {
+  const std::vector<std::string> names = format_names(formats);
+  return {"format", "NAME", join(names, ", ") + " [" + names.front() + "]", "Output"};
+}
+
+Option out_option(const std::string& help) { return {"out", "FILE", help, "Output", false, 'o'}; }
 
 Option sysfs_option() { return {"sysfs_root", "DIR", "Where sysfs is mounted [/sys]"}; }
 
@@ -135,7 +171,7 @@ runner::Request read_request(const Description& workload, const Arguments& argum
   using Text = const std::string&;
   runner::Request request;
   for (const Parameter& parameter : workload.parameters) {
-    with_option(arguments, parameter.name.c_str(),
+    with_option(arguments, parameter.name,
                 [&](Text text) { request.params[parameter.name] = text; });
   }
   with_option(arguments, "device", [&](Text text) { request.devices = split(text, ','); });
@@ -150,7 +186,7 @@ runner::Request read_request(const Description& workload, const Arguments& argum
               [&](Text text) { request.seed = runner::parse_integer(text, 0, INT64_MAX); });
   with_option(arguments, "input", [&](Text text) { request.input = text; });
   request.method = read_method(arguments);
-  request.method.survey = workload.survey && arguments.options.contains(workload.survey->name);
+  request.method.survey = workload.survey && arguments.has(workload.survey->name);
   if (request.method.survey && !request.method.save_output.empty()) {
     throw InputError(flag_name(workload.survey->name) +
                      " runs nothing, so --save-output has nothing to save");
@@ -159,15 +195,16 @@ runner::Request read_request(const Description& workload, const Arguments& argum
   return request;
 }
 
-io::Format read_format(const Arguments& arguments) {
-  io::Format format = io::Format::table;
-  with_option(arguments, "format", [&](const auto& text) { format = from_name<io::Format>(text); });
-  return format;
+io::Format read_format(const Arguments& arguments, const Formats& formats) {
+  const std::vector<std::string> names = format_names(formats);
+  const std::string name = arguments.get("format", names.front());
+  if (std::ranges::count(names, name) == 0)
+    throw InputError(fmt::format("--format: unknown value '{}'; {}", name, suggest(name, names)));
+  return from_name<io::Format>(name);
 }
 
 std::string read_sysfs_root(const Arguments& arguments) {
-  const auto found = arguments.options.find("sysfs_root");
-  return found != arguments.options.end() ? found->second : kDefaultSysfsRoot;
+  return arguments.get("sysfs_root", kDefaultSysfsRoot);
 }
 
 }  // namespace bench::cli

@@ -10,18 +10,59 @@
 
 namespace bench::cli {
 
+using Options = std::vector<Option>;
+
+Options operator+(Options first, const Options& second);
+
+/// Those called `names`, in that order.
+Options only(const Options& options, const std::vector<std::string>& names);
+
+/// Gives one of `options` other help, for a command in which it has another default.
+void reword(Options& options, const std::string& name, std::string help);
+
+/// The workload's parameters and its survey.
+Options parameter_options(const Description& workload);
+
+/// The options that choose the cases of any workload.
+Options setting_options();
+
 /// The workload's parameters, and the options that choose its cases.
-std::vector<Option> case_options(const Description& workload);
+Options case_options(const Description& workload);
 
 /// The options that say how cases are measured.
-std::vector<Option> method_options();
+Options method_options();
 
-Option format_option();
+/// The options that say where results go.
+Options output_options();
+
+/// The formats that a command offers. The first is its default.
+using Formats = std::vector<io::Format>;
+inline const Formats kListFormats{io::Format::table, io::Format::json, io::Format::jsonl,
+                                  io::Format::csv, io::Format::markdown};
+inline const Formats kReportFormats{io::Format::table, io::Format::json, io::Format::csv,
+                                    io::Format::markdown};
+inline const Formats kResultFormats{
+    io::Format::table,    io::Format::json,   io::Format::jsonl,        io::Format::csv,
+    io::Format::markdown, io::Format::gbench, io::Format::github_action};
+
+Option format_option(const Formats& formats);
+Option out_option(const std::string& help = "Also write the results as JSON");
 Option sysfs_option();
+
+/// Calls `use` with the option's text, if it was given, and puts its name before any complaint.
+template <class Use>
+void with_option(const Arguments& arguments, const std::string& name, const Use& use) {
+  if (!arguments.has(name)) return;
+  try {
+    use(arguments.options.at(name));
+  } catch (const InputError& error) {
+    throw InputError(flag_name(name) + ": " + error.what());
+  }
+}
 
 // These throw `InputError`, naming the option.
 runner::Request read_request(const Description& workload, const Arguments& arguments);
-io::Format read_format(const Arguments& arguments);
+io::Format read_format(const Arguments& arguments, const Formats& formats);
 std::string read_sysfs_root(const Arguments& arguments);
 
 }  // namespace bench::cli

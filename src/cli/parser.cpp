@@ -14,11 +14,20 @@
 namespace bench::cli {
 namespace {
 
-using Given = std::map<std::string, std::vector<std::string>>;
+using Words = std::vector<std::string>;
+using Given = std::map<std::string, Words>;
+
+constexpr const char* kOperands = "";  // Their name among what is given.
 
 void declare(CLI::App& app, const Command& command, Given& given) {
-  CLI::App* sub = app.add_subcommand(command.name, command.summary);
-  sub->group(command.group)->footer(command.footer)->allow_extras();
+  for (const Operand& operand : command.operands) {
+    const bool many = operand.name.ends_with("...");
+    app.add_option(operand.name.substr(0, operand.name.find('.')), operand.help)
+        ->each([&given](const std::string& value) { given[kOperands].push_back(value); })
+        ->expected(1, many ? -1 : 1)
+        ->allow_extra_args(many)
+        ->required();
+  }
   for (const Option& option : command.options) {
     const std::string names =
         (option.letter != 0 ? fmt::format("-{},", option.letter) : "") + flag_name(option.name);
@@ -26,11 +35,11 @@ void declare(CLI::App& app, const Command& command, Given& given) {
       given[name].push_back(value);
     };
     if (option.value_name.empty()) {
-      sub->add_flag_callback(
+      app.add_flag_callback(
              names, [keep] { keep("true"); }, option.help)
           ->group(option.group);
     } else {
-      sub->add_option(names, option.help)
+      app.add_option(names, option.help)
           ->each(keep)
           ->type_name(option.value_name)
           ->expected(1)
@@ -40,7 +49,8 @@ void declare(CLI::App& app, const Command& command, Given& given) {
   }
 }
 
-const Command& find_command(std::string_view word, const std::vector<Command>& commands) {
+const Command& find_command(std::string_view word, const std::vector<Command>& commands,
+                            const char* kind = "workload or command") {
   std::vector<std::string> names;
   for (const Command& command : commands) {
     if (command.name == word) return command;
@@ -50,17 +60,18 @@ const Command& find_command(std::string_view word, const std::vector<Command>& c
     throw InputError(
         fmt::format("put a workload or command before {}: {}", word, join(names, ", ")));
   }
-  throw InputError(fmt::format("unknown workload or command '{}'; {}", word, suggest(word, names)));
+  throw InputError(fmt::format("unknown {} '{}'; {}", kind, word, suggest(word, names)));
 }
 
-[[noreturn]] void refuse_extra(const std::string& word, const Command& command) {
+[[noreturn]] void refuse_extra(const std::string& word, const Command& command,
+                               const std::string& name) {
   std::vector<std::string> flags;
   for (const Option& option : command.options) flags.push_back(flag_name(option.name));
   const std::string flag = word.substr(0, word.find('='));
   const std::string meant = closest(flag, flags);
   throw InputError(fmt::format(
       "{} '{}'; {}", word.starts_with('-') ? "unknown option" : "unexpected argument", flag,
-      meant.empty() ? fmt::format("see 'bench {} --help'", command.name)
+      meant.empty() ? fmt::format("see '{} --help'", name)
                     : fmt::format("did you mean '{}'?", meant)));
 }
 
@@ -80,35 +91,106 @@ Arguments collect(const Command& command, const Given& given) {
   return arguments;
 }
 
-int parse_and_run(int argc, const char* const* argv, const std::vector<Command>& commands) {
-  CLI::App app("Times real workloads on CPUs and GPUs, and checks every answer.", "bench");
-  app.set_version_flag("--version", fmt::format("bench {}", kVersion));
-  app.footer("Run 'bench WORKLOAD --help' for its parameters and options.");
-  app.require_subcommand(0, 1)->allow_extras();
+void set_style(CLI::App& app, const std::string& footer) {
+  app.footer(footer)->allow_extras();
   app.get_formatter()->column_width(29);
-  Given given;
-  for (const Command& command : commands) declare(app, command, given);
-  if (argc < 2) {
-    std::cerr << app.help();
-    return kBadInput;
-  }
-  if (argv[1][0] != '-') find_command(argv[1], commands);  // Also when help is asked for.
+}
+
+// False if the words only asked for help or the version, which is then printed.
+bool parse(CLI::App& app, const Words& words) {
   try {
-    app.parse(argc, argv);
+    app.parse(Words(words.rbegin(), words.rend()));
+    return true;
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
     io::print(text.str());
-    return kDone;
+    return false;
+  } catch (const CLI::RequiredError&) {
+    return true;  // `check_operands` has more to say about it.
   } catch (const CLI::ParseError& error) {
     throw InputError(error.what());
   }
-  const Command& command = find_command(argv[1], commands);
-  if (const auto extras = app.remaining(true); !extras.empty())
-    refuse_extra(extras.front(), command);
+}
+
+int list_commands(const Words& words, const std::vector<Command>& commands) {
+  CLI::App app("Times real workloads on CPUs and GPUs, and checks every answer.", "bench");
+  app.set_version_flag("--version", fmt::format("bench {}", kVersion));
+  set_style(app, "Run 'bench WORKLOAD --help' or 'bench COMMAND --help' for its options.");
+  for (const Command& command : commands)
+    app.add_subcommand(command.name, command.summary)->group(command.group);
+  if (words.empty()) {
+    std::cerr << app.help();
+    return kBadInput;
+  }
+  if (parse(app, {words.front()})) find_command(words.front(), commands);
+  return kDone;
+}
+
+// The place of the first word that is neither an option nor the value of one.
+Words::const_iterator first_operand(const Words& words, const Command& command) {
+  const auto is_switch = [&](const std::string& word) {
+    return word == "-h" || word == "--help" ||
+           std::ranges::any_of(command.forms, [&](const Command& form) {
+             return std::ranges::any_of(form.options, [&](const Option& option) {
+               return option.value_name.empty() &&
+                      (word == flag_name(option.name) || word == std::string{'-', option.letter});
+             });
+           });
+  };
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    if (!word->starts_with('-')) return word;
+    const bool has_value =
+        word->starts_with("--") ? word->find('=') != std::string::npos : word->size() > 2;
+    if (!has_value && !is_switch(*word) && word + 1 != words.end()) ++word;
+  }
+  return words.end();
+}
+
+void check_operands(const Words& operands, const Command& command, const std::string& name) {
+  const std::vector<Operand>& wanted = command.operands;
+  if (operands.size() < wanted.size()) {
+    Words names;
+    for (const Operand& operand : wanted) names.push_back(operand.name);
+    throw InputError(fmt::format("{} is missing; the command is '{} {}'", names[operands.size()],
+                                 name, join(names, " ")));
+  }
+  if (operands.size() > wanted.size() && (wanted.empty() || !wanted.back().name.ends_with("...")))
+    refuse_extra(operands[wanted.size()], command, name);
+}
+
+int enter_command(const Command& command, const std::string& name, Words words,
+                  const Words& command_line) {
+  if (const auto word = first_operand(words, command);
+      !command.forms.empty() && word != words.end()) {
+    const Command& form = find_command(*word, command.forms, "workload");
+    words.erase(word);
+    return enter_command(form, name + " " + form.name, words, command_line);
+  }
+  CLI::App app(command.summary, name);
+  set_style(app, command.footer);
+  Given given;
+  declare(app, command, given);
+  if (!parse(app, words)) return kDone;
+
   Arguments arguments = collect(command, given);
-  arguments.command_line.assign(argv, argv + argc);
+  arguments.operands = given[kOperands];
+  for (const std::string& word : app.remaining()) {
+    if (word == "--") continue;
+    if (word.starts_with('-')) refuse_extra(word, command, name);
+    arguments.operands.push_back(word);
+  }
+  check_operands(arguments.operands, command, name);
+  arguments.command_line = command_line;
   return command.run(arguments);
+}
+
+int parse_and_run(int argc, const char* const* argv, const std::vector<Command>& commands) {
+  const Words command_line(argv, argv + argc);
+  if (argc < 2 || argv[1][0] == '-')
+    return list_commands({argv + std::min(argc, 1), argv + argc}, commands);
+  const Command& command = find_command(argv[1], commands);
+  return enter_command(command, "bench " + command.name, {argv + 2, argv + argc}, command_line);
 }
 
 }  // namespace

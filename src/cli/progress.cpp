@@ -33,15 +33,16 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay(std::size_t cases, double max_time_s)
-    : cases_(cases),
-      max_time_s_(max_time_s),
-      terminal_(is_terminal(STDERR_FILENO)),
+ProgressDisplay::ProgressDisplay()
+    : terminal_(is_terminal(STDERR_FILENO)),
       start_s_(platform::now_s()),
       next_shown_s_(start_s_ + (terminal_ ? kBarDelayS : kLineDelayS)) {}
 
-void ProgressDisplay::begin_case(std::string name) {
-  ++begun_;
+void ProgressDisplay::end_in(double left_s) { end_s_ = platform::now_s() + left_s; }
+
+void ProgressDisplay::begin_case(std::string name, double max_time_s) {
+  cases_ = std::max(cases_, ++begun_);
+  max_time_s_ = max_time_s;
   name_ = std::move(name);
   phase_ = "preparing";
   case_start_s_ = platform::now_s();
@@ -75,6 +76,7 @@ void ProgressDisplay::clear() {
 // The cases to come are taken to be like those so far. Nothing is known while a first run outlasts
 // them.
 std::optional<double> ProgressDisplay::left_s(double now_s) const {
+  if (end_s_) return std::max(*end_s_ - now_s, 0.0);
   const auto finished = static_cast<double>(begun_ - 1);
   const auto to_come = static_cast<double>(cases_ - begun_);
   if (finished == 0 && !case_end_s_ && to_come == 0) return std::nullopt;
@@ -86,9 +88,12 @@ std::optional<double> ProgressDisplay::left_s(double now_s) const {
 
 std::string ProgressDisplay::line(double now_s) const {
   const auto left = left_s(now_s);
-  return io::printable(fmt::format(
-      "{}/{}, {} gone, {}: {} ({})", begun_, cases_, roughly(now_s - start_s_),
-      left ? "about " + roughly(*left) + " left" : "time left not yet known", name_, phase_));
+  return io::printable(
+      fmt::format("{}{} gone, {}: {} ({})", end_s_ ? "" : fmt::format("{}/{}, ", begun_, cases_),
+                  roughly(now_s - start_s_),
+                  left ? (end_s_ ? "at most " : "about ") + roughly(*left) + " left"
+                       : "time left not yet known",
+                  name_, phase_));
 }
 
 }  // namespace bench::cli

@@ -11,12 +11,18 @@ namespace bench::cli {
 /// a line now and then.
 class ProgressDisplay {
  public:
-  ProgressDisplay(std::size_t cases, double max_time_s);
+  ProgressDisplay();
   ~ProgressDisplay() { clear(); }
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
 
-  void begin_case(std::string name);
+  /// How many cases are still to begin, as far as is known.
+  void expect(std::size_t cases) { cases_ = begun_ + cases; }
+
+  /// For a run that goes on until a time, and not for a number of cases.
+  void end_in(double left_s);
+
+  void begin_case(std::string name, double max_time_s);
   void update(const runner::Progress* news);
 
   /// Makes way for other output.
@@ -26,8 +32,9 @@ class ProgressDisplay {
   [[nodiscard]] std::optional<double> left_s(double now_s) const;
   [[nodiscard]] std::string line(double now_s) const;
 
-  std::size_t cases_;
-  double max_time_s_;
+  std::size_t cases_ = 0;
+  std::optional<double> end_s_;
+  double max_time_s_ = 0;
   bool terminal_;
   double start_s_;
   double next_shown_s_;

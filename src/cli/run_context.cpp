@@ -22,7 +22,7 @@ std::string utc_now() {
 }  // namespace
 
 RunContext describe_run(const Arguments& arguments, const runner::Plan& plan) {
-  const DeviceInfo cpu = platform::Inventory(plan.method.sysfs_root).cpu();
+  const DeviceInfo cpu = platform::Inventory(plan.sysfs_root).cpu();
   RunContext context{
       kVersion,
       kCommit,
@@ -34,6 +34,7 @@ RunContext describe_run(const Arguments& arguments, const runner::Plan& plan) {
        cpu.usable_threads, cpu.memory_bytes},
       plan.devices,
       {{"Highway", kernels::cpu::highway_version()}, {"oneDNN", kernels::cpu::onednn_version()}}};
+  context.suite = plan.suite;
   if (platform::kHasCuda) context.libraries["CUDA runtime"] = platform::cuda_runtime_version();
   return context;
 }

@@ -1,40 +1,44 @@
 #pragma once
 
-#include "bench/workload.hpp"
-#include "io/result_table.hpp"
-#include "runner/plan.hpp"
+#include <functional>
+#include <string>
+
+#include "cli/progress.hpp"
 #include "runner/recorder.hpp"
+#include "runner/runner.hpp"
 
 namespace bench::cli {
 
-/// Takes a plan through to its output and its exit code.
+/// What every command that measures cases has in common: it shows progress, records each result,
+/// reports faults, and turns them into the exit code.
 class Session {
  public:
-  Session(const runner::Plan& plan, const Workload& workload, runner::Recorder recorder,
-          io::Format format);
+  explicit Session(runner::Recorder recorder);
 
-  /// Measures the cases. Whatever stops that, those that finished are saved and printed.
-  int run();
+  /// Runs `step`, and holds on to what it throws, so that the results still get out somewhere.
+  void attempt(const std::function<void()>& step);
 
-  /// Prints the cases without measuring them.
-  int list();
+  /// Adds a round to the case at `place`. False if the user interrupts it. Throws `InputError` for
+  /// a fault that would spoil the other cases too.
+  bool measure(std::size_t place, const runner::Job& job, const std::string& name);
+
+  /// Ends the measuring, and saves what there is. False if that is nothing, because of a fault.
+  bool finish(bool complete);
+
+  /// Reports the fault that stopped the run, if any.
+  [[nodiscard]] int exit_code(bool answer_is_no) const;
+
+  runner::Recorder& recorder() { return recorder_; }
+  runner::Runner& runner() { return runner_; }
+  ProgressDisplay& progress() { return progress_; }
 
  private:
-  void measure_cases();
-  void keep(Result result, const LibraryVersions& libraries, bool started);
-  void print_results(bool complete, bool dry_run);
-  [[nodiscard]] std::string summaries(io::TableStyle style) const;
-  [[nodiscard]] int exit_code() const;
-
-  const runner::Plan& plan_;
-  const Workload& workload_;
   runner::Recorder recorder_;
-  io::Format format_;
-  io::CaseLabels labels_;
+  runner::Runner runner_;
+  ProgressDisplay progress_;
   std::string error_;  // The first fault of the user's or of their files.
   bool unavailable_ = false;
   bool failed_ = false;
-  bool late_ = false;  // A case missed its deadline.
 };
 
 }  // namespace bench::cli

@@ -75,6 +75,20 @@ std::vector<std::string> timing_warnings(const Statistics& time_s, const Stoppin
   return warnings;
 }
 
+void review_rounds(Result& whole, const StoppingRule& rule) {
+  if (whole.rounds() < 2) return;
+  const auto drop = [&](Warning kind) {
+    std::erase_if(whole.warnings, [&](const std::string& warning) {
+      return warning_code(warning) == wording(kind).code;
+    });
+  };
+  drop(Warning::few_samples);
+  drop(Warning::noise);
+  for (std::string& warning : timing_warnings(whole.timings->time_s, rule))
+    whole.warnings.push_back(std::move(warning));
+  drop(Warning::drift);  // How the rounds differ is already in the interval.
+}
+
 std::vector<std::string> condition_warnings(const CaseSpec& spec, const Method& method) {
   std::vector<std::string> warnings;
   const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");

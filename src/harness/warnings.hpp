@@ -28,6 +28,9 @@ std::string warn(Warning warning, const std::string& seen);
 /// What makes these timings less trustworthy than they look.
 std::vector<std::string> timing_warnings(const Statistics& time_s, const StoppingRule& rule);
 
+/// Replaces the warnings that each round had about its samples with those that the whole has.
+void review_rounds(Result& whole, const StoppingRule& rule);
+
 /// What makes any timing under these conditions less trustworthy.
 std::vector<std::string> condition_warnings(const CaseSpec& spec, const Method& method);
 

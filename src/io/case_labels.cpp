@@ -2,20 +2,14 @@
 
 #include <set>
 
+#include "model/identity.hpp"
+
 namespace bench::io {
 namespace {
 
 // The text of a setting or parameter; empty if it does not apply.
 std::string field(const CaseSpec& spec, const std::string& name) {
-  const Settings& settings = spec.settings;
-  if (name == "device") return spec.device.id;
-  if (name == "impl") return name_of(spec.impl);
-  if (name == "threads") return settings.threads ? std::to_string(*settings.threads) : "";
-  if (name == "cache") return name_of(settings.cache);
-  if (name == "clock") return spec.device.kind == DeviceKind::cpu ? "" : name_of(settings.clock);
-  if (name == "transfer") return settings.transfer ? name_of(*settings.transfer) : "";
-  if (name == "input") return settings.input.value_or("");
-  return to_string(spec.params.at(name));
+  return to_string(field_of(spec, name));
 }
 
 std::string assignments(const CaseSpec& spec, const std::vector<Column>& columns) {
@@ -40,7 +34,8 @@ CaseLabels::CaseLabels(const std::vector<const CaseSpec*>& specs)
     }
     if (values.size() > 1) {
       differing.push_back(column);
-    } else if (!values.empty() && *values.begin() != "false") {
+    } else if (!values.empty() && *values.begin() != "false" &&
+               (column.title != "seed" || *values.begin() != "0")) {
       shared_ += " " + column.title + "=" + *values.begin();
     }
   };
@@ -48,7 +43,7 @@ CaseLabels::CaseLabels(const std::vector<const CaseSpec*>& specs)
     classify({name, !std::holds_alternative<std::string>(value)}, param_columns_);
   }
   for (const Column& column :
-       {Column{"input"}, {"threads", true}, {"cache"}, {"clock"}, {"transfer"}}) {
+       {Column{"input"}, {"threads", true}, {"cache"}, {"clock"}, {"transfer"}, {"seed", true}}) {
     classify(column, setting_columns_);
   }
 }
@@ -72,6 +67,12 @@ std::string CaseLabels::conditions(const CaseSpec& spec) const {
 
 std::string CaseLabels::name(const CaseSpec& spec) const {
   return spec.workload + assignments(spec, param_columns_) + assignments(spec, setting_columns_);
+}
+
+SuiteLabels::SuiteLabels(const std::vector<const CaseSpec*>& specs) {
+  std::map<std::string, std::vector<const CaseSpec*>> groups;
+  for (const CaseSpec* spec : specs) groups[spec->workload].push_back(spec);
+  for (const auto& [workload, group] : groups) labels_.emplace(workload, group);
 }
 
 }  // namespace bench::io

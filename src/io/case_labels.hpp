@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -37,5 +38,30 @@ class CaseLabels {
   std::vector<Column> param_columns_;
   std::vector<Column> setting_columns_{{"device"}, {"impl"}};
 };
+
+/// `CaseLabels` for each workload among some cases.
+class SuiteLabels {
+ public:
+  explicit SuiteLabels(const std::vector<const CaseSpec*>& specs);
+
+  [[nodiscard]] const CaseLabels& of(const std::string& workload) const {
+    return labels_.at(workload);
+  }
+  [[nodiscard]] std::string name(const CaseSpec& spec) const {
+    return of(spec.workload).name(spec);
+  }
+
+ private:
+  std::map<std::string, CaseLabels> labels_;
+};
+
+/// The cases of `items`, which have them as `spec`.
+template <class Item>
+std::vector<const CaseSpec*> specs_of(const std::vector<Item>& items) {
+  std::vector<const CaseSpec*> specs;
+  specs.reserve(items.size());
+  for (const Item& item : items) specs.push_back(&item.spec);
+  return specs;
+}
 
 }  // namespace bench::io

@@ -6,16 +6,25 @@
 
 namespace bench::io {
 
-void Document::add(const Result& result) {
-  results_ += results_.empty() ? "\n    " : ",\n    ";
-  results_ += pretty(json_of(result), 2);
+std::string document_entry(const Result& result) { return pretty(json_of(result), 2); }
+
+std::string document_text(const RunContext& context, bool complete,
+                          const std::vector<std::string_view>& entries) {
+  std::string text = fmt::format(
+      "{{\n  \"schema_version\": {},\n  \"complete\": {},\n  \"context\": {},\n  \"results\": [",
+      kSchemaVersion, complete, pretty(json_of(context), 1));
+  for (const std::string_view entry : entries)
+    text.append(text.back() == '[' ? "\n    " : ",\n    ").append(entry);
+  return text.append("\n  ]\n}\n");
 }
 
-std::string Document::text(const RunContext& context, bool complete) const {
-  return fmt::format(
-      "{{\n  \"schema_version\": {},\n  \"complete\": {},\n  \"context\": {},\n"
-      "  \"results\": [{}\n  ]\n}}\n",
-      kSchemaVersion, complete, pretty(json_of(context), 1), results_);
+std::string document_text(const RunContext& context, bool complete,
+                          const std::vector<Result>& results) {
+  std::vector<std::string> entries;
+  entries.reserve(results.size());
+  for (const Result& result : results) entries.push_back(document_entry(result));
+  return document_text(context, complete,
+                       std::vector<std::string_view>(entries.begin(), entries.end()));
 }
 
 std::string json_line(const Result& result) { return compact(json_of(result)) + "\n"; }

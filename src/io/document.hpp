@@ -1,6 +1,8 @@
 #pragma once
 
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "model/result.hpp"
 
@@ -8,15 +10,14 @@ namespace bench::io {
 
 inline constexpr int kSchemaVersion = 1;
 
-/// The text of a result file, built up so that no result is serialised twice.
-class Document {
- public:
-  void add(const Result& result);
-  [[nodiscard]] std::string text(const RunContext& context, bool complete) const;
+/// A result as it stands in a file. A file that is saved often can keep these.
+std::string document_entry(const Result& result);
 
- private:
-  std::string results_;
-};
+/// The text of a result file.
+std::string document_text(const RunContext& context, bool complete,
+                          const std::vector<std::string_view>& entries);
+std::string document_text(const RunContext& context, bool complete,
+                          const std::vector<Result>& results);
 
 /// One result as one line of JSON.
 std::string json_line(const Result& result);

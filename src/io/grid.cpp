@@ -1,6 +1,7 @@
 #include "io/grid.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 namespace bench::io {
@@ -87,6 +88,22 @@ std::string render(const Grid& grid, Format format) {
   return join(aligned_lines(grid), "\n") + "\n";
 }
 
+std::string records_csv(const std::vector<Params::Entries>& records) {
+  Grid grid;
+  std::map<std::string, std::size_t> places;
+  for (const Params::Entries& record : records) {
+    Row& row = grid.rows.emplace_back();
+    for (const auto& [title, value] : record) {
+      const auto [place, is_new] = places.try_emplace(title, places.size());
+      if (is_new) grid.columns.push_back({title});
+      row.resize(places.size());
+      row[place->second] = to_string(value);
+    }
+  }
+  for (Row& row : grid.rows) row.resize(places.size());
+  return grid.rows.empty() ? "" : csv(grid);
+}
+
 std::string wrap(std::string_view text, std::string_view indent) {
   std::string wrapped;
   std::size_t used = 0;
@@ -110,6 +127,10 @@ std::string escape_markdown(std::string_view text) {
     escaped += letter;
   }
   return escaped;
+}
+
+std::string paragraph(std::string_view text, bool markdown) {
+  return markdown ? escape_markdown(text) + "\n\n" : wrap(text);
 }
 
 std::size_t text_width(std::string_view text) {

@@ -2,15 +2,17 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "bench/parameters.hpp"
 #include "model/names.hpp"
 
 namespace bench::io {
 
-enum class Format { table, json, jsonl, csv, markdown };
+enum class Format { table, json, jsonl, csv, markdown, gbench, github_action };
 
 inline constexpr std::size_t kPageWidth = 100;
 
@@ -38,11 +40,22 @@ std::vector<std::string> aligned_lines(const Grid& grid);
 /// `format` is table, csv or markdown.
 std::string render(const Grid& grid, Format format);
 
+/// A row for each record, and a column for each name that any of them has.
+std::string records_csv(const std::vector<Params::Entries>& records);
+
+template <class T>
+Value or_empty(const std::optional<T>& value) {
+  return value ? Value(*value) : Value();
+}
+
 /// Breaks `text` at spaces to fit the page, with `indent` before every line but the first.
 std::string wrap(std::string_view text, std::string_view indent = "  ");
 
 /// Makes `text` read as itself in Markdown, on one line.
 std::string escape_markdown(std::string_view text);
+
+/// `text` as a paragraph: wrapped, or escaped and followed by a blank line.
+std::string paragraph(std::string_view text, bool markdown);
 
 /// In characters, not bytes.
 std::size_t text_width(std::string_view text);
@@ -53,5 +66,5 @@ std::string printable(std::string text);
 }  // namespace bench::io
 
 template <>
-inline constexpr std::array bench::kNames<bench::io::Format>{"table", "json", "jsonl", "csv",
-                                                             "markdown"};
+inline constexpr std::array bench::kNames<bench::io::Format>{
+    "table", "json", "jsonl", "csv", "markdown", "gbench", "github-action"};

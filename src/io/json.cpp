@@ -35,12 +35,10 @@ Json json_of(const Value& value) {
       value);
 }
 
-Value value_from(const Json& json) {
-  if (json.is_null()) return {};
-  if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_integer()) return json.get<std::int64_t>();
-  if (json.is_number()) return json.get<double>();
-  return json.get<std::string>();
+Json json_of(const Params::Entries& entries) {
+  Json object = Json::object();
+  for (const auto& [name, value] : entries) object[name] = json_of(value);
+  return object;
 }
 
 }  // namespace bench::io

@@ -17,7 +17,7 @@ std::string compact(const Json& json);
 std::string pretty(const Json& json, int depth = 0);
 
 Json json_of(const Value& value);
-Value value_from(const Json& json);
+Json json_of(const Params::Entries& entries);
 
 template <class T>
 Json or_null(const std::optional<T>& value) {

@@ -1,8 +1,6 @@
 #include "io/result_csv.hpp"
 
 #include <algorithm>
-#include <map>
-#include <optional>
 
 #include "io/grid.hpp"
 
@@ -10,11 +8,6 @@ namespace bench::io {
 namespace {
 
 using Cells = Params::Entries;
-
-template <class T>
-Value or_empty(const std::optional<T>& value) {
-  return value ? Value(*value) : Value();
-}
 
 Cells case_cells(const CaseSpec& spec) {
   const Settings& settings = spec.settings;
@@ -54,6 +47,7 @@ Cells time_cells(const Result& result) {
   if (!result.timings) {
     for (auto& cell : cells) cell.second = {};
   }
+  if (result.rounds() > 1) cells.emplace_back("rounds", result.rounds());
   for (const auto& [name, stats] : timings.stages) {
     cells.emplace_back("stage_" + name + "_s", stats.median);
   }
@@ -72,6 +66,7 @@ Cells all_cells(const Result& result) {
                              {"bytes", result.work.bytes},
                              {"memory_bytes", result.memory.device_bytes},
                              {"warnings", join(result.warnings, " | ")}});
+  if (result.origin) cells.emplace_back("host", result.origin->host.name);
   for (auto& cell : time_cells(result)) cells.push_back(std::move(cell));
   for (const auto& named : result.metrics) {
     const bool taken = std::any_of(cells.begin(), cells.end(),
@@ -89,19 +84,10 @@ Cells all_cells(const Result& result) {
 }  // namespace
 
 std::string result_csv(const std::vector<Result>& results) {
-  Grid grid;
-  std::map<std::string, std::size_t> places;
-  for (const Result& result : results) {
-    Row& row = grid.rows.emplace_back();
-    for (const auto& [title, value] : all_cells(result)) {
-      const auto [place, is_new] = places.try_emplace(title, places.size());
-      if (is_new) grid.columns.push_back({title});
-      row.resize(places.size());
-      row[place->second] = to_string(value);
-    }
-  }
-  for (Row& row : grid.rows) row.resize(places.size());
-  return grid.rows.empty() ? "" : render(grid, Format::csv);
+  std::vector<Cells> records;
+  records.reserve(results.size());
+  for (const Result& result : results) records.push_back(all_cells(result));
+  return records_csv(records);
 }
 
 }  // namespace bench::io

@@ -1,4 +1,4 @@
-// Results to and from the format that docs/result.schema.json describes.
+// Results in the format that docs/result.schema.json describes.
 #pragma once
 
 #include "io/json.hpp"
@@ -10,9 +10,5 @@ Json json_of(const DeviceInfo& device);
 Json json_of(const CaseSpec& spec);
 Json json_of(const Result& result);
 Json json_of(const RunContext& context);
-
-/// Of the device, these read only the id, kind and name that a result holds.
-CaseSpec spec_from(const Json& json);
-Result result_from(const Json& json);
 
 }  // namespace bench::io

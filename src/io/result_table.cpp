@@ -104,16 +104,13 @@ class Sheet {
   std::vector<const CaseSpec*> specs_;
 };
 
-std::string paragraph(const std::string& text, TableStyle style) {
-  return style.markdown ? escape_markdown(text) + "\n\n" : wrap(text);
-}
-
 std::string heading(const std::vector<Result>& results, const CaseLabels& labels,
                     TableStyle style) {
   std::map<std::string, std::string> devices;
   for (const Result& result : results) devices[result.spec.device.id] = result.spec.device.name;
-  std::string text = paragraph(labels.shared(), style);
-  for (const auto& [id, name] : devices) text += paragraph(fmt::format("{}: {}", id, name), style);
+  std::string text = paragraph(labels.shared(), style.markdown);
+  for (const auto& [id, name] : devices)
+    text += paragraph(fmt::format("{}: {}", id, name), style.markdown);
   return style.markdown ? text : text + "\n";
 }
 
@@ -180,7 +177,7 @@ std::string reasons(const std::vector<Result>& results, const CaseLabels& labels
         cases.second > 1 ? fmt::format(" and {} more", cases.second - 1) : "";
     text += paragraph(fmt::format("{}{} {}: {}", labels.name(cases.first->spec), others,
                                   name_of(cases.first->status), reason),
-                      style);
+                      style.markdown);
   }
   return text.empty() ? "" : "\n" + text;
 }
@@ -188,9 +185,9 @@ std::string reasons(const std::vector<Result>& results, const CaseLabels& labels
 std::string summary_table(const Summary& summary, TableStyle style) {
   Grid grid{{}, summary.rows};
   for (const std::string& title : summary.columns) grid.columns.push_back({title, true});
-  std::string text = "\n" + paragraph(summary.title, style) +
+  std::string text = "\n" + paragraph(summary.title, style.markdown) +
                      render(grid, style.markdown ? Format::markdown : Format::table);
-  if (!summary.notes.empty()) text += "\n" + paragraph(join(summary.notes, " "), style);
+  if (!summary.notes.empty()) text += "\n" + paragraph(join(summary.notes, " "), style.markdown);
   return text;
 }
 

@@ -24,7 +24,6 @@ void catch_interrupts() {
   sigaction(SIGTERM, &stop, nullptr);
   const bool under_nohup = std::signal(SIGHUP, SIG_IGN) == SIG_IGN;
   if (!under_nohup) sigaction(SIGHUP, &stop, nullptr);
-  std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, how a worker ended would be lost.
 }
 
 bool interrupted() { return stop_requested; }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "harness/memory.hpp"
 #include "platform/inventory.hpp"
@@ -70,21 +71,20 @@ Result plan_case(const Workload& workload, const Description& description, const
 }
 
 std::vector<DeviceInfo> select_devices(const Request& request) {
-  platform::Inventory inventory(request.method.sysfs_root);
-  if (request.devices.empty() && (request.needs_one_case() || request.method.survey))
-    return {inventory.cpu()};
-  return inventory.select(request.devices);
+  const bool one = request.devices.empty() && (request.needs_one_case() || request.method.survey);
+  const std::pair asked{request.method.sysfs_root,
+                        one ? std::vector<std::string>{"cpu"} : request.devices};
+  // A suite or a search asks for the same ones again and again.
+  static std::map<std::remove_const_t<decltype(asked)>, std::vector<DeviceInfo>> found;
+  if (!found.contains(asked))
+    found.emplace(asked, platform::Inventory(asked.first).select(asked.second));
+  return found.at(asked);
 }
 
-}  // namespace
-
-Plan make_plan(const Workload& workload, const Request& request) {
+Plan plan_points(const Workload& workload, const Request& request,
+                 const std::vector<Point>& points) {
   const Description description = workload.describe();
-  const std::vector<Point> points = expand_sweep(workload, request);
-  if (std::all_of(points.begin(), points.end(), [](auto& p) { return !p.impossible.empty(); })) {
-    throw InputError(points.front().impossible);
-  }
-  Plan plan{{}, select_devices(request), request.method};
+  Plan plan{{}, select_devices(request), request.method.sysfs_root};
 
   double count = 0;
   for (const DeviceInfo& device : plan.devices) {
@@ -97,22 +97,46 @@ Plan make_plan(const Workload& workload, const Request& request) {
         "--save-input and --save-output take one case, but this is a sweep of {:.0f}", count));
   }
 
-  plan.cases.reserve(static_cast<std::size_t>(count));
+  plan.jobs.reserve(static_cast<std::size_t>(count));
   for (const Point& point : points) {
     for (const DeviceInfo& device : plan.devices) {
       for (const Impl impl : request.impls) {
         for (const Settings& settings : settings_for(device, request)) {
-          plan.cases.push_back(plan_case(workload, description, point,
-                                         {description.name, impl, point.params, device, settings}));
+          plan.jobs.push_back({plan_case(workload, description, point,
+                                         {description.name, impl, point.params, device, settings}),
+                               request.method});
         }
       }
     }
   }
-  const auto is_skipped = [](const Result& planned) { return planned.status == Status::skipped; };
-  if (std::all_of(plan.cases.begin(), plan.cases.end(), is_skipped)) {
-    throw InputError(plan.cases.front().reason);
-  }
   return plan;
+}
+
+}  // namespace
+
+std::vector<const CaseSpec*> Plan::specs() const {
+  std::vector<const CaseSpec*> all;
+  all.reserve(jobs.size());
+  for (const Job& job : jobs) all.push_back(&job.planned.spec);
+  return all;
+}
+
+void Plan::require_a_possible_case() const {
+  if (std::ranges::none_of(jobs, &Job::is_possible)) throw InputError(jobs.front().planned.reason);
+}
+
+Plan make_plan(const Workload& workload, const Request& request) {
+  const std::vector<Point> points = expand_sweep(workload, request);
+  if (std::all_of(points.begin(), points.end(), [](auto& p) { return !p.impossible.empty(); })) {
+    throw InputError(points.front().impossible);
+  }
+  Plan plan = plan_points(workload, request, points);
+  plan.require_a_possible_case();
+  return plan;
+}
+
+Plan make_partial_plan(const Workload& workload, const Request& request) {
+  return plan_points(workload, request, expand_sweep(workload, request));
 }
 
 }  // namespace bench::runner

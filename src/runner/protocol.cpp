@@ -1,6 +1,7 @@
 #include "runner/protocol.hpp"
 
 #include "io/result_json.hpp"
+#include "io/result_reader.hpp"
 
 namespace bench::runner {
 namespace {
@@ -41,7 +42,7 @@ std::string encode(const Job& job) {
 Job decode_job(const std::string& message) {
   const Json json = Json::from_cbor(message);
   Job job;
-  job.planned.spec = io::spec_from(json.at("spec"));
+  job.planned.spec = io::spec_from(io::Node(json)["spec"]);
   job.planned.work = {json.at("work").at(0), json.at("work").at(1)};
   job.planned.memory = {json.at("memory").at(0), json.at("memory").at(1)};
   DeviceInfo& device = job.planned.spec.device;
@@ -76,7 +77,7 @@ Reply decode_reply(const std::string& message) {
   if (json.contains("phase")) {
     return Progress{json.at("phase"), io::optional_from<double>(json.at("left_s"))};
   }
-  return Outcome{io::result_from(json.at("result")), json.at("fault"), json.at("libraries")};
+  return Outcome{io::result_from(io::Node(json)["result"]), json.at("fault"), json.at("libraries")};
 }
 
 }  // namespace bench::runner

@@ -6,14 +6,9 @@
 #include <string>
 #include <variant>
 
-#include "model/result.hpp"
+#include "runner/job.hpp"
 
 namespace bench::runner {
-
-struct Job {
-  Result planned;
-  Method method;
-};
 
 struct Progress {
   std::string phase;

@@ -1,5 +1,8 @@
 #include "runner/recorder.hpp"
 
+#include "harness/warnings.hpp"
+#include "io/document.hpp"
+#include "model/rounds.hpp"
 #include "platform/device.hpp"
 
 namespace bench::runner {
@@ -12,29 +15,58 @@ constexpr double kSavingShare = 0.05;
 Recorder::Recorder(RunContext context, std::optional<io::OutputFile> file)
     : context_(std::move(context)), file_(std::move(file)), start_s_(platform::now_s()) {}
 
-void Recorder::add(Result result, const LibraryVersions& libraries, bool started) {
-  started_ = started_ || started;
-  results_.push_back(std::move(result));
+void Recorder::add(std::size_t place, Result round, const Method& method) {
+  Entry& entry = entries_[place];
+  entry.rounds.push_back(std::move(round));
+  entry.whole = combine_rounds(entry.rounds);
+  if (entry.rounds.size() > 1) harness::review_rounds(entry.whole, method.stopping);
+  if (is_done(place, method)) entry.rounds = {};
+  entry.text.clear();
+  saved_ = false;
+}
+
+void Recorder::note_start(const LibraryVersions& libraries) {
+  started_ = true;
   context_.libraries.insert(libraries.begin(), libraries.end());
 }
 
 void Recorder::save_if_cheap() {
-  if (!started_ || saved_ == results_.size()) return;
+  if (!started_ || saved_) return;
   const double before_s = platform::now_s();
   if (!file_ || saving_s_ > kSavingShare * (before_s - start_s_) || file_->is_stream()) return;
-  file_->write(document(false));
-  saved_ = results_.size();
+  save(false);
   saving_s_ += platform::now_s() - before_s;
 }
 
 void Recorder::finish(bool complete) {
-  if (file_ && (started_ || !file_->exists() || file_->is_stream()))
-    file_->write(document(complete));
+  if (file_ && (started_ || !file_->exists() || file_->is_stream())) save(complete);
 }
 
-std::string Recorder::document(bool complete) {
-  for (; documented_ < results_.size(); ++documented_) document_.add(results_[documented_]);
-  return document_.text(context_, complete);
+const Result* Recorder::find(std::size_t place) const {
+  const auto found = entries_.find(place);
+  return found != entries_.end() ? &found->second.whole : nullptr;
+}
+
+bool Recorder::is_done(std::size_t place, const Method& method) const {
+  const Result* whole = find(place);
+  return whole != nullptr && (!whole->timings || whole->rounds() >= method.rounds);
+}
+
+std::vector<Result> Recorder::results() const {
+  std::vector<Result> all;
+  all.reserve(entries_.size());
+  for (const auto& [place, entry] : entries_) all.push_back(entry.whole);
+  return all;
+}
+
+void Recorder::save(bool complete) {
+  std::vector<std::string_view> texts;
+  for (auto& [place, entry] : entries_) {
+    if (entry.text.empty()) entry.text = io::document_entry(entry.whole);
+    texts.push_back(entry.text);
+  }
+  file_->write(io::document_text(context_, complete, texts));
+  saved_ = true;
 }
 
 }  // namespace bench::runner

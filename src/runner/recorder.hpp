@@ -1,22 +1,28 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "io/document.hpp"
 #include "io/output_file.hpp"
+#include "model/result.hpp"
 
 namespace bench::runner {
 
 /// Keeps a run's results, and keeps its result file up to date. An older file stays as it is until
 /// a case has started. Saving throws `InputError`.
+///
+/// Each case has a place, which is its number in the plan.
 class Recorder {
  public:
   Recorder(RunContext context, std::optional<io::OutputFile> file);
 
-  /// `started` is false for a case that was impossible or lacked a library.
-  void add(Result result, const LibraryVersions& libraries, bool started);
+  /// Adds a round, or several that an earlier run made, to the case at `place`.
+  void add(std::size_t place, Result round, const Method& method);
+
+  /// Says that a case was really measured, and what was loaded for it.
+  void note_start(const LibraryVersions& libraries);
 
   /// Saves any results not yet saved, while saving has taken under 5% of the time.
   void save_if_cheap();
@@ -24,16 +30,33 @@ class Recorder {
   /// Saves for the last time.
   void finish(bool complete);
 
-  [[nodiscard]] const std::vector<Result>& results() const { return results_; }
-  std::string document(bool complete);
+  /// All of a case's rounds as one result, or null.
+  [[nodiscard]] const Result* find(std::size_t place) const;
+
+  [[nodiscard]] std::int64_t rounds(std::size_t place) const {
+    return find(place) != nullptr ? find(place)->rounds() : 0;
+  }
+
+  /// Whether the case has all of its rounds, or can have no more.
+  [[nodiscard]] bool is_done(std::size_t place, const Method& method) const;
+
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  [[nodiscard]] std::vector<Result> results() const;
+  [[nodiscard]] const RunContext& context() const { return context_; }
 
  private:
+  struct Entry {
+    std::vector<Result> rounds;  // While there are more to come.
+    Result whole;
+    std::string text;  // Empty until it is saved.
+  };
+
+  void save(bool complete);
+
   RunContext context_;
   std::optional<io::OutputFile> file_;
-  std::vector<Result> results_;
-  io::Document document_;
-  std::size_t documented_ = 0;
-  std::size_t saved_ = 0;
+  std::map<std::size_t, Entry> entries_;
+  bool saved_ = true;
   bool started_ = false;
   double start_s_;
   double saving_s_ = 0;

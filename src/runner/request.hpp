@@ -22,8 +22,8 @@ struct Request {
   std::uint64_t seed = 0;
   std::optional<std::string> input;
   Method method;
+  bool first_defaults = false;  ///< Defaults that are lists give only their first value.
 
-  /// Defaults that are lists then give only their first value.
   [[nodiscard]] bool needs_one_case() const {
     return !method.save_input.empty() || !method.save_output.empty();
   }

@@ -9,18 +9,19 @@ constexpr int kTickMs = 250;
 
 }  // namespace
 
-Runner::~Runner() {
+void Runner::replace_worker() {
   if (worker_ && busy_) worker_->kill();
+  worker_.reset();
 }
 
-std::optional<Outcome> Runner::run(const Result& planned, const Method& method,
-                                   const Listener& listener) {
+std::optional<Outcome> Runner::run(const Job& job, const Listener& listener) {
+  const Result& planned = job.planned;
   if (interrupted()) return std::nullopt;
   if (planned.status == Status::skipped) return Outcome{planned, Fault::none, {}};
   if (worker_ && worker_->cpus() != planned.spec.device.cpus) worker_.reset();
   if (!worker_) worker_ = std::make_unique<WorkerProcess>(planned.spec.device.cpus);
 
-  worker_->channel().send(encode(Job{planned, method}));
+  worker_->channel().send(encode(job));
   busy_ = true;
   while (!interrupted()) {
     if (!worker_->channel().wait(kTickMs)) {
@@ -30,7 +31,8 @@ std::optional<Outcome> Runner::run(const Result& planned, const Method& method,
     const std::optional<std::string> message = worker_->channel().receive();
     if (!message) {
       Outcome outcome{planned, Fault::poisoned, {}};
-      outcome.result.withhold(Status::failed, worker_->kill());
+      worker_->kill();
+      outcome.result.withhold(Status::failed, worker_->how_it_ended());
       worker_.reset();
       return outcome;
     }

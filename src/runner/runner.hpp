@@ -14,7 +14,7 @@ namespace bench::runner {
 class Runner {
  public:
   Runner() = default;
-  ~Runner();
+  ~Runner() { replace_worker(); }
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
 
@@ -22,7 +22,10 @@ class Runner {
   using Listener = std::function<void(const Progress* news)>;
 
   /// Empty if the user interrupts the case.
-  std::optional<Outcome> run(const Result& planned, const Method& method, const Listener& listener);
+  std::optional<Outcome> run(const Job& job, const Listener& listener);
+
+  /// Has the next case run in a fresh process.
+  void replace_worker();
 
  private:
   std::unique_ptr<WorkerProcess> worker_;

@@ -42,7 +42,7 @@ std::vector<Axis> axes_of(const Description& description, const Request& request
     }
     axis.values = parse_axis(
         parameter, axis.given ? typed->second : default_of(parameter, description, request));
-    if (!axis.given && request.needs_one_case()) axis.values.resize(1);
+    if (!axis.given && (request.first_defaults || request.needs_one_case())) axis.values.resize(1);
     axes.push_back(std::move(axis));
   }
   return axes;

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "runner/channel.hpp"
+#include "runner/child_process.hpp"
 
 namespace bench::runner {
 
@@ -24,15 +23,15 @@ class WorkerProcess {
   [[nodiscard]] const Channel& channel() const { return *channel_; }
   [[nodiscard]] const std::vector<int>& cpus() const { return cpus_; }
 
-  /// Ends the worker if it still lives, and says how it ended.
-  std::string kill();
+  void kill() const;
+
+  /// Waits for its end.
+  [[nodiscard]] std::string how_it_ended() const;
 
  private:
-  int reap();
-
   std::vector<int> cpus_;
   std::optional<Channel> channel_;
-  pid_t pid_ = 0;
+  std::optional<ChildProcess> process_;
 };
 
 }  // namespace bench::runner

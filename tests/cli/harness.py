@@ -15,16 +15,16 @@ QUICK = "--warmup 1 --reps 3"
 SMALL_DECAY = "decay --batch 3 --rows 5 --cols 7 --steps 50"
 
 
-def command(line, *more):
+def command(line, *more, program="bench"):
     """`line` is split at spaces, and `more` is passed as it is."""
-    program = "bench-rigged" if line.startswith("rigged") else "bench"
+    program = "bench-rigged" if line.startswith("rigged") else program
     return [str(PROGRAMS / program), *line.split(), *map(str, more)]
 
 
-def run(line, *more, code=0, prefix=(), env=None, **options):
+def run(line, *more, code=0, prefix=(), env=None, program="bench", **options):
     options.setdefault("stdout", subprocess.PIPE)
     done = subprocess.run(
-        [*prefix, *command(line, *more)],
+        [*prefix, *command(line, *more, program=program)],
         stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
@@ -32,7 +32,7 @@ def run(line, *more, code=0, prefix=(), env=None, **options):
         env={**os.environ, **(env or {})},
         **options,
     )
-    assert done.returncode == code, done.stderr
+    assert code is None or done.returncode == code, done.stderr
     return done
 
 

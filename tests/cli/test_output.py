@@ -33,6 +33,7 @@ def closed(schema):
         (f"{SMALL_DECAY} --trace --impl all --reps 1 --transfer pinned --cache warm,cold", 0),
         ("matmul --size 17 --reps 1500 --no-verify", 0),
         ("matmul --dry-run", 0),
+        ("run smoke --filter precoding --rounds 2 --shard 1/2", 0),
     ],
 )
 def test_documents_follow_the_schema(line, code):

@@ -1,4 +1,7 @@
 // The command line with one more workload: decay, with a kernel that misbehaves as --fault says.
+#include <sched.h>
+#include <unistd.h>
+
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -31,6 +34,14 @@ void wait_for([[maybe_unused]] void* stream) {
 #endif
 }
 
+bool has_runners_first_cpu() {
+  cpu_set_t runners{};
+  sched_getaffinity(getppid(), sizeof(runners), &runners);
+  int first = 0;
+  while (first < CPU_SETSIZE - 1 && !CPU_ISSET(first, &runners)) ++first;
+  return sched_getcpu() == first;
+}
+
 class Rigged final : public workloads::Decay {
  public:
   [[nodiscard]] Description describe() const override {
@@ -47,7 +58,7 @@ class Rigged final : public workloads::Decay {
          .kind = Parameter::Kind::choice,
          .default_value = "none",
          .choices = {"none", "wrong", "skips-early", "idles", "crashes", "throws", "lacks-library",
-                     "strays", "waits", "chatters", "sleeps", "hangs"}});
+                     "strays", "waits", "chatters", "sleeps", "hangs", "first-core-lags"}});
     return description;
   }
 
@@ -61,18 +72,21 @@ class Rigged final : public workloads::Decay {
                          task.params.integer("steps"),
                          0};
     if (fault == "lacks-library") throw UnavailableError("libimaginary is unavailable");
-    if (fault == "chatters") std::puts("a library's chatter");
+    if (fault == "chatters") std::printf("a library's chatter in %d\n", getpid());
     if (fault == "wrong") --decay.steps;
     if (fault == "strays") decay.state += std::int64_t{1} << 40;
     if (fault == "skips-early") {
       decay.input += decay.steps - 500;
       decay.steps = 500;
     }
-    return [fault, decay, stream = context.stream(), runs = 0](Call&) mutable {
+    // From 40 rows on, the runner's first CPU is the slower, and below that the others are.
+    const bool lags = fault == "first-core-lags" &&
+                      (task.params.integer("rows") >= 40) == has_runners_first_cpu();
+    return [fault, lags, decay, stream = context.stream(), runs = 0](Call&) mutable {
       if (fault == "idles" && runs++ > 0) return;
       if (fault == "crashes") std::raise(SIGABRT);
       if (fault == "throws") throw std::runtime_error("the kernel gave up");
-      if (fault == "sleeps") std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      if (fault == "sleeps" || lags) std::this_thread::sleep_for(std::chrono::milliseconds(20));
       if (fault == "hangs") std::this_thread::sleep_for(std::chrono::hours(1));
       advance(decay, stream);
       if (fault == "waits") wait_for(stream);

@@ -5,7 +5,7 @@
 namespace bench::workloads {
 
 /// The Gauss-Newton product of Hessian-free training, for feed-forward and recurrent networks.
-class Curvature final : public Workload {
+class Curvature : public Workload {
  public:
   [[nodiscard]] Description describe() const override;
   void adopt(const InputShapes& file, Params& params) const override;

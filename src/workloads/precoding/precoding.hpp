@@ -5,7 +5,7 @@
 namespace bench::workloads {
 
 /// OLP-GNN: from a cell-free MIMO channel to a precoder, through a graph transformer.
-class Precoding final : public Workload {
+class Precoding : public Workload {
  public:
   [[nodiscard]] Description describe() const override;
   void adopt(const InputShapes& file, Params& params) const override;

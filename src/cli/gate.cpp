@@ -1,0 +1,46 @@
+#include "cli/gate.hpp"
+
+#include "cli/console.hpp"
+#include "io/comparison_report.hpp"
+#include "io/output_file.hpp"
+#include "model/identity.hpp"
+#include "runner/axis.hpp"
+
+namespace bench::cli {
+namespace {
+
+std::string example_of(const Comparison& comparison, bool old_side) {
+  for (const ComparedCase& item : comparison.cases) {
+    if ((item.verdict == Verdict::missing) == old_side)
+      return "'" + full_name(item.spec) + "' on " + item.spec.device.name;
+  }
+  return "none that ran";
+}
+
+}  // namespace
+
+Options gate_options() {
+  return {{"tolerance", "PCT", "The least change that counts [5%]", "Judging"},
+          {"strict", "", "Also fail for a case that is inconclusive or missing", "Judging"},
+          format_option(kReportFormats)};
+}
+
+Comparison read_gate(const Arguments& arguments) {
+  Comparison rules;
+  with_option(arguments, "tolerance",
+              [&](const std::string& text) { rules.tolerance = runner::parse_percentage(text); });
+  rules.strict = arguments.has("strict");
+  return rules;
+}
+
+int close_gate(const Comparison& comparison, io::Format format) {
+  if (comparison.matched == 0) {
+    throw InputError("no case matches: of their cases, OLD has " + example_of(comparison, true) +
+                     ", and NEW has " + example_of(comparison, false));
+  }
+  io::print(io::comparison_report(comparison, format));
+  for (const std::string& warning : comparison.warnings) report_warning(warning);
+  return comparison.passes() ? kDone : kAnswerIsNo;
+}
+
+}  // namespace bench::cli

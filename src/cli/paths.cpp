@@ -1,0 +1,39 @@
+#include "cli/paths.hpp"
+
+#include <set>
+
+#include "model/text.hpp"
+
+namespace bench::cli {
+
+std::optional<io::OutputFile> Paths::writes(const Arguments& arguments, const std::string& option) {
+  if (!arguments.has(option)) return std::nullopt;
+  written_.emplace_back(flag_name(option), arguments.get(option));
+  return io::OutputFile(arguments.get(option));
+}
+
+void Paths::add_arrays(const Description& workload, const Arguments& arguments) {
+  if (arguments.has("input")) reads("--input", arguments.get("input"));
+  for (const Parameter& parameter : workload.parameters) {
+    if (parameter.kind == Parameter::Kind::file && arguments.has(parameter.name))
+      reads(flag_name(parameter.name), arguments.get(parameter.name));
+  }
+  for (const char* option : {"save_input", "save_output"}) {
+    const std::optional<io::OutputFile> file = writes(arguments, option);
+    if (file && file->is_stream()) file->fail("it is not a regular file");
+  }
+}
+
+void Paths::check() const {
+  std::set earlier(read_.begin(), read_.end());
+  for (const auto& written : written_) {
+    const io::OutputFile file(written.second);
+    for (const auto& [role, path] : earlier) {
+      if (file.is_same_as(path)) file.fail("it is also the file of " + role);
+    }
+    file.check();
+    earlier.insert(written);
+  }
+}
+
+}  // namespace bench::cli

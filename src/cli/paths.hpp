@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bench/workload.hpp"
+#include "cli/command.hpp"
+#include "io/output_file.hpp"
+
+namespace bench::cli {
+
+/// The files of a run. It finds one that cannot be written, or that would overwrite another of
+/// them, before any time is spent.
+class Paths {
+ public:
+  void reads(const std::string& role, const std::string& path) { read_.emplace_back(role, path); }
+
+  /// Adds the file of the option, if that was given, and returns it.
+  std::optional<io::OutputFile> writes(const Arguments& arguments, const std::string& option);
+
+  /// Adds the arrays and weights that a workload's options read and write.
+  void add_arrays(const Description& workload, const Arguments& arguments);
+
+  /// Throws `InputError`.
+  void check() const;
+
+ private:
+  std::vector<std::pair<std::string, std::string>> read_;
+  std::vector<std::pair<std::string, std::string>> written_;
+};
+
+}  // namespace bench::cli

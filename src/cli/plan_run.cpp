@@ -1,0 +1,102 @@
+#include "cli/plan_run.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/result_output.hpp"
+#include "cli/session.hpp"
+#include "io/case_labels.hpp"
+#include "io/document.hpp"
+#include "runner/interrupt.hpp"
+
+namespace bench::cli {
+namespace {
+
+std::vector<std::size_t> unfinished(const runner::Plan& plan, const runner::Recorder& recorder) {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
+    if (!recorder.is_done(i, plan.jobs[i].method)) places.push_back(i);
+  }
+  return places;
+}
+
+std::size_t rounds_left(const runner::Plan& plan, const runner::Recorder& recorder) {
+  std::size_t left = 0;
+  for (const std::size_t place : unfinished(plan, recorder)) {
+    const runner::Job& job = plan.jobs[place];
+    if (job.is_possible()) left += job.method.rounds - recorder.rounds(place);
+  }
+  return left;
+}
+
+// Going through all the cases before coming back to any spreads each case's rounds over the whole
+// run, so that a slow spell of the machine cannot take them all.
+void measure_rounds(const runner::Plan& plan, Session& session, io::Format format) {
+  const io::SuiteLabels labels(plan.specs());
+  const runner::Recorder& recorder = session.recorder();
+  const auto print_if_done = [&](std::size_t place) {
+    if (format != io::Format::jsonl || !recorder.is_done(place, plan.jobs[place].method)) return;
+    session.progress().clear();
+    io::print(io::json_line(*recorder.find(place)));
+  };
+  for (std::size_t place = 0; place < plan.jobs.size(); ++place) print_if_done(place);
+  while (!unfinished(plan, recorder).empty()) {
+    session.runner().replace_worker();
+    session.progress().expect(rounds_left(plan, recorder));
+    for (const std::size_t place : unfinished(plan, recorder)) {
+      const runner::Job& job = plan.jobs[place];
+      if (!session.measure(place, job, labels.name(job.planned.spec))) return;
+      print_if_done(place);
+    }
+  }
+}
+
+bool report_missed_deadlines(const std::vector<Result>& results) {
+  const io::SuiteLabels labels(io::specs_of(results));
+  bool late = false;
+  for (const Result& result : results) {
+    if (result.meets_deadline().value_or(true)) continue;
+    late = true;
+    report_note(fmt::format("{}: missed the deadline of {}: p99 is {}", labels.name(result.spec),
+                            format_duration(std::get<double>(result.metrics.at(kDeadlineMetric))),
+                            format_duration(*result.timings->time_s.p99)));
+  }
+  return late;
+}
+
+}  // namespace
+
+int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recorder recorder,
+             io::Format format) {
+  Session session(std::move(recorder));
+  session.attempt([&] { measure_rounds(plan, session, format); });
+  const std::size_t left = unfinished(plan, session.recorder()).size();
+  const std::vector<Result> results = session.recorder().results();
+  if (session.finish(left == 0)) {
+    session.attempt([&] {
+      print_results(session.recorder().context(), left == 0, results, workloads, format);
+    });
+  }
+  report_warnings(results);
+  const int code = session.exit_code(report_missed_deadlines(results));
+  if (runner::interrupted()) {
+    report_note(
+        fmt::format("interrupted after {} of {} cases", plan.jobs.size() - left, plan.jobs.size()));
+  }
+  return code;
+}
+
+int list_plan(const runner::Plan& plan, const RunContext& context, io::Format format) {
+  std::vector<Result> results;
+  results.reserve(plan.jobs.size());
+  for (const runner::Job& job : plan.jobs) {
+    results.push_back(job.planned);
+    if (job.is_possible()) results.back().withhold(Status::skipped, kDryRunReason);
+    if (format == io::Format::jsonl) io::print(io::json_line(results.back()));
+  }
+  print_results(context, false, results, {}, format);
+  return kDone;
+}
+
+}  // namespace bench::cli

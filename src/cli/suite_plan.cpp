@@ -1,0 +1,201 @@
+#include "cli/suite_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+#include <filesystem>
+#include <set>
+
+#include "cli/result_output.hpp"
+#include "model/identity.hpp"
+#include "runner/selection.hpp"
+#include "runner/sweep.hpp"
+
+namespace bench::cli {
+namespace {
+
+const Option* find_option(const Options& options, const std::string& name) {
+  const auto found = std::ranges::find(options, name, &Option::name);
+  return found != options.end() ? &*found : nullptr;
+}
+
+[[noreturn]] void refuse_key(const char* kind, const std::string& name, const Options& known) {
+  std::vector<std::string> names;
+  for (const Option& option : known) names.push_back(option.name);
+  throw InputError(fmt::format("unknown {} '{}'; {}", kind, name, suggest(name, names)));
+}
+
+// Null and false take back what the defaults gave.
+void apply_key(const io::Suite& suite, const Option& option, const io::SuiteValue& value,
+               Arguments& arguments) {
+  arguments.options.erase(option.name);
+  if (value.empty()) return;
+  std::string text = join(value, ",");
+  if (value.size() > 1 && !option.is_list && option.name != "choices")
+    throw InputError(fmt::format("'{}' takes one value, not a list", option.name));
+  if (text.empty()) throw InputError(fmt::format("'{}' needs a value", option.name));
+  if (option.value_name.empty() && text != "true") {
+    if (text == "false") return;
+    throw InputError(fmt::format("'{}' must be true or false, not '{}'", option.name, text));
+  }
+  if (option.value_name == "FILE" || option.value_name == "DIR")
+    text = std::filesystem::path(suite.folder) / text;
+  arguments.options[option.name] = text;
+}
+
+template <class Step>
+void within(const io::Suite& suite, const std::string& place, const Step& step) {
+  try {
+    step();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}, {}: {}", suite.name, place, error.what()));
+  }
+}
+
+const Workload& workload_of(const io::Suite& suite, const io::SuiteEntry& entry,
+                            const Workloads& workloads) {
+  const std::optional<std::string>& name =
+      entry.workload ? entry.workload : suite.defaults.workload;
+  if (const Workload* found = name ? find_workload(workloads, *name) : nullptr) return *found;
+  std::vector<std::string> names;
+  for (const auto& workload : workloads) names.push_back(workload->describe().name);
+  if (name)
+    throw InputError(fmt::format("unknown workload '{}'; {}", *name, suggest(*name, names)));
+  for (const auto& [key, value] : entry.options) {
+    if (!closest(key, {"workload"}).empty()) refuse_key("key", key, {{"workload", "", ""}});
+  }
+  throw InputError("'workload' is missing; choose from " + join(names, ", "));
+}
+
+// What may stand beside "params", for suggestions.
+Options known_keys(const Options& parameters) {
+  return Options{{"workload", "", ""}, {"params", "", ""}} + setting_options() + method_options() +
+         whole_run_options() + parameters;
+}
+
+void check_keys(const io::SuiteEntry& entry, const Options& parameters) {
+  for (const auto& [name, value] : entry.params) {
+    if (entry.options.contains(name)) throw InputError(fmt::format("'{}' is given twice", name));
+    if (find_option(parameters, name) != nullptr) continue;
+    if (find_option(known_keys({}), name) != nullptr)
+      throw InputError(fmt::format("'{}' is an option, so it goes beside 'params'", name));
+    refuse_key("parameter", name, parameters);
+  }
+  const Options known = known_keys(parameters);
+  for (const auto& [name, value] : entry.options) {
+    if (find_option(known, name) == nullptr) refuse_key("key", name, known);
+  }
+}
+
+// A default parameter applies to the workloads that have it.
+Arguments arguments_of(const io::Suite& suite, const io::SuiteEntry& entry,
+                       const Description& workload, Arguments arguments) {
+  check_keys(entry, parameter_options(workload));
+  for (const Option& option : whole_run_options()) {
+    if (entry.options.contains(option.name))
+      throw InputError(
+          fmt::format("'{}' is for the whole run, so it goes in 'defaults'", option.name));
+  }
+  const Options options = parameter_options(workload) + setting_options() + method_options();
+  for (const io::SuiteKeys* keys :
+       {&suite.defaults.options, &suite.defaults.params, &entry.options, &entry.params}) {
+    for (const auto& [name, value] : *keys) {
+      if (const Option* option = find_option(options, name))
+        apply_key(suite, *option, value, arguments);
+    }
+  }
+  return arguments;
+}
+
+class PlanBuilder {
+ public:
+  // A missing device is held back, because a fault further on in the suite outranks it.
+  void add(const Workload& workload, const runner::Request& request) {
+    try {
+      runner::Plan part = runner::make_partial_plan(workload, request);
+      plan_.sysfs_root = part.sysfs_root;
+      for (const DeviceInfo& device : part.devices) {
+        if (std::ranges::count(plan_.devices, device.id, &DeviceInfo::id) == 0)
+          plan_.devices.push_back(device);
+      }
+      for (runner::Job& job : part.jobs) {
+        if (names_.insert(full_name(job.planned.spec)).second) plan_.jobs.push_back(std::move(job));
+      }
+      runner::limit_cases(static_cast<double>(plan_.jobs.size()));
+    } catch (const UnavailableError&) {
+      if (!missing_) missing_ = std::current_exception();
+    }
+  }
+
+  runner::Plan take() {
+    if (missing_) std::rethrow_exception(missing_);
+    return std::move(plan_);
+  }
+
+ private:
+  runner::Plan plan_;
+  std::set<std::string> names_;
+  std::exception_ptr missing_;
+};
+
+}  // namespace
+
+Operand suite_operand() {
+  return {"SUITE", "A JSON file, or one of " + join(io::installed_suite_names(), ", ")};
+}
+
+Options whole_run_options() {
+  return Options{{"filter", "TEXT", "Only the cases that have these words, as in 'matmul m=64'",
+                  "Cases"},
+                 {"shard", "I/N", "Only the Ith of N parts, counted from 1", "Cases"},
+                 {"resume", "", "Keep the cases that the --out file already has", "Cases"}} +
+         output_options();
+}
+
+Arguments with_whole_run_options(const io::Suite& suite, Arguments arguments) {
+  within(suite, "defaults", [&] {
+    for (const Option& option : whole_run_options()) {
+      const auto value = suite.defaults.options.find(option.name);
+      if (value != suite.defaults.options.end() && !arguments.has(option.name))
+        apply_key(suite, option, value->second, arguments);
+    }
+  });
+  return arguments;
+}
+
+runner::Plan plan_suite(const io::Suite& suite, const Workloads& workloads,
+                        const Arguments& arguments, Paths& paths,
+                        const std::map<std::string, std::string>& fallbacks) {
+  read_request({}, arguments);  // A fault on the command line is not the suite's.
+  paths.reads("SUITE", suite.name);
+  const auto place = [](std::size_t i) { return fmt::format("case {}", i + 1); };
+  std::vector<const Workload*> chosen;
+  Options parameters;
+  for (const io::SuiteEntry& entry : suite.cases) {
+    within(suite, place(chosen.size()), [&] {
+      const Workload* workload = &workload_of(suite, entry, workloads);
+      if (std::ranges::count(chosen, workload) == 0)
+        parameters = parameters + parameter_options(workload->describe());
+      chosen.push_back(workload);
+    });
+  }
+  within(suite, "defaults", [&] { check_keys(suite.defaults, parameters); });
+
+  PlanBuilder builder;
+  for (std::size_t i = 0; i < suite.cases.size(); ++i) {
+    within(suite, place(i), [&] {
+      const Description description = chosen[i]->describe();
+      Arguments own = arguments_of(suite, suite.cases[i], description, {fallbacks, {}, {}});
+      for (const auto& [name, text] : arguments.options) own.options[name] = text;
+      paths.add_arrays(description, own);
+      builder.add(*chosen[i], read_request(description, own));
+    });
+  }
+  runner::Plan plan = builder.take();
+  if (arguments.has("filter")) runner::filter(plan, arguments.get("filter"));
+  plan.require_a_possible_case();
+  return plan;
+}
+
+}  // namespace bench::cli

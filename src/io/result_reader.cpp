@@ -1,0 +1,207 @@
+#include "io/result_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/document.hpp"
+#include "io/text_file.hpp"
+
+namespace bench::io {
+namespace {
+
+constexpr std::int64_t kLargestCount = 1'000'000'000'000;
+
+std::string text_or_empty(const Node& node) { return node.maybe(&Node::text).value_or(""); }
+double amount_or_zero(const Node& node) { return node.maybe(&Node::amount).value_or(0); }
+std::int64_t count_or_zero(const Node& node) { return node.maybe(&Node::count).value_or(0); }
+
+int small_count(const Node& node) {
+  if (count_or_zero(node) > INT32_MAX) node.expected("under 2^31");
+  return static_cast<int>(count_or_zero(node));
+}
+
+// What is missing comes from the samples, or else from the median.
+Statistics statistics_from(const Node& node) {
+  const double median = node["median"].amount();
+  std::vector<double> samples = node["samples"].list(&Node::amount);
+  if (samples.empty()) samples = {median};
+  Statistics stats = summarise(samples);
+  stats.median = median;
+  for (const auto& [key, figure] : {std::pair{"mean", &stats.mean},
+                                    {"min", &stats.min},
+                                    {"max", &stats.max},
+                                    {"p25", &stats.p25},
+                                    {"p75", &stats.p75}}) {
+    *figure = node[key].maybe(&Node::amount).value_or(*figure);
+  }
+  stats.std = node["std"].maybe(&Node::amount);
+  stats.p99 = node["p99"].maybe(&Node::amount);
+  if (const Node ci95 = node["ci95"]; !ci95.is_null()) {
+    const std::vector<double> ends = ci95.list(&Node::amount);
+    if (ends.size() != 2 || ends[0] > ends[1]) ci95.expected("two numbers in order");
+    stats.ci95 = {ends[0], ends[1]};
+  }
+  stats.count = std::clamp(count_or_zero(node["count"]), stats.count, kLargestCount);
+  stats.runs_per_sample = std::max<std::int64_t>(count_or_zero(node["runs_per_sample"]), 1);
+  stats.rounds = node["rounds"].list(&Node::amount);
+  return stats;
+}
+
+Timings timings_from(const Node& node) {
+  Timings timings;
+  timings.time_s = statistics_from(node["time_s"]);
+  const Node host = node["host_time_s"];
+  timings.host_time_s = host.is_null() ? timings.time_s : statistics_from(host);
+  for (const auto& [name, stage] : node["stages"].members())
+    timings.stages.emplace_back(name, statistics_from(stage));
+  timings.timer = node["timer"].maybe(&Node::choice<Timer>).value_or(Timer::host);
+  timings.warmup_runs = count_or_zero(node["warmup_runs"]);
+  timings.setup_s = amount_or_zero(node["setup_s"]);
+  return timings;
+}
+
+Check check_from(const Node& node) {
+  return {text_or_empty(node["name"]), node["passed"].flag(), node["error"].maybe(&Node::amount),
+          amount_or_zero(node["tolerance"]), amount_or_zero(node["coverage"])};
+}
+
+Metrics metrics_from(const Node& node) {
+  Metrics metrics;
+  for (const auto& [name, metric] : node.members()) {
+    const Json& json = metric.json();
+    if (json.is_string()) metrics[name] = metric.text();
+    if (json.is_number_integer()) metrics[name] = json.get<std::int64_t>();
+    if (json.is_number_float()) metrics[name] = metric.number();
+    if (!json.is_array()) continue;
+    std::vector<double> values;
+    for (const Node& item : metric.items())
+      values.push_back(item.maybe(&Node::number).value_or(NAN));
+    metrics[name] = std::move(values);
+  }
+  return metrics;
+}
+
+DeviceInfo device_from(const Node& node) {
+  DeviceInfo device;
+  device.id = node["id"].text();
+  device.kind = node["kind"].choice<DeviceKind>();
+  device.name = text_or_empty(node["name"]);
+  device.memory_bytes = count_or_zero(node["memory_bytes"]);
+  device.cache_bytes = count_or_zero(node["cache_bytes"]);
+  for (const Node& cpu : node["cpus"].items()) device.cpus.push_back(small_count(cpu));
+  device.usable_threads = std::max(small_count(node["usable_threads"]), 1);
+  device.multiprocessors = small_count(node["multiprocessors"]);
+  device.compute_capability = text_or_empty(node["compute_capability"]);
+  device.driver = text_or_empty(node["driver"]);
+  return device;
+}
+
+SuitePart suite_part_from(const Node& node) {
+  SuitePart part{text_or_empty(node["name"]), text_or_empty(node["fingerprint"]),
+                 node["shards"].list(&Node::count), node["shard_count"].count(),
+                 node["lacks_only_shards"].maybe(&Node::flag).value_or(false)};
+  if (part.shard_count > kMostShards)
+    node["shard_count"].expected(fmt::format("at most {}", kMostShards));
+  for (const Node& shard : node["shards"].items()) {
+    if (shard.count() < 1 || shard.count() > part.shard_count) shard.expected("1 to shard_count");
+  }
+  return part;
+}
+
+RunContext context_from(const Node& node) {
+  RunContext context;
+  context.version = text_or_empty(node["version"]);
+  context.commit = text_or_empty(node["commit"]);
+  context.build_type = text_or_empty(node["build_type"]);
+  context.compiler = text_or_empty(node["compiler"]);
+  context.command = node["command"].list(&Node::text);
+  context.date = text_or_empty(node["date"]);
+  const Node host = node["host"];
+  context.host = {text_or_empty(host["name"]),         text_or_empty(host["os"]),
+                  text_or_empty(host["cpu"]),          text_or_empty(host["simd"]),
+                  small_count(host["usable_threads"]), count_or_zero(host["memory_bytes"])};
+  for (const Node& device : node["devices"].items()) context.devices.push_back(device_from(device));
+  for (const auto& [name, version] : node["libraries"].members())
+    context.libraries[name] = text_or_empty(version);
+  if (!node["suite"].is_null()) context.suite = suite_part_from(node["suite"]);
+  return context;
+}
+
+void require_our_format(const Json& json) {
+  if (!json.is_object() || !json.contains("schema_version")) {
+    const char* kind = json.contains("benchmarks") ? "is in Google Benchmark's format"
+                       : json.contains("cases")    ? "is a suite"
+                                                   : "has no schema_version";
+    throw InputError(
+        fmt::format("it {}, so it is not a result file such as bench writes with -o", kind));
+  }
+  const Node version = Node(json)["schema_version"];
+  if (version.count() > kSchemaVersion) {
+    throw InputError(fmt::format(
+        "its schema_version is {}, and this bench reads up to {}; use a newer version of bench",
+        version.count(), kSchemaVersion));
+  }
+  if (version.count() < 1) version.expected("at least 1");
+  if (!Node(json)["results"].json().is_array()) Node(json)["results"].expected("an array");
+}
+
+}  // namespace
+
+ResultFile read_result_file(const std::string& path) {
+  return parse_result_file(read_text_file(path), path);
+}
+
+ResultFile parse_result_file(const std::string& text, const std::string& name) {
+  try {
+    if (text.starts_with("{\"workload\":"))
+      throw InputError("it is JSON Lines, which has no context; save results with -o");
+    ResultFile file{name, false, {}, {}, parse_json(text)};
+    require_our_format(file.json);
+    const Node top(file.json);
+    file.complete = top["complete"].flag();
+    file.context = context_from(top["context"]);
+    for (const Node& result : top["results"].items()) file.results.push_back(result_from(result));
+    return file;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot read {}: {}", name, error.what()));
+  }
+}
+
+CaseSpec spec_from(const Node& node) {
+  CaseSpec spec;
+  spec.workload = node["workload"].text();
+  spec.impl = node["impl"].choice<Impl>();
+  for (const auto& [name, param] : node["params"].members()) spec.params.set(name, param.value());
+  spec.device = device_from(node["device"]);
+  const Node settings = node["settings"];
+  if (!settings["threads"].is_null()) spec.settings.threads = small_count(settings["threads"]);
+  spec.settings.cache = settings["cache"].maybe(&Node::choice<Cache>).value_or(Cache::warm);
+  spec.settings.clock = settings["clock"].maybe(&Node::choice<Clock>).value_or(Clock::device);
+  spec.settings.transfer = settings["transfer"].maybe(&Node::choice<Transfer>);
+  spec.settings.seed = count_or_zero(settings["seed"]);
+  spec.settings.input = settings["input"].maybe(&Node::text);
+  return spec;
+}
+
+Result result_from(const Node& node) {
+  Result result;
+  result.spec = spec_from(node);
+  result.status = node["status"].choice<Status>();
+  result.reason = text_or_empty(node["reason"]);
+  const Node verification = node["verification"];
+  for (const Node& check : verification["checks"].items())
+    result.checks.push_back(check_from(check));
+  if (result.checks.empty() && !verification["passed"].is_null())
+    result.checks.push_back(check_from(verification));
+  if (result.status == Status::ok) result.timings = timings_from(node);
+  result.work = {amount_or_zero(node["work"]["flops"]), amount_or_zero(node["work"]["bytes"])};
+  result.memory = {count_or_zero(node["memory_bytes"]), count_or_zero(node["host_memory_bytes"])};
+  result.metrics = metrics_from(node["metrics"]);
+  result.warnings = node["warnings"].list(&Node::text);
+  if (!node["context"].is_null())
+    result.origin = std::make_shared<RunContext>(context_from(node["context"]));
+  return result;
+}
+
+}  // namespace bench::io

@@ -1,0 +1,211 @@
+#include "io/threshold_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "io/json.hpp"
+
+namespace bench::io {
+namespace {
+
+using Rows = std::span<const ThresholdRow>;
+
+std::string crossover_text(const ThresholdRow& row) {
+  const Duel* crossover = row.crossover();
+  return crossover != nullptr ? to_string(crossover->at) : "none";
+}
+
+std::string winner_text(const Duel& duel, const std::string& a, const std::string& b) {
+  const std::array<std::string, 5> words{a, b, "tie", "failed", "skipped"};
+  return words.at(static_cast<std::size_t>(duel.winner));
+}
+
+std::string margin_text(const Duel& duel) {
+  const std::optional<double> ratio = duel.speedup();
+  if (!ratio || (duel.winner != Winner::a && duel.winner != Winner::b)) return "";
+  const double margin = std::max(*ratio, 1 / *ratio);
+  return fmt::format("{:.{}f}x", margin, margin < 1.095 ? 2 : margin < 9.95 ? 1 : 0);
+}
+
+std::string payback_text(const Duel* duel) {
+  const std::int64_t calls = duel != nullptr ? duel->payback_calls.value_or(0) : 0;
+  return calls > 0 ? format_count(calls, "call") : "";
+}
+
+Params::Entries duel_figures(const Duel& duel, const Thresholds& thresholds) {
+  return {{"at", duel.at},
+          {"winner", winner_text(duel, thresholds.a.id, thresholds.b.id)},
+          {"a_s", or_empty(duel.a)},
+          {"b_s", or_empty(duel.b)},
+          {"speedup", or_empty(duel.speedup())},
+          {"payback_calls", or_empty(duel.payback_calls)}};
+}
+
+std::string thresholds_json(const Thresholds& thresholds) {
+  Json rows = Json::array();
+  for (const ThresholdRow& row : thresholds.rows) {
+    Json duels = Json::array();
+    for (const Duel& duel : row.duels) duels.push_back(io::json_of(duel_figures(duel, thresholds)));
+    const Duel crossover = row.crossover() != nullptr ? *row.crossover() : Duel();
+    rows.push_back({{"workload", row.workload},
+                    {"fixed", io::json_of(row.fields)},
+                    {"over", row.over},
+                    {"crossover", io::json_of(crossover.at)},
+                    {"payback_calls", or_null(crossover.payback_calls)},
+                    {"points", duels}});
+  }
+  return pretty({{"a", thresholds.a.id}, {"b", thresholds.b.id}, {"rows", rows}}) + "\n";
+}
+
+std::string thresholds_csv(const Thresholds& thresholds) {
+  std::vector<Params::Entries> records;
+  for (const ThresholdRow& row : thresholds.rows) {
+    for (const Duel& duel : row.duels) {
+      Params::Entries& record = records.emplace_back(row.fields);
+      record.insert(record.begin(), {"workload", row.workload});
+      record.emplace_back("over", row.over);
+      for (auto& figure : duel_figures(duel, thresholds)) record.push_back(std::move(figure));
+      record.emplace_back("is_crossover", &duel == row.crossover());
+    }
+  }
+  return records_csv(records);
+}
+
+// Rows that differ in the values of their fields, and in nothing else.
+class Block {
+ public:
+  Block(Rows rows, const Thresholds& thresholds, bool markdown)
+      : rows_(rows), a_(thresholds.a.id), b_(thresholds.b.id), markdown_(markdown) {
+    heading_ = rows.front().workload + ":";
+    for (std::size_t i = 0; i < rows.front().fields.size(); ++i) {
+      const auto& field = rows.front().fields[i];
+      const auto differs = [&](const ThresholdRow& row) { return row.fields[i] != field; };
+      if (std::any_of(rows.begin(), rows.end(), differs)) {
+        differing_.push_back(i);
+      } else {
+        heading_ += " " + field.first + "=" + to_string(field.second);
+      }
+    }
+  }
+
+  static bool can_share(const ThresholdRow& x, const ThresholdRow& y) {
+    const auto same_name = [](const auto& p, const auto& q) { return p.first == q.first; };
+    return x.workload == y.workload && std::ranges::equal(x.fields, y.fields, same_name) &&
+           std::ranges::equal(x.duels, y.duels, {}, &Duel::at, &Duel::at);
+  }
+
+  [[nodiscard]] std::string text() const {
+    return "\n" + paragraph(heading_, markdown_) + (markdown_ ? "" : "\n") +
+           (rows_.size() == 1 ? one_row() : grids() + crossovers());
+  }
+
+ private:
+  [[nodiscard]] std::string show(const Grid& grid) const {
+    return render(grid, markdown_ ? Format::markdown : Format::table);
+  }
+
+  [[nodiscard]] std::string one_row() const {
+    const ThresholdRow& row = rows_.front();
+    Grid grid{{{row.over, true},
+               {a_, true},
+               {b_, true},
+               {"winner"},
+               {"by", true},
+               {"upload repaid in", true}},
+              {}};
+    for (const Duel& duel : row.duels) {
+      grid.rows.push_back({to_string(duel.at), duel.a ? format_duration(*duel.a) : "-",
+                           duel.b ? format_duration(*duel.b) : "-", winner_text(duel, a_, b_),
+                           margin_text(duel), payback_text(&duel)});
+    }
+    grid.drop_empty_columns();
+    const std::string answer =
+        row.crossover() != nullptr
+            ? fmt::format("Crossover: {} wins from {} {}.", b_, row.over, crossover_text(row))
+            : fmt::format("No crossover: {} does not win at the largest {}.", b_, row.over);
+    return show(grid) + "\n" + paragraph(answer, markdown_);
+  }
+
+  [[nodiscard]] Grid labelled_rows() const {
+    Grid grid{{}, std::vector<Row>(rows_.size())};
+    for (const std::size_t field : differing_) {
+      const auto& [name, value] = rows_.front().fields[field];
+      grid.columns.push_back({name, !std::holds_alternative<std::string>(value)});
+      for (std::size_t i = 0; i < rows_.size(); ++i)
+        grid.rows[i].push_back(to_string(rows_[i].fields[field].second));
+    }
+    return grid;
+  }
+
+  // As many columns as fit the page, and then the rest below.
+  [[nodiscard]] std::string grids() const {
+    const auto add_column = [&](Grid grid, std::size_t place) {
+      const bool first = grid.columns.size() == differing_.size();
+      const ThresholdRow& top = rows_.front();
+      grid.columns.push_back({(first ? top.over + "=" : "") + to_string(top.duels[place].at)});
+      for (std::size_t i = 0; i < rows_.size(); ++i) {
+        const Duel& duel = rows_[i].duels[place];
+        const std::string margin = margin_text(duel);
+        grid.rows[i].push_back(winner_text(duel, "A", "B") + (margin.empty() ? "" : " " + margin));
+      }
+      return grid;
+    };
+    std::string text;
+    Grid grid = add_column(labelled_rows(), 0);
+    for (std::size_t place = 1; place < rows_.front().duels.size(); ++place) {
+      Grid wider = add_column(grid, place);
+      const bool fits = wider.width() <= kPageWidth;
+      if (!fits) text += show(grid) + "\n";
+      grid = fits ? std::move(wider) : add_column(labelled_rows(), place);
+    }
+    return text + show(grid) + "\n";
+  }
+
+  [[nodiscard]] std::string crossovers() const {
+    Grid grid = labelled_rows();
+    grid.columns.push_back({fmt::format("{} wins from {}", b_, rows_.front().over), true});
+    grid.columns.push_back({"upload repaid in", true});
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      grid.rows[i].push_back(crossover_text(rows_[i]));
+      grid.rows[i].push_back(payback_text(rows_[i].crossover()));
+    }
+    grid.drop_empty_columns();
+    return show(grid);
+  }
+
+  Rows rows_;
+  std::string a_;
+  std::string b_;
+  bool markdown_;
+  std::string heading_;
+  std::vector<std::size_t> differing_;
+};
+
+}  // namespace
+
+std::string threshold_report(const Thresholds& thresholds, Format format) {
+  if (format == Format::json) return thresholds_json(thresholds);
+  if (format == Format::csv) return thresholds_csv(thresholds);
+  const bool markdown = format == Format::markdown;
+  std::string text =
+      paragraph(fmt::format("A is {}: {}", thresholds.a.id, thresholds.a.name), markdown) +
+      paragraph(fmt::format("B is {}: {}", thresholds.b.id, thresholds.b.name), markdown);
+  for (Rows rest = thresholds.rows; !rest.empty();) {
+    const auto end = std::find_if(rest.begin(), rest.end(), [&](const ThresholdRow& row) {
+      return !Block::can_share(rest.front(), row);
+    });
+    text += Block({rest.begin(), end}, thresholds, markdown).text();
+    rest = {end, rest.end()};
+  }
+  return text;
+}
+
+std::string crossover_lines(const Thresholds& thresholds) {
+  std::string text;
+  for (const ThresholdRow& row : thresholds.rows) text += crossover_text(row) + "\n";
+  return text;
+}
+
+}  // namespace bench::io

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bench/workload.hpp"
+#include "runner/job.hpp"
+
+namespace bench::runner {
+
+/// Another build of this program. It is driven through the workloads' own commands and their JSON,
+/// which every release has.
+class OtherBench {
+ public:
+  /// Throws `InputError` unless `program` runs and is one.
+  explicit OtherBench(std::string program);
+
+  struct Round {
+    Result result;
+    bool refused = false;  ///< It failed as a bad request, or for lack of a device or library.
+  };
+
+  /// Measures a case in a fresh process, which `cpus` confine if there are any. A process that
+  /// crashes or outlasts `limit_s` gives a failed result. Empty if the user interrupts it.
+  std::optional<Round> measure(const Job& job, const Description& workload,
+                               const std::vector<int>& cpus, double limit_s);
+
+  /// As its results have described it.
+  [[nodiscard]] const RunContext& context() const { return context_; }
+
+ private:
+  std::string program_;
+  RunContext context_;
+
+  // Cases to ask for without the parameters that are at their defaults, which it may not know.
+  std::set<std::string> brief_;
+};
+
+}  // namespace bench::runner

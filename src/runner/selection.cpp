@@ -1,0 +1,70 @@
+#include "runner/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/identity.hpp"
+#include "runner/axis.hpp"
+
+namespace bench::runner {
+namespace {
+
+// FNV-1a, which unlike std::hash is the same in every build.
+class Fingerprint {
+ public:
+  void add(const std::string& text) {
+    for (const unsigned char byte : text) hash_ = (hash_ ^ byte) * 0x100000001b3;
+  }
+  [[nodiscard]] std::string text() const { return fmt::format("{:016x}", hash_); }
+
+ private:
+  std::uint64_t hash_ = 0xcbf29ce484222325;
+};
+
+std::pair<std::int64_t, std::int64_t> parse_shard(const std::string& text) {
+  const std::vector<std::string> parts = split(text, '/');
+  try {
+    if (parts.size() != 2) throw InputError("it is not I/N");
+    const std::int64_t count = parse_integer(parts[1], 1, kMostShards);
+    return {parse_integer(parts[0], 1, count), count};
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("--shard {}: {}, as in 1/4 for the first of four", text, error.what()));
+  }
+}
+
+}  // namespace
+
+void filter(Plan& plan, const std::string& text) {
+  const std::string example = full_name(plan.jobs.front().planned.spec);
+  const std::vector<std::string> words = split(text, ' ');
+  std::erase_if(plan.jobs, [&](const Job& job) {
+    const std::string name = full_name(job.planned.spec) + " ";
+    return std::ranges::any_of(words, [&](const std::string& word) {
+      // A value must match whole: m=16 does not ask for m=160.
+      const bool has_value = word.find('=') < word.size() - 1;
+      return name.find(has_value ? " " + word + " " : word) == std::string::npos;
+    });
+  });
+  if (plan.jobs.empty())
+    throw InputError(
+        fmt::format("--filter '{}' matches no case; the first is '{}'", text, example));
+}
+
+void take_shard(Plan& plan, const std::string& suite, const std::string& text) {
+  const std::pair<std::int64_t, std::int64_t> shard = parse_shard(text);
+  Fingerprint fingerprint;
+  std::map<std::string, std::int64_t> turns;
+  for (const Job& job : plan.jobs) {
+    const auto [turn, is_new] = turns.try_emplace(problem_key(job.planned.spec), turns.size());
+    if (is_new) fingerprint.add(turn->first + "\n");
+  }
+  std::erase_if(plan.jobs, [&](const Job& job) {
+    return turns.at(problem_key(job.planned.spec)) % shard.second != shard.first - 1;
+  });
+  plan.suite = {suite, fingerprint.text(), {shard.first}, shard.second};
+}
+
+}  // namespace bench::runner
