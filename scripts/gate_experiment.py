@@ -34,11 +34,11 @@ def words_of(case: dict[str, Any]) -> str:
 
 
 def first_round_only(path: Path) -> Path:
-    """What a run without --rounds would have saved, if its samples had been steady."""
+    """What a run without --rounds would have saved. Samples are stored in time order."""
     document = json.loads(path.read_text())
     for result in document["results"]:
-        first = result["time_s"]["rounds"][0]
-        result["time_s"] = {"median": first, "samples": [first] * 10}
+        rounds, samples = result["time_s"]["rounds"], result["time_s"]["samples"]
+        result["time_s"] = {"median": rounds[0], "samples": samples[: len(samples) // len(rounds)]}
     shorter = path.with_suffix(".first.json")
     shorter.write_text(json.dumps(document))
     return shorter
@@ -81,9 +81,8 @@ def main() -> None:
             caught[gate] += slowed in slower
         print(f"{slowed or 'unchanged':22} {seconds:4.1f} s  {reports[0]['counts']}", flush=True)
 
-    print(
-        f"\nab took {min(times):.1f} to {max(times):.1f} s, {sum(times) / len(times):.1f} on average"
-    )
+    mean = sum(times) / len(times)
+    print(f"\nab took {min(times):.1f} to {max(times):.1f} s, and {mean:.1f} on average")
     for gate in GATES:
         print(
             f"{gate}: {alarms[gate]} false alarms in {args.unchanged} runs;"
