@@ -30,7 +30,7 @@ double mean_of(const std::vector<double>& values) {
 }
 
 // Of the logarithm of a figure.
-struct Estimate {
+struct LogFigure {
   double mean = 0;
   double variance = 0;
   double freedom = kManyDegrees;
@@ -46,7 +46,7 @@ double scatter_of_one_round(const Statistics& stats) {
   return std::max(own, kLeastScatter);
 }
 
-Estimate estimate(const Statistics& stats) {
+LogFigure log_figure(const Statistics& stats) {
   const std::vector<double> logs = logarithms(stats.round_medians());
   const double mean = mean_of(logs);
   if (logs.size() == 1) return {mean, std::pow(scatter_of_one_round(stats), 2)};
@@ -67,8 +67,8 @@ bool is_real(const Change& change, double tolerance, std::size_t cases, double f
 }  // namespace
 
 Change independent_change(const Statistics& before, const Statistics& after) {
-  const Estimate first = estimate(before);
-  const Estimate second = estimate(after);
+  const LogFigure first = log_figure(before);
+  const LogFigure second = log_figure(after);
   const double difference = second.mean - first.mean;
   const bool one_measurement = before.median == after.median && before.samples == after.samples &&
                                before.rounds == after.rounds;

@@ -90,6 +90,12 @@ struct Method {
 
   /// How many times the case is measured, each time by `stopping` and in turn with the others.
   std::int64_t rounds = 1;
+
+  /// If energy is to be measured: for how long.
+  std::optional<double> energy_window_s{};
+
+  /// After the case has passed, the worker holds it ready to run without end, as a load.
+  bool sustain = false;
 };
 
 }  // namespace bench

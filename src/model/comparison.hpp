@@ -6,13 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "model/case_spec.hpp"
-#include "model/statistics.hpp"
+#include "model/cost.hpp"
 
 namespace bench {
 
 enum class Verdict {
-  slower,
+  slower,  ///< By energy: it uses more.
   failed,  ///< And it did not before.
   faster,
   fixed,  ///< It failed before.
@@ -44,6 +43,7 @@ struct ComparedCase {
 };
 
 struct Comparison {
+  Cost by = Cost::time;
   double tolerance = 0.05;
   bool strict = false;
   bool paired = false;  ///< Each round of one side ran next to a round of the other.

@@ -34,6 +34,17 @@ struct DeviceInfo {
   int multiprocessors = 0;
   std::string compute_capability;
   std::string driver;
+  std::string uuid;  ///< These two find its sensors, and stay out of result files.
+  std::string pci_bus_id;
+};
+
+struct SensorInfo {
+  std::string name;
+  std::string measures;  ///< "energy" or "temperature".
+  std::string device;    ///< The one that it is used for, if any.
+  std::string source;
+  std::optional<double> temperature_c;
+  std::string reason;  ///< The cause and the cure, if it is missing.
 };
 
 struct HostInfo {

@@ -11,6 +11,8 @@
 
 #include "bench/context.hpp"
 #include "model/case_spec.hpp"
+#include "model/energy.hpp"
+#include "model/gpu_state.hpp"
 #include "model/statistics.hpp"
 
 namespace bench {
@@ -87,6 +89,8 @@ struct Result {
   Work work;
   MemoryNeed memory;
   Metrics metrics;
+  std::optional<Energy> energy;  ///< If it was asked for.
+  std::optional<GpuState> gpu;
   std::vector<std::string> warnings;  ///< Each is "code: what happened; what to do".
 
   /// Where it was measured, if not by the run whose file holds it.
@@ -126,6 +130,8 @@ struct Result {
     status = outcome;
     reason = std::move(why);
     timings.reset();
+    energy.reset();
+    gpu.reset();
     warnings.clear();
   }
 };

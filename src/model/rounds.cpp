@@ -37,6 +37,32 @@ double missed_share(const std::vector<Result>& rounds) {
   return missed / runs;
 }
 
+std::optional<Energy> pool_energy(const std::vector<Result>& rounds) {
+  std::vector<const Energy*> parts;
+  for (const Result& round : rounds) {
+    if (round.energy) parts.push_back(&*round.energy);
+  }
+  return parts.empty() ? std::nullopt : std::optional(mean_energy(parts));
+}
+
+std::optional<GpuState> pool_gpu_states(const std::vector<Result>& rounds) {
+  std::vector<GpuState> states;
+  std::vector<bool> throttled;
+  for (const Result& round : rounds) {
+    const std::size_t first = throttled.size();
+    throttled.resize(first + round.timings->time_s.samples.size());
+    if (!round.gpu) continue;
+    states.push_back(*round.gpu);
+    for (const std::int64_t place : round.gpu->throttled_samples) {
+      if (first + place < throttled.size()) throttled[first + place] = true;
+    }
+  }
+  if (states.empty()) return std::nullopt;
+  GpuState overall = overall_state(states);
+  overall.throttled_samples = stored_places(throttled);
+  return overall;
+}
+
 }  // namespace
 
 Result combine_rounds(const std::vector<Result>& rounds) {
@@ -48,6 +74,8 @@ Result combine_rounds(const std::vector<Result>& rounds) {
   Result whole = rounds.back();
   if (rounds.size() == 1) return whole;
   whole.timings = pool_timings(rounds);
+  whole.energy = pool_energy(rounds);
+  whole.gpu = pool_gpu_states(rounds);
   if (whole.has_deadline()) whole.metrics[kMissedMetric] = missed_share(rounds);
   whole.warnings.clear();
   std::set<std::string> codes;

@@ -18,6 +18,14 @@ std::string format_digits(double value, std::chars_format format, int decimals) 
   return {digits.data(), std::to_chars(digits.begin(), digits.end(), value, format, decimals).ptr};
 }
 
+std::string format_small(double value, const std::string& unit) {
+  const double size = std::abs(value);
+  if (size >= kRoundsUp || size == 0) return format_number(value) + " " + unit;
+  if (size >= kRoundsUp * 1e-3) return format_number(value * 1e3) + " m" + unit;
+  if (size >= kRoundsUp * 1e-6) return format_number(value * 1e6) + " µ" + unit;
+  return format_number(value * 1e9) + " n" + unit;
+}
+
 // Insertions, deletions and replacements, without regard to case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
@@ -45,11 +53,10 @@ std::string format_number(double value) {
   return format_digits(value, std::chars_format::fixed, decimals);
 }
 
-std::string format_duration(double seconds) {
-  if (seconds >= kRoundsUp || seconds == 0) return format_number(seconds) + " s";
-  if (seconds >= kRoundsUp * 1e-3) return format_number(seconds * 1e3) + " ms";
-  if (seconds >= kRoundsUp * 1e-6) return format_number(seconds * 1e6) + " µs";
-  return format_number(seconds * 1e9) + " ns";
+std::string format_duration(double seconds) { return format_small(seconds, "s"); }
+
+std::string format_energy(double joules) {
+  return joules >= 1 ? format_scaled(joules, "J") : format_small(joules, "J");
 }
 
 std::string format_scaled(double value, std::string_view unit) {
@@ -88,6 +95,13 @@ std::vector<std::string> split(std::string_view text, char separator) {
     begin = end + 1;
   }
   return parts;
+}
+
+std::string lower_case(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return text;
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {

@@ -13,6 +13,9 @@ std::string format_number(double value);
 /// "5.05 ms"
 std::string format_duration(double seconds);
 
+/// "2.41 J" or "310 µJ"
+std::string format_energy(double joules);
+
 /// "58.8 TFLOP/s" or "87.0 MB": prefixes are powers of ten.
 std::string format_scaled(double value, std::string_view unit);
 
@@ -30,6 +33,9 @@ std::string format_error(double error);
 
 /// Splits at every `separator`, keeps empty parts, and trims the spaces around each.
 std::vector<std::string> split(std::string_view text, char separator);
+
+/// Of the letters A to Z.
+std::string lower_case(std::string text);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/case_spec.hpp"
+#include "model/cost.hpp"
 
 namespace bench {
 
@@ -62,6 +62,7 @@ struct Thresholds {
   DeviceInfo a;
   DeviceInfo b;
   std::vector<ThresholdRow> rows;
+  Cost by = Cost::time;
 };
 
 }  // namespace bench

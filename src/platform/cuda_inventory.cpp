@@ -1,10 +1,10 @@
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <array>
 
 #include "platform/cuda.hpp"
 #include "platform/cuda_check.hpp"
+#include "platform/nvml.hpp"
 
 namespace bench::platform {
 namespace {
@@ -13,21 +13,25 @@ std::string dotted(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
-// The driver's own release, which only NVML tells. Some toolkits lack its header.
+// The driver's own release, which only NVML tells.
 std::string driver_release() {
-  void* nvml = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
-  if (nvml == nullptr) return {};
-  auto* init = reinterpret_cast<int (*)(unsigned)>(dlsym(nvml, "nvmlInitWithFlags"));
-  auto* read =
-      reinterpret_cast<int (*)(char*, unsigned)>(dlsym(nvml, "nvmlSystemGetDriverVersion"));
-  auto* shutdown = reinterpret_cast<int (*)()>(dlsym(nvml, "nvmlShutdown"));
   constexpr unsigned kAttachNoGpu = 2;
+  const Nvml nvml;
   std::array<char, 96> release{};
-  if (init != nullptr && read != nullptr && shutdown != nullptr && init(kAttachNoGpu) == 0) {
-    read(release.data(), release.size() - 1);
-    shutdown();
+  if (nvml.call("nvmlInitWithFlags", kAttachNoGpu) == Nvml::kSuccess) {
+    nvml.call("nvmlSystemGetDriverVersion", release.data(), unsigned{release.size() - 1});
+    nvml.call("nvmlShutdown");
   }
   return release.data();
+}
+
+std::string uuid_text(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (int i = 0; i < 16; ++i) {
+    if (i == 0 || (i >= 4 && i <= 10 && i % 2 == 0)) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
+  }
+  return text;
 }
 
 std::string why_none(cudaError_t status, int driver_version) {
@@ -63,6 +67,9 @@ CudaInventory find_cuda_devices() {
     info.memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem);
     info.cache_bytes = properties.l2CacheSize;
     info.ordinal = ordinal;
+    info.uuid = uuid_text(properties.uuid);
+    info.pci_bus_id = fmt::format("{:08x}:{:02x}:{:02x}.0", properties.pciDomainID,
+                                  properties.pciBusID, properties.pciDeviceID);
     info.multiprocessors = properties.multiProcessorCount;
     info.compute_capability = fmt::format("{}.{}", properties.major, properties.minor);
     info.driver = (release.empty() ? "" : release + ", ") + "CUDA " + dotted(driver_version);

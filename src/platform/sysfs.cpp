@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
+#include <filesystem>
 #include <fstream>
 
 #include "model/text.hpp"
@@ -18,6 +20,19 @@ std::vector<std::string> read_lines(const std::string& path) {
 std::string read_line(const std::string& path) {
   const std::vector<std::string> lines = read_lines(path);
   return lines.empty() ? "" : lines.front();
+}
+
+std::vector<std::string> list_folder(const std::string& folder, std::string_view prefix) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (entry->path().filename().string().starts_with(prefix)) paths.push_back(entry->path());
+  }
+  std::ranges::sort(paths, [](const std::string& a, const std::string& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+  });
+  return paths;
 }
 
 std::optional<std::int64_t> leading_integer(std::string_view text) {

@@ -12,6 +12,9 @@ namespace bench::platform {
 std::vector<std::string> read_lines(const std::string& path);
 std::string read_line(const std::string& path);
 
+/// The paths in a folder whose names start with `prefix`, with 2 before 10. Links are not followed.
+std::vector<std::string> list_folder(const std::string& folder, std::string_view prefix);
+
 /// The integer at the start of `text`, after any spaces.
 std::optional<std::int64_t> leading_integer(std::string_view text);
 std::optional<std::int64_t> read_integer(const std::string& path);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+/// A GPU's condition at one moment, or over a case. What its driver does not tell is empty.
+struct GpuState {
+  std::optional<double> sm_clock_hz{};
+  std::optional<double> memory_clock_hz{};
+  std::optional<double> temperature_c{};
+  std::optional<double> power_w{};
+  std::optional<std::set<std::string>> throttle_reasons{};
+
+  /// Over a case: the places in its stored samples of those that were throttled.
+  std::vector<std::int64_t> throttled_samples{};
+
+  [[nodiscard]] bool is_throttled() const { return throttle_reasons && !throttle_reasons->empty(); }
+};
+
+/// The median clocks, the highest temperature, and every reason.
+GpuState overall_state(const std::vector<GpuState>& states);
+
+/// The places of the flags that are set, once they have been thinned as samples are.
+std::vector<std::int64_t> stored_places(const std::vector<bool>& flags);
+
+}  // namespace bench

@@ -1,0 +1,121 @@
+#include "sensors/gpu_sensors.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace bench::sensors {
+namespace {
+
+using platform::Nvml;
+
+constexpr int kDieSensor = 0;
+constexpr int kSmClock = 1;
+constexpr int kMemoryClock = 2;
+
+// On recent cards, power is a mean over this long.
+constexpr double kPowerLagS = 1;
+
+// The other bits, such as being idle, say nothing about the load.
+constexpr std::array<std::pair<unsigned, const char*>, 5> kThrottleBits{{{0x4, "power-cap"},
+                                                                         {0x8, "hardware-slowdown"},
+                                                                         {0x20, "thermal"},
+                                                                         {0x40, "thermal"},
+                                                                         {0x80, "power-brake"}}};
+
+template <class T>
+std::optional<double> scaled(const std::optional<T>& value, double scale) {
+  return value ? std::optional(static_cast<double>(*value) * scale) : std::nullopt;
+}
+
+}  // namespace
+
+GpuSensors::GpuSensors(const DeviceInfo& device, Nvml nvml)
+    : nvml_(std::move(nvml)), id_(device.id) {
+  int status = nvml_.call("nvmlInit_v2");
+  if (status == Nvml::kNoSuchFunction) {
+    fault_ =
+        "NVML (libnvidia-ml.so.1) is missing; install it with the driver, or give the "
+        "container the 'utility' capability";
+    return;
+  }
+  if (status == Nvml::kSuccess) {
+    status = nvml_.call("nvmlDeviceGetHandleByUUID", device.uuid.c_str(), &handle_);
+    if (status != Nvml::kSuccess)
+      status = nvml_.call("nvmlDeviceGetHandleByPciBusId_v2", device.pci_bus_id.c_str(), &handle_);
+  }
+  if (status != Nvml::kSuccess) {
+    fault_ = fmt::format("NVML cannot reach {}: {}; check that nvidia-smi works", id_,
+                         nvml_.describe(status));
+  }
+}
+
+template <class T, class... Arguments>
+std::optional<T> GpuSensors::get(const char* function, Arguments... arguments) const {
+  T value{};
+  const bool read =
+      fault_.empty() && nvml_.call(function, handle_, arguments..., &value) == Nvml::kSuccess;
+  return read ? std::optional(value) : std::nullopt;
+}
+
+// CUDA 13 deprecates the second function of each pair, and older drivers lack the first.
+std::optional<double> GpuSensors::temperature_c() const {
+  struct Request {
+    unsigned version = sizeof(Request) | 1U << 24;
+    int sensor = kDieSensor;
+    int degrees = 0;
+  };
+  if (const auto answer = get<Request>("nvmlDeviceGetTemperatureV")) return answer->degrees;
+  return scaled(get<unsigned>("nvmlDeviceGetTemperature", kDieSensor), 1);
+}
+
+GpuState GpuSensors::state() const {
+  auto bits = get<unsigned long long>("nvmlDeviceGetCurrentClocksEventReasons");
+  if (!bits) bits = get<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons");
+  GpuState state{scaled(get<unsigned>("nvmlDeviceGetClockInfo", kSmClock), 1e6),
+                 scaled(get<unsigned>("nvmlDeviceGetClockInfo", kMemoryClock), 1e6),
+                 temperature_c(), power_w()};
+  if (bits) state.throttle_reasons.emplace();
+  for (const auto& [bit, name] : kThrottleBits) {
+    if ((bits.value_or(0) & bit) != 0) state.throttle_reasons->insert(name);
+  }
+  return state;
+}
+
+std::optional<double> GpuSensors::power_w() const {
+  return scaled(get<unsigned>("nvmlDeviceGetPowerUsage"), 1e-3);
+}
+
+std::optional<double> GpuSensors::counter_j() const {
+  return scaled(get<unsigned long long>("nvmlDeviceGetTotalEnergyConsumption"), 1e-3);
+}
+
+EnergySensor GpuSensors::energy() const {
+  const auto missing = [&](const std::string& reason) {
+    return EnergySensor{{id_, DomainKind::gpu, "", {}, reason}};
+  };
+  if (!fault_.empty()) return missing(fault_);
+  unsigned partitioned = 0;
+  get<unsigned>("nvmlDeviceGetMigMode", &partitioned);
+  if (partitioned != 0)
+    return missing(id_ + " is a MIG slice, which has no energy of its own; use a whole GPU");
+
+  // Each is tried twice, since it may only have been not ready.
+  if (counter_j() || counter_j()) {
+    return {{id_, DomainKind::gpu, "counter"}, [self = *this](double) { return self.counter_j(); }};
+  }
+  if (!power_w() && !power_w())
+    return missing(id_ +
+                   " reports neither energy nor power; nvidia-smi -q -d POWER shows what it has");
+  auto integrate = [self = *this, total_j = 0.0, last_s = std::optional<double>()](
+                       double now_s) mutable -> std::optional<double> {
+    const std::optional<double> watts = self.power_w();
+    if (!watts) return std::nullopt;
+    total_j += *watts * (now_s - last_s.value_or(now_s));
+    last_s = now_s;
+    return total_j;
+  };
+  return {{id_, DomainKind::gpu, "integrated power"}, integrate, kPowerLagS};
+}
+
+}  // namespace bench::sensors

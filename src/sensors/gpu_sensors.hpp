@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/gpu_state.hpp"
+#include "model/machine.hpp"
+#include "platform/nvml.hpp"
+#include "sensors/energy_sensor.hpp"
+
+namespace bench::sensors {
+
+/// What NVML tells of one GPU. It only reads, and any one reading may fail by itself.
+class GpuSensors {
+ public:
+  /// NVML numbers GPUs in its own way, and sees those that CUDA hides, so it goes by identity.
+  explicit GpuSensors(const DeviceInfo& device, platform::Nvml nvml = {});
+
+  /// The cause and the cure, if nothing can be read.
+  [[nodiscard]] const std::string& fault() const { return fault_; }
+
+  /// Takes a few hundred microseconds.
+  [[nodiscard]] GpuState state() const;
+
+  /// Its counter or, without one, its power summed over time.
+  [[nodiscard]] EnergySensor energy() const;
+
+ private:
+  template <class T, class... Arguments>
+  std::optional<T> get(const char* function, Arguments... arguments) const;
+
+  [[nodiscard]] std::optional<double> temperature_c() const;
+  [[nodiscard]] std::optional<double> power_w() const;
+  [[nodiscard]] std::optional<double> counter_j() const;
+
+  platform::Nvml nvml_;
+  std::string id_;
+  void* handle_ = nullptr;
+  std::string fault_;
+};
+
+}  // namespace bench::sensors
