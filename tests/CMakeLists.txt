@@ -11,7 +11,7 @@ add_executable(bench-rigged support/rigged.cpp)
 target_link_libraries(bench-rigged PRIVATE bench_core)
 
 # Tests find their data beside the program, so that they can be moved with it.
-file(GLOB data_files CONFIGURE_DEPENDS data/*.npz)
+file(GLOB data_files CONFIGURE_DEPENDS data/*.npz data/*.csv)
 file(COPY ${data_files} DESTINATION ${PROJECT_BINARY_DIR}/test-data)
 
 include(GoogleTest)

@@ -15,6 +15,24 @@ std::vector<Result> cases_that_ran(std::vector<Result> results) {
   return combine_repeats(results, case_key);
 }
 
+ComparedCase compare_energy(const Result& before, const Result& after) {
+  const std::optional<Statistics> first = energy_statistics(before);
+  const std::optional<Statistics> second = energy_statistics(after);
+  if (!first && !second)
+    return {after.spec, Verdict::inconclusive, std::nullopt, "neither side has its energy"};
+  if (!first || !second) {
+    const Result& lacking = first ? after : before;
+    throw InputError(
+        std::string(first ? "NEW" : "OLD") + " has no energy for " + full_name(after.spec) + ": " +
+        (lacking.energy ? lacking.energy->reasons() : "it was measured without --energy"));
+  }
+  if (before.energy->scope() != after.energy->scope()) {
+    throw InputError("the energy of " + full_name(after.spec) + " is from other sensors: " +
+                     before.energy->scope() + " in OLD, and " + after.energy->scope() + " in NEW");
+  }
+  return {after.spec, Verdict::inconclusive, independent_change(*first, *second)};
+}
+
 // A case that has times on both sides is judged later, when the number of those is known.
 ComparedCase compare_case(const Result* before, const Result& after, const Comparison& rules) {
   if (!after.timings) {
@@ -24,6 +42,7 @@ ComparedCase compare_case(const Result* before, const Result& after, const Compa
   }
   if (before == nullptr) return {after.spec, Verdict::added};
   if (!before->timings) return {after.spec, Verdict::fixed, std::nullopt, before->reason};
+  if (rules.by == Cost::energy) return compare_energy(*before, after);
   const Statistics& first = before->timings->time_s;
   const Statistics& second = after.timings->time_s;
   return {after.spec, Verdict::inconclusive,
@@ -70,6 +89,9 @@ Comparison compare(const std::vector<Result>& before, const std::vector<Result>&
     if (match) ++rules.matched;
     if (rules.cases.back().change) ++timed;
   }
+  if (rules.by == Cost::energy && timed == 0 && rules.count(Verdict::inconclusive) > 0)
+    throw InputError(
+        "neither side has any energy; measure both with --energy, where there is a sensor");
   for (ComparedCase& item : rules.cases) {
     if (item.change) item.verdict = judge(*item.change, rules.tolerance, timed);
   }

@@ -37,8 +37,27 @@ bool go_together(const std::vector<Result>& results, const Pair& pair,
   return true;
 }
 
-Interval interval_of(const Statistics& stats) {
-  return stats.ci95.value_or(Interval{stats.median, stats.median});
+struct Figure {
+  double value = 0;
+  Interval interval;
+};
+
+std::optional<Figure> cost_of(const Result& result, Cost by) {
+  if (!result.timings) return std::nullopt;
+  if (by == Cost::time) {
+    const Statistics& time = result.timings->host_time_s;
+    return Figure{time.median, time.ci95.value_or(Interval{time.median, time.median})};
+  }
+  const std::optional<Statistics> energy = energy_statistics(result);
+  if (!energy) {
+    throw InputError(
+        "there is no energy for " + full_name(result.spec) + ": " +
+        (result.energy ? result.energy->reasons() : "it was measured without --energy"));
+  }
+  // The two sides are read by different sensors, each of which may be off by this much.
+  constexpr double kSensorError = 0.05;
+  return Figure{energy->median,
+                {energy->ci95->low * (1 - kSensorError), energy->ci95->high * (1 + kSensorError)}};
 }
 
 struct Candidate {
@@ -105,17 +124,18 @@ std::vector<Pair> pair_up(const std::vector<Result>& results, const std::string&
   return pairs;
 }
 
-Duel duel(const Result& a, const Result& b) {
+Duel duel(const Result& a, const Result& b, Cost by) {
+  const std::optional<Figure> on_a = cost_of(a, by);
+  const std::optional<Figure> on_b = cost_of(b, by);
   Duel found;
-  if (a.timings) found.a = a.timings->host_time_s.median;
-  if (b.timings) found.b = b.timings->host_time_s.median;
+  if (on_a) found.a = on_a->value;
+  if (on_b) found.b = on_b->value;
   if (a.status == Status::failed || b.status == Status::failed) found.winner = Winner::failed;
-  if (!a.timings || !b.timings) return found;
+  if (!on_a || !on_b) return found;
 
-  const bool tie =
-      interval_of(a.timings->host_time_s).overlaps(interval_of(b.timings->host_time_s));
+  const bool tie = on_a->interval.overlaps(on_b->interval);
   found.winner = tie ? Winner::tie : *found.b < *found.a ? Winner::b : Winner::a;
-  if (found.winner == Winner::b) {
+  if (found.winner == Winner::b && by == Cost::time) {
     const double calls = (b.timings->setup_s - a.timings->setup_s) / (*found.a - *found.b);
     found.payback_calls = std::llround(std::ceil(std::clamp(calls * (1 - 1e-9), 0.0, 1e18)));
   }
@@ -166,12 +186,13 @@ Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const Over& ove
 }
 
 std::vector<ThresholdRow> threshold_rows(const std::vector<Result>& results,
-                                         const std::vector<Pair>& pairs, const Over& over) {
+                                         const std::vector<Pair>& pairs, const Over& over,
+                                         Cost by) {
   std::map<Params::Entries, std::size_t> places;
   std::vector<ThresholdRow> rows;
   for (const auto& [first, second] : pairs) {
     const CaseSpec& spec = results[first].spec;
-    Duel found = duel(results[first], results[second]);
+    Duel found = duel(results[first], results[second], by);
     found.at = field_of(spec, over.members.front());
     if (!is_number(found.at)) continue;
     const Params::Entries fields = row_fields(spec, results[second].spec, over);

@@ -18,8 +18,9 @@ using Pair = std::pair<std::size_t, std::size_t>;
 std::vector<Pair> pair_up(const std::vector<Result>& results, const std::string& a,
                           const std::string& b);
 
-/// By the host's clock. It is a tie where the intervals overlap.
-Duel duel(const Result& a, const Result& b);
+/// Time is by the host's clock. It is a tie where the intervals overlap. Throws `InputError` if a
+/// case that ran has no such cost.
+Duel duel(const Result& a, const Result& b, Cost by = Cost::time);
 
 /// A parameter, or several that move as one.
 struct Over {
@@ -37,6 +38,7 @@ Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const Over& ove
 
 /// The pairs must be of one workload. Those that the axis does not apply to are left out.
 std::vector<ThresholdRow> threshold_rows(const std::vector<Result>& results,
-                                         const std::vector<Pair>& pairs, const Over& over);
+                                         const std::vector<Pair>& pairs, const Over& over,
+                                         Cost by = Cost::time);
 
 }  // namespace bench::analysis

@@ -13,6 +13,7 @@ enum ExitCode {
   kBadInput = 2,
   kUnavailable = 3,
   kCaseFailed = 4,
+  kWrapperFailed = 125,  ///< In place of 2 to 4, which a wrapped command might have given.
   kInterrupted = 130,
 };
 
@@ -28,6 +29,7 @@ struct Option {
 struct Arguments {
   std::map<std::string, std::string> options;  ///< Only those given.
   std::vector<std::string> operands;
+  std::vector<std::string> wrapped;  ///< The words after "--".
   std::vector<std::string> command_line;
 
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
@@ -54,6 +56,8 @@ struct Command {
 
   /// Commands that take this one's place when their name follows its own: one for each workload.
   std::vector<Command> forms{};
+
+  bool wraps = false;  ///< It runs the command that follows "--".
 };
 
 }  // namespace bench::cli

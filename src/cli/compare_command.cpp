@@ -53,7 +53,7 @@ Command compare_command() {
   return {"compare",
           "Say which cases got slower between two result files",
           "Commands",
-          gate_options(),
+          Options{by_option("Judging")} + gate_options(),
           "Exits 1 if a case is slower or newly fails. Measure both sides with --rounds.",
           run_compare,
           {{"OLD", "The earlier results"}, {"NEW", "The later results"}}};

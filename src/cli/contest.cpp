@@ -10,6 +10,7 @@
 #include "cli/run_context.hpp"
 #include "io/case_labels.hpp"
 #include "model/identity.hpp"
+#include "sensors/energy_meter.hpp"
 
 namespace bench::cli {
 namespace {
@@ -36,19 +37,24 @@ void require_two_devices(const std::vector<DeviceInfo>& devices) {
 }  // namespace
 
 Options contest_options(const Description& workload) {
-  Options options =
-      case_options(workload) + only(method_options(), {"rounds", "warmup", "reps", "target_error",
-                                                       "max_time", "no_verify", "sysfs_root"});
+  Options options = case_options(workload) +
+                    only(method_options(), {"rounds", "warmup", "reps", "target_error", "max_time",
+                                            "energy_window", "no_verify", "sysfs_root"});
   reword(options, "device", "Two devices, A,B [cpu,cuda:0]");
   reword(options, "clock", "Only the host's clock compares devices fairly [host]");
   reword(options, "rounds", "Turns for each device [6, or fewer if one is twice as fast]");
   reword(options, "target_error", "How well the median must be known [5%]");
   reword(options, "max_time", "Time allowed for each turn, in us, ms or s [100ms]");
-  return options + Options{out_option("Also write the measurements as JSON")};
+  reword(options, "energy_window", "How long to measure energy for [2s]");
+  return options +
+         Options{by_option("Measuring"), out_option("Also write the measurements as JSON")};
 }
 
 runner::Request read_contest(const Description& workload, const Arguments& arguments) {
   Arguments filled = arguments;
+  // A window of energy takes seconds, and is already a mean of many runs.
+  if (read_by(arguments) == Cost::energy)
+    filled.options.insert({{"energy", "true"}, {"rounds", "1"}});
   filled.options.insert(kContestDefaults.begin(), kContestDefaults.end());
   runner::Request request = read_request(workload, filled);
   if (request.clock != Clock::host)
@@ -86,8 +92,16 @@ Contest::Contest(const Arguments& arguments, const runner::Plan& first,
                  std::optional<io::OutputFile> file)
     : devices_(first.devices),
       may_stop_early_(!arguments.has("rounds")),
+      by_(read_by(arguments)),
       session_({describe_run(arguments, first), std::move(file)}) {
   require_two_devices(devices_);
+  if (by_ != Cost::energy) return;
+  for (const DeviceInfo& device : devices_) {
+    const Energy energy = sensors::unmeasured(sensors::energy_sensors({device}, first.sysfs_root));
+    const std::string lack = energy.reasons(own_domain(device.kind));
+    if (!lack.empty())
+      throw UnavailableError(fmt::format("the energy of {} is unavailable: {}", device.id, lack));
+  }
 }
 
 bool Contest::measure(const runner::Plan& plan, const Wanted& wanted) {
@@ -111,6 +125,10 @@ bool Contest::measure(const runner::Plan& plan, const Wanted& wanted) {
         // One case may be in several matches.
         if (recorder.is_done(place, job->method) || recorder.rounds(place) > round) continue;
         if (!session_.measure(place, *job, labels.name(job->planned.spec))) return false;
+        const std::optional<Energy>& energy = recorder.find(place)->energy;
+        if (by_ == Cost::energy && energy && !energy->total)
+          throw UnavailableError(fmt::format("the energy of {} is unavailable: {}",
+                                             job->planned.spec.device.id, energy->reasons()));
       }
     }
     std::erase_if(open, [&](const Match& match) { return is_settled(match); });
@@ -123,7 +141,7 @@ bool Contest::is_settled(const Match& match) {
   const Result& b = *session_.recorder().find(match[1].place);
   const std::int64_t rounds = std::min(a.rounds(), b.rounds());
   if (rounds == 0 || rounds >= match[0].job->method.rounds) return true;
-  const Duel duel = analysis::duel(a, b);
+  const Duel duel = analysis::duel(a, b, by_);
   const double speedup = duel.speedup().value_or(1);
   return may_stop_early_ && rounds > 1 && duel.winner != Winner::tie &&
          std::max(speedup, 1 / speedup) > kWinByFar;

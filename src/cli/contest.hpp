@@ -30,7 +30,7 @@ class Contest {
   using Wanted = std::function<bool(const CaseSpec& a, const CaseSpec& b)>;
 
   /// `first` gives the devices. Unless the rounds were asked for, a case that one device wins by
-  /// far gets fewer.
+  /// far gets fewer. Throws `UnavailableError` if energy decides, and a device has no sensor.
   Contest(const Arguments& arguments, const runner::Plan& first,
           std::optional<io::OutputFile> file);
 
@@ -38,6 +38,7 @@ class Contest {
   bool measure(const runner::Plan& plan, const Wanted& wanted = nullptr);
 
   [[nodiscard]] std::vector<Result> results() { return session_.recorder().results(); }
+  [[nodiscard]] Cost by() const { return by_; }
   Session& session() { return session_; }
 
  private:
@@ -51,6 +52,7 @@ class Contest {
 
   std::vector<DeviceInfo> devices_;
   bool may_stop_early_;
+  Cost by_;
   Session session_;
   std::map<std::string, std::size_t> places_;
 };

@@ -5,6 +5,7 @@
 #include "io/output_file.hpp"
 #include "kernels/cpu/versions.hpp"
 #include "platform/inventory.hpp"
+#include "sensors/survey.hpp"
 
 namespace bench::cli {
 
@@ -12,11 +13,13 @@ Command devices_command() {
   const auto run = [](const Arguments& arguments) {
     const io::Format format = read_format(arguments, kListFormats);
     platform::Inventory inventory(read_sysfs_root(arguments));
-    io::print(io::list_devices(inventory.everything(), kernels::cpu::simd_target(), format));
+    const std::vector<DeviceInfo> devices = inventory.everything();
+    io::print(io::list_devices(devices, sensors::survey(devices, read_sysfs_root(arguments)),
+                               kernels::cpu::simd_target(), format));
     if (inventory.cuda().devices.empty()) report_note("no GPU: " + inventory.cuda().why_none);
     return kDone;
   };
-  return {"devices",  "List the devices",
+  return {"devices",  "List the devices and their sensors",
           "Commands", {sysfs_option(), format_option(kListFormats)},
           "",         run};
 }

@@ -29,6 +29,7 @@ Comparison read_gate(const Arguments& arguments) {
   Comparison rules;
   with_option(arguments, "tolerance",
               [&](const std::string& text) { rules.tolerance = runner::parse_percentage(text); });
+  rules.by = read_by(arguments);
   rules.strict = arguments.has("strict");
   return rules;
 }

@@ -10,6 +10,7 @@ namespace bench::cli {
 namespace {
 
 constexpr int kMostThreads = 1024;
+constexpr double kEnergyWindowS = 2;
 constexpr std::int64_t kMostRounds = 1000;
 constexpr std::int64_t kMostRuns = 10'000'000;
 
@@ -59,6 +60,9 @@ Method read_method(const Arguments& arguments) {
   });
   with_option(arguments, "save_input", [&](Text text) { method.save_input = text; });
   with_option(arguments, "save_output", [&](Text text) { method.save_output = text; });
+  if (arguments.has("energy")) method.energy_window_s = kEnergyWindowS;
+  with_option(arguments, "energy_window",
+              [&](Text text) { method.energy_window_s = runner::parse_duration(text); });
   method.verify = !arguments.has("no_verify");
   method.profile = arguments.has("profile");
   method.sysfs_root = read_sysfs_root(arguments);
@@ -143,6 +147,8 @@ Options method_options() {
       {"rounds", "N", "Measure every case this many times, in fresh processes [1]", "Measuring"},
       {"deadline", "TIME", "Exit 1 if the host clock's p99 over 1,000 or more runs is longer",
        "Measuring"},
+      {"energy", "", "Also measure the energy of a run", "Measuring"},
+      {"energy_window", "TIME", "How long to measure it for; implies --energy [2s]", "Measuring"},
       {"no_verify", "", "Do not check the answer", "Measuring"},
       {"profile", "", "Make warmed runs inside profiler markers", "Measuring"},
       {"choices", "N,...", "Take the algorithms of an earlier result's metrics.choices",
@@ -164,6 +170,10 @@ Option format_option(const Formats& formats) {
 }
 
 Option out_option(const std::string& help) { return {"out", "FILE", help, "Output", false, 'o'}; }
+
+Option by_option(const std::string& group) {
+  return {"by", "NAME", "What to compare: time, energy [time]", group};
+}
 
 Option sysfs_option() { return {"sysfs_root", "DIR", "Where sysfs is mounted [/sys]"}; }
 
@@ -191,6 +201,9 @@ runner::Request read_request(const Description& workload, const Arguments& argum
     throw InputError(flag_name(workload.survey->name) +
                      " runs nothing, so --save-output has nothing to save");
   }
+  if (request.method.energy_window_s && std::ranges::count(request.caches, Cache::cold) > 0)
+    throw InputError(
+        "--energy cannot go with --cache cold: a counter cannot leave out the evictions");
   if (request.method.stopping.deadline_s) apply_deadline(workload, arguments, request);
   return request;
 }
@@ -201,6 +214,12 @@ io::Format read_format(const Arguments& arguments, const Formats& formats) {
   if (std::ranges::count(names, name) == 0)
     throw InputError(fmt::format("--format: unknown value '{}'; {}", name, suggest(name, names)));
   return from_name<io::Format>(name);
+}
+
+Cost read_by(const Arguments& arguments) {
+  Cost by = Cost::time;
+  with_option(arguments, "by", [&](const std::string& text) { by = from_name<Cost>(text); });
+  return by;
 }
 
 std::string read_sysfs_root(const Arguments& arguments) {

@@ -6,6 +6,7 @@
 #include "bench/workload.hpp"
 #include "cli/command.hpp"
 #include "io/grid.hpp"
+#include "model/cost.hpp"
 #include "runner/request.hpp"
 
 namespace bench::cli {
@@ -47,6 +48,7 @@ inline const Formats kResultFormats{
 
 Option format_option(const Formats& formats);
 Option out_option(const std::string& help = "Also write the results as JSON");
+Option by_option(const std::string& group);
 Option sysfs_option();
 
 /// Calls `use` with the option's text, if it was given, and puts its name before any complaint.
@@ -63,6 +65,7 @@ void with_option(const Arguments& arguments, const std::string& name, const Use&
 // These throw `InputError`, naming the option.
 runner::Request read_request(const Description& workload, const Arguments& arguments);
 io::Format read_format(const Arguments& arguments, const Formats& formats);
+Cost read_by(const Arguments& arguments);
 std::string read_sysfs_root(const Arguments& arguments);
 
 }  // namespace bench::cli

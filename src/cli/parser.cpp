@@ -10,6 +10,7 @@
 #include "cli/version.hpp"
 #include "io/output_file.hpp"
 #include "model/text.hpp"
+#include "runner/child_process.hpp"
 
 namespace bench::cli {
 namespace {
@@ -69,6 +70,9 @@ const Command& find_command(std::string_view word, const std::vector<Command>& c
   for (const Option& option : command.options) flags.push_back(flag_name(option.name));
   const std::string flag = word.substr(0, word.find('='));
   const std::string meant = closest(flag, flags);
+  if (command.wraps && !word.starts_with('-'))
+    throw InputError(
+        fmt::format("unexpected argument '{}'; a command to run goes last, after --", word));
   throw InputError(fmt::format(
       "{} '{}'; {}", word.starts_with('-') ? "unknown option" : "unexpected argument", flag,
       meant.empty() ? fmt::format("see '{} --help'", name)
@@ -161,8 +165,13 @@ void check_operands(const Words& operands, const Command& command, const std::st
 
 int enter_command(const Command& command, const std::string& name, Words words,
                   const Words& command_line) {
+  Words wrapped;
+  if (const auto mark = std::ranges::find(words, "--"); command.wraps && mark != words.end()) {
+    wrapped.assign(mark + 1, words.end());
+    words.erase(mark, words.end());
+  }
   if (const auto word = first_operand(words, command);
-      !command.forms.empty() && word != words.end()) {
+      !command.forms.empty() && word != words.end() && wrapped.empty()) {
     const Command& form = find_command(*word, command.forms, "workload");
     words.erase(word);
     return enter_command(form, name + " " + form.name, words, command_line);
@@ -181,6 +190,7 @@ int enter_command(const Command& command, const std::string& name, Words words,
     arguments.operands.push_back(word);
   }
   check_operands(arguments.operands, command, name);
+  arguments.wrapped = wrapped;
   arguments.command_line = command_line;
   return command.run(arguments);
 }
@@ -193,20 +203,31 @@ int parse_and_run(int argc, const char* const* argv, const std::vector<Command>&
   return enter_command(command, "bench " + command.name, {argv + 2, argv + argc}, command_line);
 }
 
+bool is_wrapping(const Words& words, const std::vector<Command>& commands) {
+  const auto mark = std::ranges::find(words, "--");
+  return words.end() - mark > 1 && std::ranges::any_of(commands, [&](const Command& command) {
+           return command.wraps && command.name == words[1];
+         });
+}
+
+int code_for(const std::exception& error, bool wrapping) {
+  // As shells have it.
+  if (const auto* start = dynamic_cast<const runner::StartError*>(&error);
+      start != nullptr && wrapping)
+    return start->not_found() ? 127 : 126;
+  if (wrapping) return kWrapperFailed;
+  if (dynamic_cast<const InputError*>(&error) != nullptr) return kBadInput;
+  return dynamic_cast<const UnavailableError*>(&error) != nullptr ? kUnavailable : kCaseFailed;
+}
+
 }  // namespace
 
 int dispatch(int argc, const char* const* argv, const std::vector<Command>& commands) {
   try {
     return parse_and_run(argc, argv, commands);
-  } catch (const InputError& error) {
-    report_error(error.what());
-    return kBadInput;
-  } catch (const UnavailableError& error) {
-    report_error(error.what());
-    return kUnavailable;
   } catch (const std::exception& error) {
     report_error(error.what());
-    return kCaseFailed;
+    return code_for(error, is_wrapping({argv, argv + argc}, commands));
   }
 }
 

@@ -22,19 +22,18 @@ void require_one_case(const Workload& workload, const runner::Request& request) 
 }
 
 // If only one of them can run the case, that is the one.
-const Result* better(const Result& a, const Result& b) {
+const Result* better(const Result& a, const Result& b, const Duel& duel) {
   if (!a.timings) return b.timings ? &b : nullptr;
-  return analysis::duel(a, b).winner == Winner::b ? &b : &a;
+  return duel.winner == Winner::b ? &b : &a;
 }
 
-void explain(const Result& a, const Result& b) {
-  const auto account = [](const Result& result) {
+void explain(const Result& a, const Result& b, const Duel& duel, Cost by) {
+  const auto account = [by](const Result& result, std::optional<double> cost) {
     return result.spec.device.id +
-           (result.timings ? " takes " + format_duration(result.timings->host_time_s.median)
-                           : " cannot run it (" + result.reason + ")");
+           (cost ? " takes " + format_cost(*cost, by) : " cannot run it (" + result.reason + ")");
   };
-  const bool tie = analysis::duel(a, b).winner == Winner::tie;
-  report_note(account(a) + ", and " + account(b) + (tie ? ": a tie" : ""));
+  const bool tie = duel.winner == Winner::tie;
+  report_note(account(a, duel.a) + ", and " + account(b, duel.b) + (tie ? ": a tie" : ""));
 }
 
 int run_pick(const Workload& workload, const Arguments& arguments) {
@@ -64,9 +63,10 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
   session.finish(complete);
   if (complete) {
     const std::vector<Result> results = contest.results();
-    explain(results[0], results[1]);
+    const Duel duel = analysis::duel(results[0], results[1], contest.by());
+    explain(results[0], results[1], duel, contest.by());
     report_transfers(results);
-    if (const Result* winner = better(results[0], results[1]))
+    if (const Result* winner = better(results[0], results[1], duel))
       session.attempt([&] { io::print(winner->spec.device.id + "\n"); });
   }
   return session.exit_code(false);

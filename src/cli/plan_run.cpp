@@ -65,10 +65,21 @@ bool report_missed_deadlines(const std::vector<Result>& results) {
   return late;
 }
 
+// Sensors that seemed to be there may turn out not to count.
+bool read_no_energy(const std::vector<Result>& results) {
+  bool asked = false;
+  for (const Result& result : results) {
+    if (result.energy && !result.energy->scope().empty()) return false;
+    asked = asked || result.energy;
+  }
+  return asked;
+}
+
 }  // namespace
 
 int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recorder recorder,
              io::Format format) {
+  plan.require_energy_sensor();
   Session session(std::move(recorder));
   session.attempt([&] { measure_rounds(plan, session, format); });
   const std::size_t left = unfinished(plan, session.recorder()).size();
@@ -79,6 +90,7 @@ int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recor
     });
   }
   report_warnings(results);
+  if (read_no_energy(results)) session.note_unavailable();
   const int code = session.exit_code(report_missed_deadlines(results));
   if (runner::interrupted()) {
     report_note(

@@ -15,10 +15,11 @@ void Session::attempt(const std::function<void()>& step) {
     step();
   } catch (const InputError& error) {
     if (error_.empty()) error_ = error.what();
+  } catch (const UnavailableError& error) {
+    report_failure(error.what());
+    unavailable_ = true;
   } catch (const std::exception& error) {
-    progress_.clear();
-    report_error(error.what());
-    failed_ = true;
+    report_failure(error.what());
   }
 }
 
@@ -31,15 +32,19 @@ bool Session::measure(std::size_t place, const runner::Job& job, const std::stri
   if (!outcome) return false;
   if (outcome->fault == runner::Fault::bad_input) throw InputError(outcome->result.reason);
   const bool lacking = outcome->fault == runner::Fault::unavailable;
-  if (outcome->result.status == Status::failed) {
-    progress_.clear();
-    report_error(name + ": " + outcome->result.reason);
-    (lacking ? unavailable_ : failed_) = true;
-  }
+  if (outcome->result.status == Status::failed)
+    report_failure(name + ": " + outcome->result.reason);
+  if (lacking) unavailable_ = true;
   if (job.is_possible() && !lacking) recorder_.note_start(outcome->libraries);
   recorder_.add(place, std::move(outcome->result), job.method);
   recorder_.save_if_cheap();
   return true;
+}
+
+void Session::report_failure(const std::string& message) {
+  progress_.clear();
+  report_error(message);
+  failed_ = true;
 }
 
 bool Session::finish(bool complete) {

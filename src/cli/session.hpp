@@ -22,6 +22,9 @@ class Session {
   /// a fault that would spoil the other cases too.
   bool measure(std::size_t place, const runner::Job& job, const std::string& name);
 
+  void note_unavailable() { unavailable_ = true; }
+  void report_failure(const std::string& message);
+
   /// Ends the measuring, and saves what there is. False if that is nothing, because of a fault.
   bool finish(bool complete);
 

@@ -186,7 +186,7 @@ runner::Plan plan_suite(const io::Suite& suite, const Workloads& workloads,
   for (std::size_t i = 0; i < suite.cases.size(); ++i) {
     within(suite, place(i), [&] {
       const Description description = chosen[i]->describe();
-      Arguments own = arguments_of(suite, suite.cases[i], description, {fallbacks, {}, {}});
+      Arguments own = arguments_of(suite, suite.cases[i], description, {fallbacks, {}, {}, {}});
       for (const auto& [name, text] : arguments.options) own.options[name] = text;
       paths.add_arrays(description, own);
       builder.add(*chosen[i], read_request(description, own));

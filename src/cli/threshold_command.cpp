@@ -85,9 +85,10 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   const std::vector<Result> results = contest.results();
   const DeviceInfo& a = plan.devices[0];
   const DeviceInfo& b = plan.devices[1];
-  const auto rows = analysis::threshold_rows(results, analysis::pair_up(results, a.id, b.id), over);
+  const auto rows =
+      analysis::threshold_rows(results, analysis::pair_up(results, a.id, b.id), over, contest.by());
   bool found = false;
-  session.attempt([&] { found = print_answer({a, b, rows}, arguments); });
+  session.attempt([&] { found = print_answer({a, b, rows, contest.by()}, arguments); });
   report_transfers(results);
   if (!arguments.has("quiet")) report_warnings(results);
   return session.exit_code(!found);
@@ -115,7 +116,7 @@ Thresholds devices_in(const io::ResultFile& file, const Arguments& arguments) {
     throw InputError(
         fmt::format("--device must name two of the devices in {}, which are: {}", file.path, held));
   }
-  return {devices.at(ids[0]), devices.at(ids[1]), {}};
+  return {devices.at(ids[0]), devices.at(ids[1]), {}, read_by(arguments)};
 }
 
 int run_from_file(const Workloads& workloads, const Arguments& arguments) {
@@ -137,7 +138,7 @@ int run_from_file(const Workloads& workloads, const Arguments& arguments) {
         file.context.command);
     if (over.members.empty()) continue;
     const auto pairs = analysis::pair_up(group, thresholds.a.id, thresholds.b.id);
-    for (ThresholdRow& row : analysis::threshold_rows(group, pairs, over))
+    for (ThresholdRow& row : analysis::threshold_rows(group, pairs, over, thresholds.by))
       thresholds.rows.push_back(std::move(row));
   }
   if (thresholds.rows.empty()) {
@@ -158,9 +159,9 @@ Command threshold_command(const Workloads& workloads) {
       "threshold",
       "Find the size from which one device beats another",
       "Commands",
-      Options{
-          {"from", "FILE", "Work from saved results", "Crossover"},
-          {"device", "LIST", "Two of the file's devices, A,B [cpu,cuda:0]", "Crossover", true}} +
+      Options{{"from", "FILE", "Work from saved results", "Crossover"},
+              {"device", "LIST", "Two of the file's devices, A,B [cpu,cuda:0]", "Crossover", true},
+              by_option("Crossover")} +
           answer_options(),
       "To measure, name a workload: see 'bench threshold WORKLOAD --help'.",
       [workloads](const Arguments& arguments) { return run_from_file(workloads, arguments); }};

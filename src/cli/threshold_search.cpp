@@ -69,7 +69,7 @@ bool ThresholdSearch::run(Contest& contest) const {
     }
     const std::vector<Result> results = contest.results();
     const auto pairs = analysis::pair_up(results, top_.devices[0].id, top_.devices[1].id);
-    for (const ThresholdRow& row : analysis::threshold_rows(results, pairs, over_)) {
+    for (const ThresholdRow& row : analysis::threshold_rows(results, pairs, over_, contest.by())) {
       const std::optional<Value> size = analysis::next_size(row);
       // A workload may turn a size into another, and then asking again would never end.
       if (size && asked.emplace(*size, row.fields).second) wanted[*size].insert(row.fields);

@@ -9,9 +9,6 @@ Lap Executor::run(const Pass& pass, std::int64_t runs) {
   platform::Device& device = prepared_.device();
   pass_ = pass;
   const Recording* recorded = pass.timer == Timer::graph ? &recording(runs) : nullptr;
-  if (recorded != nullptr && !recorded->replay) {
-    throw std::runtime_error("the kernel could be recorded as a CUDA graph once, but not again");
-  }
   if (cache_ == Cache::cold) {
     device.evict_cache(prepared_.buffers().regions());
     // A graph may queue up behind the eviction, since its own events time it.
@@ -20,9 +17,8 @@ Lap Executor::run(const Pass& pass, std::int64_t runs) {
 
   const double before_s = platform::now_s();
   if (recorded != nullptr) {
-    recorded->replay();
+    replay(*recorded, runs);
     boundaries_ = recorded->boundaries;
-    index_ = (index_ + runs) % prepared_.problem().cycle;
   } else {
     queue(runs);
   }
@@ -32,6 +28,22 @@ Lap Executor::run(const Pass& pass, std::int64_t runs) {
   Lap result = lap();
   result.host_seconds = pass.timer == Timer::host ? result.seconds : waited_s;
   return result;
+}
+
+void Executor::run_on(Timer timer, std::int64_t runs, std::int64_t stretches) {
+  pass_ = {timer};
+  if (timer != Timer::graph) queue(runs * stretches);
+  for (std::int64_t i = 0; timer == Timer::graph && i < stretches; ++i)
+    replay(recording(runs), runs);
+  prepared_.device().synchronize();
+}
+
+void Executor::replay(const Recording& recorded, std::int64_t runs) {
+  if (!recorded.replay) {
+    throw std::runtime_error("the kernel could be recorded as a CUDA graph once, but not again");
+  }
+  recorded.replay();
+  index_ = (index_ + runs) % prepared_.problem().cycle;
 }
 
 bool Executor::can_record() {

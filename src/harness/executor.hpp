@@ -31,6 +31,9 @@ class Executor final : private Call {
 
   Lap run(const Pass& pass, std::int64_t runs);
 
+  /// Makes `stretches` stretches of `runs` runs, untimed and with no wait between them.
+  void run_on(Timer timer, std::int64_t runs, std::int64_t stretches);
+
   /// Whether `Timer::graph` works for this case.
   bool can_record();
 
@@ -54,6 +57,7 @@ class Executor final : private Call {
 
   void queue(std::int64_t runs);
   void queue_one();
+  void replay(const Recording& recorded, std::int64_t runs);
   void read_clock(std::string_view name);
   const Recording& recording(std::int64_t runs);
   [[nodiscard]] Lap lap() const;

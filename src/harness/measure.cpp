@@ -40,6 +40,7 @@ std::vector<std::string> warnings_for(const Result& result, const Method& method
     warnings.push_back(
         warn(Warning::profiled_choice, "a profiler can change which algorithm is the fastest"));
   }
+  for (std::string& warning : sensor_warnings(result)) warnings.push_back(std::move(warning));
   if (method.profile) return warnings;
   for (std::string& warning : timing_warnings(result.timings->time_s, method.stopping)) {
     warnings.push_back(std::move(warning));
@@ -47,10 +48,34 @@ std::vector<std::string> warnings_for(const Result& result, const Method& method
   return warnings;
 }
 
+// Compares the timed inputs' outputs, and then each probe's, up to the first that is wrong.
+void check(const Workload& workload, Arrays& inputs, const Outputs& outputs, double tolerance,
+           std::vector<Probe>& probes, const std::function<Outputs()>& run_again, Result& result) {
+  const auto passes = [&](const Outputs& found, const std::string& name, double allowed) {
+    Checker checker(inputs, found);
+    workload.verify(result.spec.task(), checker);
+    const Verdict verdict = checker.judge(name, allowed);
+    result.checks.push_back(verdict.check);
+    if (!verdict.check.passed) {
+      const std::string where = result.checks.size() > 1 ? " in the " + name + " check" : "";
+      result.withhold(Status::failed, "wrong answer" + where + ": " + verdict.reason);
+    }
+    return verdict.check.passed;
+  };
+  if (!passes(outputs, "timed inputs", tolerance)) return;
+  for (Probe& probe : probes) {
+    exchange(inputs, probe.inputs);
+    const bool passed = passes(run_again(), probe.name, probe.tolerance);
+    exchange(inputs, probe.inputs);
+    if (!passed) return;
+  }
+}
+
 }  // namespace
 
 void measure(const Workload& workload, const Method& method, Arrays& inputs,
-             platform::Device& device, const Observer& observer, Result& result) {
+             platform::Device& device, const Observer& observer, Result& result,
+             const Instruments& instruments) {
   const auto report = [&](const char* phase, std::optional<double> left_s) {
     if (observer.progress) observer.progress(phase, left_s);
   };
@@ -64,47 +89,46 @@ void measure(const Workload& workload, const Method& method, Arrays& inputs,
 
   report("first run", std::nullopt);
   Timing timing(prepared, result.spec, method);
+  const Burst burst = [&] { return timing.burst(); };
   RunOutputs fetched(workload, task, prepared, inputs);
   const bool needs_outputs = method.verify || observer.outputs || fetched.derives();
-  // The checked run comes after the timed ones, so that a kernel which goes wrong, or goes idle,
-  // only when it is repeated is caught.
-  const bool needs_run = needs_outputs && !timing.outputs_are_fresh();
-  const double probes_s = static_cast<double>(probes.size()) * timing.cycle_s();
-  const double checks_s = probes_s + (needs_run ? timing.cycle_s() : 0);
-  report("timing", timing.expected_s() + checks_s);
-  result.timings = timing.measure();
-  result.warnings = warnings_for(result, method, timing);
+  const auto checks_s = [&] {
+    const bool needs_run = needs_outputs && !timing.outputs_are_fresh();
+    return static_cast<double>(probes.size() + (needs_run ? 1 : 0)) * timing.cycle_s();
+  };
+  const double energy_s = method.energy_window_s ? energy_time_s(*method.energy_window_s) : 0;
+  report("timing", timing.expected_s() + energy_s + checks_s());
+  GpuLog log(instruments.gpu_state);
+  result.timings = timing.measure(log);
+  result.gpu = log.finish(result.timings->time_s.count);
   if (const std::optional<double>& limit_s = method.stopping.deadline_s) {
     result.metrics[kDeadlineMetric] = *limit_s;
     result.metrics[kMissedMetric] = timing.missed_share();
   }
-  if (!needs_outputs) return;
+  if (method.energy_window_s && instruments.energy) {
+    report("measuring energy", energy_s + checks_s());
+    result.energy = measure_energy(burst, instruments.energy(), own_domain(result.spec.device.kind),
+                                   *method.energy_window_s);
+  }
+  result.warnings = warnings_for(result, method, timing);
 
-  report("checking", checks_s);
-  if (needs_run) timing.run_afresh();
-  const Outputs outputs = fetched.fetch();
-  for (const auto& [name, metric] : fetched.metrics()) result.metrics[name] = metric;
-  if (observer.outputs) observer.outputs(outputs);
-  if (!method.verify) return;
-
-  const auto passes = [&](const Outputs& found, const std::string& name, double tolerance) {
-    Checker checker(inputs, found);
-    workload.verify(task, checker);
-    const Verdict verdict = checker.judge(name, tolerance);
-    result.checks.push_back(verdict.check);
-    if (!verdict.check.passed) {
-      const std::string where = result.checks.size() > 1 ? " in the " + name + " check" : "";
-      result.withhold(Status::failed, "wrong answer" + where + ": " + verdict.reason);
-    }
-    return verdict.check.passed;
-  };
-  if (!passes(outputs, "timed inputs", prepared.problem().tolerance)) return;
-  for (Probe& probe : probes) {
-    exchange(inputs, probe.inputs);
-    timing.run_afresh();
-    const bool passed = passes(fetched.fetch(), probe.name, probe.tolerance);
-    exchange(inputs, probe.inputs);
-    if (!passed) return;
+  // The checked run comes after the timed ones, so that a kernel which goes wrong, or goes idle,
+  // only when it is repeated is caught.
+  if (needs_outputs) {
+    report("checking", checks_s());
+    const auto run_again = [&] {
+      timing.run_afresh();
+      return fetched.fetch();
+    };
+    const Outputs outputs = timing.outputs_are_fresh() ? fetched.fetch() : run_again();
+    for (const auto& [name, metric] : fetched.metrics()) result.metrics[name] = metric;
+    if (observer.outputs) observer.outputs(outputs);
+    if (method.verify)
+      check(workload, inputs, outputs, prepared.problem().tolerance, probes, run_again, result);
+  }
+  if (observer.passed && result.status == Status::ok) {
+    timing.run_afresh();  // A probe's inputs may still be on the device.
+    observer.passed(burst);
   }
 }
 

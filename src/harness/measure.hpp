@@ -6,23 +6,34 @@
 
 #include "bench/workload.hpp"
 #include "harness/buffers.hpp"
+#include "harness/energy_window.hpp"
 #include "model/result.hpp"
 
 namespace bench::harness {
 
-/// Told what happens as a case is measured. Either function may be empty.
+/// Told what happens as a case is measured. Any function may be empty.
 struct Observer {
   /// A phase begins, and the case should end in at most about `left_s`, if that is known.
   std::function<void(const std::string& phase, std::optional<double> left_s)> progress;
 
   /// The outputs of one run from the case's inputs, right or wrong.
   std::function<void(const Outputs& outputs)> outputs;
+
+  /// Last of all, if the case has passed. It may keep the device busy for as long as it likes.
+  std::function<void(const Burst& burst)> passed;
+};
+
+/// The sensors of a case's device. Either function may be empty.
+struct Instruments {
+  std::function<GpuState()> gpu_state;
+  std::function<std::vector<sensors::EnergySensor>()> energy;
 };
 
 /// Times the case in `result.spec`, checks its answer and fills in the rest of `result`. A wrong
 /// answer gives a failed result with no times; any other fault is thrown. `inputs` must be
 /// complete.
 void measure(const Workload& workload, const Method& method, Arrays& inputs,
-             platform::Device& device, const Observer& observer, Result& result);
+             platform::Device& device, const Observer& observer, Result& result,
+             const Instruments& instruments = {});
 
 }  // namespace bench::harness

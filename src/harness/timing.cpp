@@ -1,6 +1,7 @@
 #include "harness/timing.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/sampler.hpp"
 
@@ -19,14 +20,18 @@ constexpr std::int64_t kLongestRecordedCycle = 1024;
 constexpr double kSideShare = 0.1;
 constexpr double kLongestSideS = 0.2;
 
+// Long enough that the wait at its end leaves a GPU idle for a thousandth of the time.
+constexpr double kBurstS = 0.02;
+
 class PassWatch final : public Stopwatch {
  public:
-  PassWatch(Executor& executor, Timer timer, double shortest_s)
-      : executor_(executor), timer_(timer), shortest_s_(shortest_s) {}
+  PassWatch(Executor& executor, Timer timer, double shortest_s, GpuLog* log)
+      : executor_(executor), timer_(timer), shortest_s_(shortest_s), log_(log) {}
 
   double time_runs(std::int64_t runs) override {
     const Lap lap = executor_.run({timer_}, runs);
     if (timer_ == Timer::stream && runs == 1) host_samples_s.push_back(lap.host_seconds);
+    if (log_ != nullptr) log_->note_stretch(now_s());
     return lap.seconds;
   }
   double now_s() override { return platform::now_s(); }
@@ -39,6 +44,7 @@ class PassWatch final : public Stopwatch {
   Executor& executor_;
   Timer timer_;
   double shortest_s_;
+  GpuLog* log_;
 };
 
 Statistics summarise_laps(const std::vector<Lap>& laps, double Lap::*time) {
@@ -96,14 +102,25 @@ double Timing::cycle_s() const {
   return first_.host_seconds * static_cast<double>(prepared_.problem().cycle);
 }
 
-Timings Timing::measure() {
-  Timings timings = once_ ? from_laps({first_}) : method_.profile ? profile() : sample_all();
+Timings Timing::measure(GpuLog& log) {
+  Timings timings = once_ ? from_laps({first_}) : method_.profile ? profile() : sample_all(log);
   timings.timer = timer_;
   timings.setup_s = prepared_.buffers().setup_s();
+  runs_per_stretch_ = timings.time_s.runs_per_sample;
+  const double stretch_s = timings.time_s.median * static_cast<double>(runs_per_stretch_);
+  stretches_per_burst_ = std::llround(std::clamp(kBurstS / std::max(stretch_s, 1e-9), 1.0, 1e4));
   return timings;
 }
 
-bool Timing::outputs_are_fresh() const { return once_ && prepared_.problem().cycle == 1; }
+std::int64_t Timing::burst() {
+  has_burst_ = true;
+  executor_.run_on(timer_, runs_per_stretch_, stretches_per_burst_);
+  return runs_per_stretch_ * stretches_per_burst_;
+}
+
+bool Timing::outputs_are_fresh() const {
+  return once_ && !has_burst_ && prepared_.problem().cycle == 1;
+}
 
 void Timing::run_afresh() {
   executor_.rewind();
@@ -126,7 +143,7 @@ Timings Timing::from_laps(const std::vector<Lap>& laps) {
 Timings Timing::profile() {
   StoppingRule warm_up = method_.stopping;
   warm_up.reps = 0;
-  PassWatch watch(executor_, timer_, 0);
+  PassWatch watch(executor_, timer_, 0, nullptr);
   const std::int64_t warmup_runs = sample(watch, warm_up, first_.host_seconds).warmup_runs;
 
   std::vector<Lap> laps;
@@ -140,13 +157,13 @@ Timings Timing::profile() {
   return timings;
 }
 
-Timings Timing::sample_all() {
+Timings Timing::sample_all(GpuLog& log) {
   const bool has_stages = !first_.stages.empty();
   const double side_s = std::min(kSideShare * method_.stopping.max_time_s, kLongestSideS);
   StoppingRule rule = method_.stopping;
   rule.max_time_s -= (timer_ != Timer::host ? side_s : 0) + (has_stages ? side_s : 0);
 
-  PassWatch watch(executor_, timer_, shortest_sample_s(timer_));
+  PassWatch watch(executor_, timer_, shortest_sample_s(timer_), &log);
   const Sampling sampling = sample(watch, rule, first_.host_seconds);
   Timings timings;
   timings.warmup_runs = sampling.warmup_runs;

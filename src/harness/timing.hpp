@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "harness/executor.hpp"
+#include "harness/gpu_log.hpp"
 
 namespace bench::harness {
 
@@ -17,7 +18,10 @@ class Timing {
   [[nodiscard]] double expected_s() const;
   [[nodiscard]] double cycle_s() const;
 
-  Timings measure();
+  Timings measure(GpuLog& log);
+
+  /// After `measure`: a `Burst` of runs, made as the timed ones were.
+  std::int64_t burst();
 
   /// The share of the runs just measured that took longer than the deadline.
   [[nodiscard]] double missed_share() const { return missed_share_; }
@@ -36,7 +40,7 @@ class Timing {
   [[nodiscard]] double shortest_sample_s(Timer timer) const;
   static Timings from_laps(const std::vector<Lap>& laps);
   Timings profile();
-  Timings sample_all();
+  Timings sample_all(GpuLog& log);
   std::vector<Lap> repeat(const Pass& pass, double budget_s);
 
   PreparedCase& prepared_;
@@ -46,7 +50,10 @@ class Timing {
   Timer timer_;
   Lap first_;
   double missed_share_ = 0;
+  std::int64_t runs_per_stretch_ = 1;
+  std::int64_t stretches_per_burst_ = 1;
   bool once_ = false;
+  bool has_burst_ = false;
   bool recording_failed_ = false;
 };
 

@@ -40,6 +40,9 @@ constexpr Wording wording(Warning warning) {
       return {"profiled-choice", "give --choices from a run without --profile"};
     case Warning::unverified: return {"unverified", "leave out --no-verify"};
     case Warning::unoptimised: return {"unoptimised", "build with -DCMAKE_BUILD_TYPE=Release"};
+    case Warning::throttled:
+      return {"throttled", "the times are real, but a cooler GPU or a shorter run may be faster"};
+    case Warning::no_energy: return {"no-energy", "see bench devices"};
   }
   return {"", ""};
 }
@@ -87,6 +90,24 @@ void review_rounds(Result& whole, const StoppingRule& rule) {
   for (std::string& warning : timing_warnings(whole.timings->time_s, rule))
     whole.warnings.push_back(std::move(warning));
   drop(Warning::drift);  // How the rounds differ is already in the interval.
+}
+
+std::vector<std::string> sensor_warnings(const Result& result) {
+  std::vector<std::string> warnings;
+  if (const std::optional<GpuState>& gpu = result.gpu; gpu && gpu->is_throttled()) {
+    const double share = static_cast<double>(gpu->throttled_samples.size()) /
+                         static_cast<double>(result.timings->time_s.samples.size());
+    warnings.push_back(warn(
+        Warning::throttled,
+        fmt::format("the GPU was held back by {} in {} of the samples",
+                    join({gpu->throttle_reasons->begin(), gpu->throttle_reasons->end()}, " and "),
+                    format_percent(share))));
+  }
+  if (result.energy && !result.energy->total) {
+    const std::string own = result.energy->reasons(own_domain(result.spec.device.kind));
+    warnings.push_back(warn(Warning::no_energy, own.empty() ? result.energy->reasons() : own));
+  }
+  return warnings;
 }
 
 std::vector<std::string> condition_warnings(const CaseSpec& spec, const Method& method) {

@@ -20,6 +20,8 @@ enum class Warning {
   profiled_choice,
   unverified,
   unoptimised,
+  throttled,
+  no_energy,
 };
 
 /// "code: what was seen; what to do about it"
@@ -30,6 +32,9 @@ std::vector<std::string> timing_warnings(const Statistics& time_s, const Stoppin
 
 /// Replaces the warnings that each round had about its samples with those that the whole has.
 void review_rounds(Result& whole, const StoppingRule& rule);
+
+/// What the sensors saw of throttling, and which of them were missed.
+std::vector<std::string> sensor_warnings(const Result& result);
 
 /// What makes any timing under these conditions less trustworthy.
 std::vector<std::string> condition_warnings(const CaseSpec& spec, const Method& method);

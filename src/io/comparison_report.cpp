@@ -17,10 +17,10 @@ std::vector<Verdict> all_verdicts() {
   return verdicts;
 }
 
-Params::Entries figures_of(const ComparedCase& item) {
+Params::Entries figures_of(const ComparedCase& item, Cost by) {
   const Change change = item.change.value_or(Change());
-  Params::Entries figures{{"old_s", change.before},
-                          {"new_s", change.after},
+  Params::Entries figures{{std::string("old") + unit_suffix(by), change.before},
+                          {std::string("new") + unit_suffix(by), change.after},
                           {"ratio", change.ratio},
                           {"ratio_low", change.ci95 ? change.ci95->low : Value()},
                           {"ratio_high", change.ci95 ? change.ci95->high : Value()},
@@ -38,7 +38,7 @@ Params::Entries figures_of(const ComparedCase& item) {
 std::string comparison_json(const Comparison& comparison) {
   Json cases = Json::array();
   for (const ComparedCase& item : comparison.cases) {
-    cases.push_back(io::json_of(figures_of(item)));
+    cases.push_back(io::json_of(figures_of(item, comparison.by)));
     cases.back().update(io::json_of(item.spec));
   }
   Json counts = Json::object();
@@ -46,6 +46,7 @@ std::string comparison_json(const Comparison& comparison) {
     if (const std::size_t count = comparison.count(verdict)) counts[name_of(verdict)] = count;
   }
   return pretty({{"passed", comparison.passes()},
+                 {"by", name_of(comparison.by)},
                  {"tolerance", comparison.tolerance},
                  {"strict", comparison.strict},
                  {"counts", counts},
@@ -54,10 +55,10 @@ std::string comparison_json(const Comparison& comparison) {
          "\n";
 }
 
-Row change_cells(const std::optional<Change>& change) {
+Row change_cells(const std::optional<Change>& change, Cost by) {
   if (!change) return Row(5, "-");
   const auto& ci95 = change->ci95;
-  return {format_duration(change->before), format_duration(change->after),
+  return {format_cost(change->before, by), format_cost(change->after, by),
           format_change(change->ratio),
           ci95 ? format_change(ci95->low) + " to " + format_change(ci95->high) : "-",
           std::to_string(change->rounds)};
@@ -114,7 +115,7 @@ std::string comparison_table(const Comparison& comparison, bool markdown) {
                          markdown);
       continue;
     }
-    Row& row = grid.rows.emplace_back(change_cells(item.change));
+    Row& row = grid.rows.emplace_back(change_cells(item.change, comparison.by));
     row.insert(row.begin(), name);
     row.push_back(name_of(item.verdict));
     if (!item.reason.empty()) notes += paragraph(name + ": " + item.reason, markdown);
@@ -133,7 +134,8 @@ std::string comparison_report(const Comparison& comparison, Format format) {
   if (format == Format::json) return comparison_json(comparison);
   if (format != Format::csv) return comparison_table(comparison, format == Format::markdown);
   std::vector<Params::Entries> records;
-  for (const ComparedCase& item : comparison.cases) records.push_back(figures_of(item));
+  for (const ComparedCase& item : comparison.cases)
+    records.push_back(figures_of(item, comparison.by));
   return records_csv(records);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "io/heat_json.hpp"
 #include "io/result_json.hpp"
 
 namespace bench::io {
@@ -25,6 +26,12 @@ std::string document_text(const RunContext& context, bool complete,
   for (const Result& result : results) entries.push_back(document_entry(result));
   return document_text(context, complete,
                        std::vector<std::string_view>(entries.begin(), entries.end()));
+}
+
+std::string document_text(const RunContext& context, bool complete,
+                          const std::vector<Result>& results, const std::vector<HeatRun>& runs,
+                          double limit_c) {
+  return with_keys(document_text(context, complete, results), heat_keys(runs, limit_c));
 }
 
 std::string json_line(const Result& result) { return compact(json_of(result)) + "\n"; }

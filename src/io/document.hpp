@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/heat.hpp"
 #include "model/result.hpp"
 
 namespace bench::io {
@@ -18,6 +19,11 @@ std::string document_text(const RunContext& context, bool complete,
                           const std::vector<std::string_view>& entries);
 std::string document_text(const RunContext& context, bool complete,
                           const std::vector<Result>& results);
+
+/// The same, with the runs of `bench thermal`.
+std::string document_text(const RunContext& context, bool complete,
+                          const std::vector<Result>& results, const std::vector<HeatRun>& runs,
+                          double limit_c);
 
 /// One result as one line of JSON.
 std::string json_line(const Result& result);

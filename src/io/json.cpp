@@ -23,6 +23,11 @@ std::string pretty(const Json& json, int depth) {
   return text + indent + (json.is_array() ? "]" : "}");
 }
 
+std::string with_keys(std::string object, const Json& keys) {
+  object.erase(object.rfind("\n}"));
+  return object + "," + pretty(keys).substr(1) + "\n";
+}
+
 Json json_of(const Value& value) {
   return std::visit(
       []<class T>(const T& held) {

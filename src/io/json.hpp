@@ -16,6 +16,9 @@ std::string compact(const Json& json);
 /// Indented from `depth` on, with each array of plain values kept to one line.
 std::string pretty(const Json& json, int depth = 0);
 
+/// Adds the members of `keys` to the text of an object that was printed over several lines.
+std::string with_keys(std::string object, const Json& keys);
+
 Json json_of(const Value& value);
 Json json_of(const Params::Entries& entries);
 

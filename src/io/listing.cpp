@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "io/result_json.hpp"
 
 namespace bench::io {
@@ -38,6 +40,40 @@ Json json_of(const Parameter& parameter) {
   return json;
 }
 
+Json sensors_json(const std::vector<SensorInfo>& sensors) {
+  const auto or_null_if_empty = [](const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+  };
+  Json items = Json::array();
+  for (const SensorInfo& sensor : sensors) {
+    items.push_back({{"name", sensor.name},
+                     {"measures", sensor.measures},
+                     {"device", or_null_if_empty(sensor.device)},
+                     {"source", or_null_if_empty(sensor.source)},
+                     {"available", sensor.reason.empty()},
+                     {"temperature_c", or_null(sensor.temperature_c)},
+                     {"reason", or_null_if_empty(sensor.reason)}});
+  }
+  return items;
+}
+
+std::string sensor_table(const std::vector<SensorInfo>& sensors, Format format) {
+  Grid grid{{{"sensor"}, {"measures"}, {"used for"}, {"source"}, {"now", true}}, {}};
+  std::vector<std::string> told;
+  std::string reasons;
+  for (const SensorInfo& sensor : sensors) {
+    grid.rows.push_back(
+        {sensor.name, sensor.measures, sensor.device,
+         sensor.reason.empty() ? sensor.source : "missing",
+         sensor.temperature_c ? fmt::format("{:.1f} °C", *sensor.temperature_c) : ""});
+    if (sensor.reason.empty() || std::ranges::count(told, sensor.reason) > 0) continue;
+    told.push_back(sensor.reason);
+    reasons += paragraph(sensor.name + ": " + sensor.reason, format == Format::markdown);
+  }
+  grid.drop_empty_columns();
+  return "\n" + render(grid, format) + (reasons.empty() ? "" : "\n" + reasons);
+}
+
 }  // namespace
 
 std::string list_workloads(const std::vector<Description>& workloads, Format format) {
@@ -56,7 +92,8 @@ std::string list_workloads(const std::vector<Description>& workloads, Format for
   return is_json(format) ? json_text("workloads", items, format) : render(grid, format);
 }
 
-std::string list_devices(const std::vector<DeviceInfo>& devices, const std::string& simd,
+std::string list_devices(const std::vector<DeviceInfo>& devices,
+                         const std::vector<SensorInfo>& sensors, const std::string& simd,
                          Format format) {
   const auto size = [&](std::int64_t bytes) -> std::string {
     if (bytes == 0) return "";
@@ -75,7 +112,10 @@ std::string list_devices(const std::vector<DeviceInfo>& devices, const std::stri
                                            device.usable_threads == 1 ? "" : "s", simd)
                              : fmt::format("{} SMs, {}", device.multiprocessors, device.driver)});
   }
-  return is_json(format) ? json_text("devices", items, format) : render(grid, format);
+  if (format == Format::json)
+    return pretty({{"devices", items}, {"sensors", sensors_json(sensors)}}) + "\n";
+  if (format == Format::jsonl) return json_text("devices", items, format);
+  return render(grid, format) + (format == Format::csv ? "" : sensor_table(sensors, format));
 }
 
 }  // namespace bench::io

@@ -11,7 +11,8 @@
 namespace bench::io {
 
 std::string list_workloads(const std::vector<Description>& workloads, Format format);
-std::string list_devices(const std::vector<DeviceInfo>& devices, const std::string& simd,
+std::string list_devices(const std::vector<DeviceInfo>& devices,
+                         const std::vector<SensorInfo>& sensors, const std::string& simd,
                          Format format);
 
 }  // namespace bench::io

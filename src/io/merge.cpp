@@ -78,6 +78,7 @@ Merged merge(std::vector<ResultFile> files) {
   context.suite = join_shards(files, merged.gaps);
 
   std::vector<std::string> entries;
+  Json heat_runs = Json::array();
   std::map<std::size_t, const ResultFile*> holders;  // By the hash of a timed result's text.
   for (ResultFile& file : files) {
     if (!file.complete && !(is_sharded(file) && file.context.suite->lacks_only_shards)) {
@@ -93,6 +94,7 @@ Merged merge(std::vector<ResultFile> files) {
         throw InputError(fmt::format("a run is doubled, in {} and {}", holder->path, file.path));
       holder = &file;
     }
+    for (const Node& run : Node(file.json)["thermal"].items()) heat_runs.push_back(run.json());
     for (const DeviceInfo& device : file.context.devices) {
       const auto same = [&](const DeviceInfo& other) {
         return other.id == device.id && other.name == device.name;
@@ -103,6 +105,7 @@ Merged merge(std::vector<ResultFile> files) {
   }
   merged.document = document_text(context, merged.gaps.empty(),
                                   std::vector<std::string_view>(entries.begin(), entries.end()));
+  if (!heat_runs.empty()) merged.document = with_keys(merged.document, {{"thermal", heat_runs}});
   return merged;
 }
 

@@ -54,6 +54,27 @@ Cells time_cells(const Result& result) {
   return cells;
 }
 
+Cells sensor_cells(const Result& result) {
+  Cells cells;
+  if (const std::optional<Energy>& energy = result.energy) {
+    const std::optional<Consumption>& total = energy->total;
+    cells = {{"energy_j", total ? total->energy_j : Value()},
+             {"above_idle_j", total ? or_empty(total->above_idle_j()) : Value()},
+             {"mean_power_w", total ? total->mean_power_w : Value()}};
+    for (const EnergyDomain& domain : energy->domains)
+      cells.emplace_back("energy_" + domain.name + "_j",
+                         domain.used ? domain.used->energy_j : Value());
+  }
+  if (const std::optional<GpuState>& gpu = result.gpu) {
+    const std::set<std::string> reasons = gpu->throttle_reasons.value_or(std::set<std::string>());
+    cells.insert(cells.end(), {{"sm_clock_hz", or_empty(gpu->sm_clock_hz)},
+                               {"memory_clock_hz", or_empty(gpu->memory_clock_hz)},
+                               {"temperature_c", or_empty(gpu->temperature_c)},
+                               {"throttle_reasons", join({reasons.begin(), reasons.end()}, " ")}});
+  }
+  return cells;
+}
+
 Cells all_cells(const Result& result) {
   const Check* check = result.deciding_check();
   Cells cells = case_cells(result.spec);
@@ -68,6 +89,7 @@ Cells all_cells(const Result& result) {
                              {"warnings", join(result.warnings, " | ")}});
   if (result.origin) cells.emplace_back("host", result.origin->host.name);
   for (auto& cell : time_cells(result)) cells.push_back(std::move(cell));
+  for (auto& cell : sensor_cells(result)) cells.push_back(std::move(cell));
   for (const auto& named : result.metrics) {
     const bool taken = std::any_of(cells.begin(), cells.end(),
                                    [&](const auto& cell) { return cell.first == named.first; });

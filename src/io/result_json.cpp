@@ -1,5 +1,7 @@
 #include "io/result_json.hpp"
 
+#include "io/sensor_json.hpp"
+
 namespace bench::io {
 namespace {
 
@@ -106,7 +108,8 @@ Json json_of(const Result& result) {
   for (const auto& [name, metric] : result.metrics) {
     json["metrics"][name] = std::visit([](const auto& value) { return Json(value); }, metric);
   }
-  json["energy"] = nullptr;
+  json["energy"] = result.energy ? energy_json(*result.energy) : Json();
+  if (result.gpu) json["gpu"] = gpu_json(*result.gpu);
   json["warnings"] = result.warnings;
   if (result.origin) json["context"] = json_of(*result.origin);
   return json;

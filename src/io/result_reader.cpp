@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/document.hpp"
+#include "io/sensor_json.hpp"
 #include "io/text_file.hpp"
 
 namespace bench::io {
@@ -128,7 +129,9 @@ RunContext context_from(const Node& node) {
   return context;
 }
 
-void require_our_format(const Json& json) {
+}  // namespace
+
+void require_result_format(const Json& json) {
   if (!json.is_object() || !json.contains("schema_version")) {
     const char* kind = json.contains("benchmarks") ? "is in Google Benchmark's format"
                        : json.contains("cases")    ? "is a suite"
@@ -146,8 +149,6 @@ void require_our_format(const Json& json) {
   if (!Node(json)["results"].json().is_array()) Node(json)["results"].expected("an array");
 }
 
-}  // namespace
-
 ResultFile read_result_file(const std::string& path) {
   return parse_result_file(read_text_file(path), path);
 }
@@ -157,7 +158,7 @@ ResultFile parse_result_file(const std::string& text, const std::string& name) {
     if (text.starts_with("{\"workload\":"))
       throw InputError("it is JSON Lines, which has no context; save results with -o");
     ResultFile file{name, false, {}, {}, parse_json(text)};
-    require_our_format(file.json);
+    require_result_format(file.json);
     const Node top(file.json);
     file.complete = top["complete"].flag();
     file.context = context_from(top["context"]);
@@ -198,6 +199,8 @@ Result result_from(const Node& node) {
   result.work = {amount_or_zero(node["work"]["flops"]), amount_or_zero(node["work"]["bytes"])};
   result.memory = {count_or_zero(node["memory_bytes"]), count_or_zero(node["host_memory_bytes"])};
   result.metrics = metrics_from(node["metrics"]);
+  if (result.timings && !node["energy"].is_null()) result.energy = energy_from(node["energy"]);
+  if (result.timings && !node["gpu"].is_null()) result.gpu = gpu_from(node["gpu"]);
   result.warnings = node["warnings"].list(&Node::text);
   if (!node["context"].is_null())
     result.origin = std::make_shared<RunContext>(context_from(node["context"]));

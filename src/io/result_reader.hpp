@@ -24,6 +24,9 @@ ResultFile read_result_file(const std::string& path);
 /// The same for the text of one, which `name` stands for in errors.
 ResultFile parse_result_file(const std::string& text, const std::string& name);
 
+/// Throws `InputError` unless this is a result document of a version that can be read.
+void require_result_format(const Json& json);
+
 /// Of the device, these read only the id, kind and name that a result holds.
 CaseSpec spec_from(const Node& node);
 Result result_from(const Node& node);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "io/energy_report.hpp"
+
 namespace bench::io {
 namespace {
 
@@ -160,6 +162,25 @@ std::string deadline_table(const std::vector<Result>& results, const CaseLabels&
   return sheet.empty() ? "" : "\n" + sheet.render();
 }
 
+std::string energy_table(const std::vector<Result>& results, const CaseLabels& labels,
+                         TableStyle style) {
+  Sheet sheet(
+      labels, style,
+      {{"domain"}, {"energy a run", true}, {"above idle", true}, {"power", true}, {"idle", true}});
+  for (const Result& result : results) {
+    if (!result.energy) continue;
+    for (const auto& [name, used] : energy_rows(*result.energy)) {
+      const std::optional<double> above_j = used.above_idle_j();
+      sheet.add(result.spec,
+                {name, format_energy(used.energy_j), above_j ? format_energy(*above_j) : "-",
+                 format_scaled(used.mean_power_w, "W"),
+                 above_j ? format_scaled(*used.idle_power_w, "W") : "-"});
+    }
+    if (!result.energy->total) sheet.add(result.spec, {"total", "unknown", "-", "-", "-"});
+  }
+  return sheet.empty() ? "" : "\n" + sheet.render();
+}
+
 }  // namespace
 
 std::string reasons(const std::vector<Result>& results, const CaseLabels& labels,
@@ -216,7 +237,8 @@ std::string result_table(const std::vector<Result>& results,
                speedups[i] ? format_number(*speedups[i]) + "x" : "", warning_codes(result)});
   }
   return heading(results, labels, style) + sheet.render() + stage_table(results, labels, style) +
-         deadline_table(results, labels, style) + reasons(results, labels, style);
+         deadline_table(results, labels, style) + energy_table(results, labels, style) +
+         reasons(results, labels, style);
 }
 
 std::string plan_table(const std::vector<Result>& results, const CaseLabels& labels,

@@ -37,8 +37,8 @@ std::string payback_text(const Duel* duel) {
 Params::Entries duel_figures(const Duel& duel, const Thresholds& thresholds) {
   return {{"at", duel.at},
           {"winner", winner_text(duel, thresholds.a.id, thresholds.b.id)},
-          {"a_s", or_empty(duel.a)},
-          {"b_s", or_empty(duel.b)},
+          {std::string("a") + unit_suffix(thresholds.by), or_empty(duel.a)},
+          {std::string("b") + unit_suffix(thresholds.by), or_empty(duel.b)},
           {"speedup", or_empty(duel.speedup())},
           {"payback_calls", or_empty(duel.payback_calls)}};
 }
@@ -56,7 +56,11 @@ std::string thresholds_json(const Thresholds& thresholds) {
                     {"payback_calls", or_null(crossover.payback_calls)},
                     {"points", duels}});
   }
-  return pretty({{"a", thresholds.a.id}, {"b", thresholds.b.id}, {"rows", rows}}) + "\n";
+  return pretty({{"a", thresholds.a.id},
+                 {"b", thresholds.b.id},
+                 {"by", name_of(thresholds.by)},
+                 {"rows", rows}}) +
+         "\n";
 }
 
 std::string thresholds_csv(const Thresholds& thresholds) {
@@ -77,8 +81,12 @@ std::string thresholds_csv(const Thresholds& thresholds) {
 class Block {
  public:
   Block(Rows rows, const Thresholds& thresholds, bool markdown)
-      : rows_(rows), a_(thresholds.a.id), b_(thresholds.b.id), markdown_(markdown) {
-    heading_ = rows.front().workload + ":";
+      : rows_(rows),
+        a_(thresholds.a.id),
+        b_(thresholds.b.id),
+        by_(thresholds.by),
+        markdown_(markdown) {
+    heading_ = rows.front().workload + (by_ == Cost::energy ? ", by energy:" : ":");
     for (std::size_t i = 0; i < rows.front().fields.size(); ++i) {
       const auto& field = rows.front().fields[i];
       const auto differs = [&](const ThresholdRow& row) { return row.fields[i] != field; };
@@ -116,8 +124,8 @@ class Block {
                {"upload repaid in", true}},
               {}};
     for (const Duel& duel : row.duels) {
-      grid.rows.push_back({to_string(duel.at), duel.a ? format_duration(*duel.a) : "-",
-                           duel.b ? format_duration(*duel.b) : "-", winner_text(duel, a_, b_),
+      grid.rows.push_back({to_string(duel.at), duel.a ? format_cost(*duel.a, by_) : "-",
+                           duel.b ? format_cost(*duel.b, by_) : "-", winner_text(duel, a_, b_),
                            margin_text(duel), payback_text(&duel)});
     }
     grid.drop_empty_columns();
@@ -178,6 +186,7 @@ class Block {
   Rows rows_;
   std::string a_;
   std::string b_;
+  Cost by_;
   bool markdown_;
   std::string heading_;
   std::vector<std::size_t> differing_;

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "bench/errors.hpp"
+#include "model/heat.hpp"
 #include "model/text.hpp"
 
 namespace bench::runner {
@@ -161,6 +162,23 @@ double parse_duration(std::string_view text) {
     throw InputError(fmt::format("{} is out of range; it must be above 0 and at most 1e7 s", text));
   }
   return seconds;
+}
+
+double parse_duration_or_zero(std::string_view text) {
+  const std::string_view unit = text.substr(std::min(text.find_first_not_of("0."), text.size()));
+  const bool zero =
+      text.starts_with('0') && (unit.empty() || unit == "s" || unit == "ms" || unit == "us");
+  return zero ? 0 : parse_duration(text);
+}
+
+double parse_temperature(std::string_view text) {
+  for (const std::string_view unit : {"C", "°"}) {
+    if (text.ends_with(unit)) text.remove_suffix(unit.size());
+  }
+  const auto degrees = static_cast<double>(parse_number(split(text, '\n').front()));
+  if (!is_plausible_temperature(degrees))
+    throw InputError(fmt::format("{} is out of range; it must be from -40 to 150 °C", text));
+  return degrees;
 }
 
 double parse_percentage(std::string_view text) {

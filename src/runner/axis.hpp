@@ -21,6 +21,12 @@ std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t
 /// Seconds, above zero: "250us", "1.5ms", "3s" or "3".
 double parse_duration(std::string_view text);
 
+/// The same, or zero.
+double parse_duration_or_zero(std::string_view text);
+
+/// Degrees Celsius that a chip may have: "65", "65C" or "65°C".
+double parse_temperature(std::string_view text);
+
 /// A fraction between 0 and 1, from "2%".
 double parse_percentage(std::string_view text);
 

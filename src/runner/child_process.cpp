@@ -11,6 +11,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 
 #include "platform/device.hpp"
 #include "platform/topology.hpp"
@@ -91,6 +92,22 @@ pid_t start_process(const Launch& launch) {
 StartError::StartError(const std::string& program, int cause)
     : std::runtime_error(fmt::format("cannot run {}: {}", program, std::strerror(cause))),
       not_found_(cause == ENOENT) {}
+
+void require_program(const std::string& program) {
+  const char* path = std::getenv("PATH");
+  const bool is_path = program.find('/') != std::string::npos;
+  int cause = ENOENT;
+  for (const std::string& folder : split(is_path           ? ""
+                                         : path != nullptr ? path
+                                                           : "/bin:/usr/bin",
+                                         ':')) {
+    const std::filesystem::path file = std::filesystem::path(folder) / program;
+    std::error_code ignored;
+    if (access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file, ignored)) return;
+    if (std::filesystem::exists(file, ignored)) cause = EACCES;
+  }
+  throw StartError(program, cause);
+}
 
 ChildProcess::ChildProcess(const Launch& launch)
     : pid_(start_process(launch)), own_group_(launch.own_group) {

@@ -34,6 +34,9 @@ class StartError : public std::runtime_error {
   bool not_found_;
 };
 
+/// Throws `StartError` unless there is such a program that may be run.
+void require_program(const std::string& program);
+
 /// Another program, run directly and not through a shell. It dies with this process or this object.
 class ChildProcess {
  public:

@@ -8,6 +8,7 @@
 #include "harness/memory.hpp"
 #include "platform/inventory.hpp"
 #include "runner/sweep.hpp"
+#include "sensors/energy_meter.hpp"
 
 namespace bench::runner {
 namespace {
@@ -123,6 +124,16 @@ std::vector<const CaseSpec*> Plan::specs() const {
 
 void Plan::require_a_possible_case() const {
   if (std::ranges::none_of(jobs, &Job::is_possible)) throw InputError(jobs.front().planned.reason);
+}
+
+void Plan::require_energy_sensor() const {
+  std::vector<DeviceInfo> measured;
+  for (const Job& job : jobs) {
+    const DeviceInfo& device = job.planned.spec.device;
+    if (job.method.energy_window_s && std::ranges::count(measured, device.id, &DeviceInfo::id) == 0)
+      measured.push_back(device);
+  }
+  if (!measured.empty()) sensors::require_any(sensors::energy_sensors(measured, sysfs_root));
 }
 
 Plan make_plan(const Workload& workload, const Request& request) {

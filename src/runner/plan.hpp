@@ -20,6 +20,9 @@ struct Plan {
 
   /// Throws `InputError` with the first reason, if no case is possible.
   void require_a_possible_case() const;
+
+  /// Throws `UnavailableError` if energy is asked for, and no sensor of it can be read.
+  void require_energy_sensor() const;
 };
 
 /// Throws `InputError` for a bad request, including one in which no case is possible, and otherwise

@@ -23,6 +23,8 @@ std::string encode(const Job& job) {
                   {"work", {job.planned.work.flops, job.planned.work.bytes}},
                   {"memory", {job.planned.memory.device_bytes, job.planned.memory.host_bytes}},
                   {"ordinal", device.ordinal},
+                  {"uuid", device.uuid},
+                  {"pci_bus_id", device.pci_bus_id},
                   {"cache_bytes", device.cache_bytes},
                   {"usable_threads", device.usable_threads},
                   {"warmup_runs", io::or_null(method.stopping.warmup_runs)},
@@ -36,7 +38,9 @@ std::string encode(const Job& job) {
                   {"save_input", method.save_input},
                   {"save_output", method.save_output},
                   {"sysfs_root", method.sysfs_root},
-                  {"choices", method.choices}});
+                  {"choices", method.choices},
+                  {"energy_window_s", io::or_null(method.energy_window_s)},
+                  {"sustain", method.sustain}});
 }
 
 Job decode_job(const std::string& message) {
@@ -47,6 +51,8 @@ Job decode_job(const std::string& message) {
   job.planned.memory = {json.at("memory").at(0), json.at("memory").at(1)};
   DeviceInfo& device = job.planned.spec.device;
   device.ordinal = json.at("ordinal");
+  device.uuid = json.at("uuid");
+  device.pci_bus_id = json.at("pci_bus_id");
   device.cache_bytes = json.at("cache_bytes");
   device.usable_threads = json.at("usable_threads");
   job.method = {{io::optional_from<std::int64_t>(json.at("warmup_runs")),
@@ -59,12 +65,17 @@ Job decode_job(const std::string& message) {
                 json.at("save_output"),
                 json.at("sysfs_root"),
                 json.at("choices")};
+  job.method.energy_window_s = io::optional_from<double>(json.at("energy_window_s"));
+  job.method.sustain = json.at("sustain");
   return job;
 }
 
 std::string encode(const Reply& reply) {
   if (const auto* progress = std::get_if<Progress>(&reply)) {
     return to_cbor({{"phase", progress->phase}, {"left_s", io::or_null(progress->left_s)}});
+  }
+  if (const auto* mark = std::get_if<Tally::Mark>(&reply)) {
+    return to_cbor({{"time_s", mark->time_s}, {"runs", mark->count}});
   }
   const auto& outcome = std::get<Outcome>(reply);
   return to_cbor({{"result", io::json_of(outcome.result)},
@@ -77,6 +88,7 @@ Reply decode_reply(const std::string& message) {
   if (json.contains("phase")) {
     return Progress{json.at("phase"), io::optional_from<double>(json.at("left_s"))};
   }
+  if (json.contains("runs")) return Tally::Mark{json.at("time_s"), json.at("runs")};
   return Outcome{io::result_from(io::Node(json)["result"]), json.at("fault"), json.at("libraries")};
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <variant>
 
+#include "model/tally.hpp"
 #include "runner/job.hpp"
 
 namespace bench::runner {
@@ -29,7 +30,11 @@ struct Outcome {
   LibraryVersions libraries;
 };
 
-using Reply = std::variant<Progress, Outcome>;
+/// A worker that holds a case ready as a load starts it on this message. From then on it replies
+/// with the runs that it has made.
+inline constexpr const char* kStartLoad = "start";
+
+using Reply = std::variant<Progress, Outcome, Tally::Mark>;
 
 std::string encode(const Job& job);
 std::string encode(const Reply& reply);

@@ -20,7 +20,8 @@ bool will_do(const Result& result, const Method& method) {
   const bool same_deadline =
       result.has_deadline() ? deadline_s == std::get<double>(result.metrics.at(kDeadlineMetric))
                             : !deadline_s;
-  return result.timings && same_deadline && (!method.verify || !result.checks.empty());
+  return result.timings && same_deadline && (!method.verify || !result.checks.empty()) &&
+         (!method.energy_window_s || (result.energy && result.energy->total));
 }
 
 }  // namespace

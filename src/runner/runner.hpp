@@ -24,6 +24,9 @@ class Runner {
   /// Empty if the user interrupts the case.
   std::optional<Outcome> run(const Job& job, const Listener& listener);
 
+  /// The one that has just passed a case.
+  [[nodiscard]] const WorkerProcess& worker() const { return *worker_; }
+
   /// Has the next case run in a fresh process.
   void replace_worker();
 

@@ -12,6 +12,8 @@
 #include "runner/channel.hpp"
 #include "runner/input_file.hpp"
 #include "runner/protocol.hpp"
+#include "sensors/energy_meter.hpp"
+#include "sensors/gpu_sensors.hpp"
 
 namespace bench::runner {
 namespace {
@@ -48,6 +50,14 @@ MemoryNeed still_needed(MemoryNeed need, const Arrays& held, const platform::Dev
     need += {device.is_host() ? -bytes : 0, -bytes};
   }
   return need;
+}
+
+harness::Instruments instruments_for(const DeviceInfo& device, const Method& method) {
+  harness::Instruments instruments;
+  instruments.energy = [&] { return sensors::energy_sensors({device}, method.sysfs_root); };
+  if (device.kind == DeviceKind::cuda)
+    instruments.gpu_state = [gpu = sensors::GpuSensors(device)] { return gpu.state(); };
+  return instruments;
 }
 
 class Worker {
@@ -102,6 +112,9 @@ class Worker {
       };
     }
 
+    if (method.sustain)
+      observer.passed = [&](const harness::Burst& burst) { sustain(result, burst); };
+
     // Opening a GPU also makes it this thread's current one.
     const auto device = platform::open_device(spec.device, method.sysfs_root);
     const std::string key = inputs_key(workload, spec, problem);
@@ -118,10 +131,19 @@ class Worker {
       for (const auto& [name, array] : inputs) views[name] = &array;
       save_arrays(method.save_input, views, problem, true);
     }
-    harness::measure(workload, method, inputs, *device, observer, result);
+    harness::measure(workload, method, inputs, *device, observer, result,
+                     instruments_for(spec.device, method));
     if (result.status == Status::failed) return;  // A wrong kernel may have written anywhere.
     kept_ = std::move(inputs);
     kept_key_ = key;
+  }
+
+  // The runner ends this by killing the worker, so that even a long run stops at once.
+  void sustain(const Result& result, const harness::Burst& burst) {
+    channel_.send(encode(Outcome{result, Fault::none, platform::loaded_libraries()}));
+    if (channel_.receive() != kStartLoad) return;
+    for (double runs = 0; !channel_.wait(0); runs += static_cast<double>(burst()))
+      channel_.send(encode(Tally::Mark{platform::now_s(), runs}));
   }
 
   Channel channel_{kWorkerSocket};

@@ -40,6 +40,22 @@ def strict_json(text):
     return json.loads(text, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
 
 
+def closed(schema):
+    """The schema with unknown keys forbidden, so that an undocumented key fails."""
+    if not isinstance(schema, dict):
+        return schema
+    strict = {key: closed(value) for key, value in schema.items()}
+    if "properties" in schema and "type" in schema and "required" in schema:
+        strict["additionalProperties"] = False
+    return strict
+
+
+def validate(document):
+    jsonschema = pytest.importorskip("jsonschema")
+    schema = strict_json((ROOT / "docs/result.schema.json").read_text())
+    jsonschema.validate(document, closed(schema))
+
+
 def results(line, *more, **options):
     return strict_json(run(line, *more, "--format", "json", **options).stdout)["results"]
 

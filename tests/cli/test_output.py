@@ -11,19 +11,18 @@ from pathlib import Path
 
 import pytest
 
-from harness import QUICK, ROOT, SMALL_DECAY, command, results, run, strict_json, warning_codes
+from harness import (
+    QUICK,
+    SMALL_DECAY,
+    command,
+    results,
+    run,
+    strict_json,
+    validate,
+    warning_codes,
+)
 
 MIXED = f"rigged {QUICK} --fault none,wrong,chatters --lambda 0.9,0.99"
-
-
-def closed(schema):
-    """The schema with unknown keys forbidden, so that an undocumented key fails."""
-    if not isinstance(schema, dict):
-        return schema
-    strict = {key: closed(value) for key, value in schema.items()}
-    if "properties" in schema and "type" in schema and "required" in schema:
-        strict["additionalProperties"] = False
-    return strict
 
 
 @pytest.mark.parametrize(
@@ -37,9 +36,7 @@ def closed(schema):
     ],
 )
 def test_documents_follow_the_schema(line, code):
-    jsonschema = pytest.importorskip("jsonschema")
-    schema = closed(strict_json((ROOT / "docs/result.schema.json").read_text()))
-    jsonschema.validate(strict_json(run(line, "--format", "json", code=code).stdout), schema)
+    validate(strict_json(run(line, "--format", "json", code=code).stdout))
 
 
 def test_standard_output_is_pure_data_in_every_format():

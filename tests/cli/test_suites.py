@@ -211,6 +211,7 @@ def test_exports_leave_out_failed_cases():
 
 
 def test_every_commands_help_fits_the_page():
-    for line in "run", "merge", "compare", "ab", "threshold", "threshold decay", "pick decay":
+    commands = "run", "merge", "compare", "ab", "threshold", "energy", "thermal"
+    for line in [*commands, "threshold decay", "pick decay", "thermal decay"]:
         text = run(line, "--help").stdout
         assert f"Usage: bench {line} " in text and max(map(len, text.splitlines())) <= 100

@@ -1,0 +1,69 @@
+#include "cli/heat_output.hpp"
+
+#include <algorithm>
+#include <exception>
+
+#include "cli/console.hpp"
+#include "io/document.hpp"
+#include "io/heat_report.hpp"
+#include "runner/axis.hpp"
+
+namespace bench::cli {
+
+Options heat_output_options() {
+  return {{"limit", "DEGREES", "Report the time to reach this many °C [65]", "Output"},
+          {"plot", "FILE", "Draw the samples, the fit and the limit as SVG", "Output"},
+          format_option(kReportFormats),
+          out_option("Also write the samples and fits as JSON")};
+}
+
+HeatOutput::HeatOutput(const Arguments& arguments, Paths paths, std::string load)
+    : format_(read_format(arguments, kReportFormats)),
+      load_(std::move(load)),
+      file_(paths.writes(arguments, "out")),
+      plot_(paths.writes(arguments, "plot")) {
+  with_option(arguments, "limit",
+              [&](const std::string& text) { limit_c_ = runner::parse_temperature(text); });
+  paths.check();
+}
+
+std::string HeatOutput::document(bool complete) const {
+  return io::document_text(context, complete, results, runs, limit_c_);
+}
+
+void HeatOutput::save_so_far() const {
+  if (file_ && !file_->is_stream()) file_->write(document(false));
+}
+
+void HeatOutput::finish(bool complete) const {
+  std::exception_ptr fault;
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const InputError&) {
+      if (!fault) fault = std::current_exception();
+    }
+  };
+  if (file_) attempt([&] { file_->write(document(complete)); });
+  if (plot_ && !runs.empty()) attempt([&] { plot_->write(io::heat_svg(runs, load_, limit_c_)); });
+  const bool for_people = format_ == io::Format::table || format_ == io::Format::markdown;
+  attempt([&] {
+    io::print(for_people ? io::heat_table(runs, load_, limit_c_, format_ == io::Format::markdown)
+              : format_ == io::Format::csv ? io::heat_csv(runs)
+                                           : document(complete));
+  });
+  for (const HeatRun& run : runs) {
+    const std::string name = io::heat_run_name(run, runs, load_);
+    if (run.settled == false)
+      report_warning(name + ": the temperature had not settled; raise --settle");
+    if (!for_people && !run.fit.curve)
+      report_note(name + ": no identifiable fit: " + run.fit.reason);
+  }
+  if (fault) std::rethrow_exception(fault);
+}
+
+bool HeatOutput::all_identifiable() const {
+  return std::ranges::all_of(runs, [](const HeatRun& run) { return run.fit.curve.has_value(); });
+}
+
+}  // namespace bench::cli

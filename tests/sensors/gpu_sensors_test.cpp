@@ -1,0 +1,124 @@
+#include "sensors/gpu_sensors.hpp"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <string_view>
+
+#include "harness/gpu_log.hpp"
+
+namespace bench::sensors {
+namespace {
+
+// A driver that has only the functions that a test gives it.
+class FakeDriver {
+ public:
+  FakeDriver() {
+    add(
+        "nvmlInit_v2", +[] { return 0; });
+    add(
+        "nvmlDeviceGetHandleByPciBusId_v2",
+        +[](const char* bus, void**) { return std::string_view(bus) == "our bus" ? 0 : 6; });
+  }
+
+  template <class Function>
+  void add(const std::string& name, Function* function) {
+    functions_[name] = reinterpret_cast<void*>(function);
+  }
+
+  template <class T, T kValue>
+  void gives(const std::string& name) {
+    add(
+        name, +[](void*, T* value) {
+          *value = kValue;
+          return 0;
+        });
+  }
+
+  GpuSensors open(const std::string& bus = "our bus") {
+    DeviceInfo device;
+    device.id = "cuda:0";
+    device.pci_bus_id = bus;
+    return GpuSensors(device,
+                      platform::Nvml([this](const char* name) { return functions_[name]; }));
+  }
+
+ private:
+  std::map<std::string, void*> functions_;
+};
+
+using Wide = unsigned long long;
+
+TEST(GpuSensors, FindsTheGpuByItsBusOrSaysWhyNot) {
+  FakeDriver driver;
+  EXPECT_EQ(driver.open().fault(), "");
+  EXPECT_NE(driver.open("another bus").energy().domain.reason.find("cannot reach cuda:0"),
+            std::string::npos);
+  driver.add<void>("nvmlInit_v2", nullptr);
+  EXPECT_NE(driver.open().fault().find("libnvidia-ml"), std::string::npos);
+  EXPECT_FALSE(driver.open().state().temperature_c);
+}
+
+TEST(GpuSensors, TakesOldOrNewFunctionsAndEachMayBeMissing) {
+  FakeDriver driver;
+  driver.add(
+      "nvmlDeviceGetTemperature", +[](void*, int, unsigned* value) {
+        *value = 50;
+        return 0;
+      });
+  driver.gives<Wide, 0x1>("nvmlDeviceGetCurrentClocksThrottleReasons");
+  GpuState state = driver.open().state();
+  EXPECT_EQ(state.temperature_c, 50);
+  EXPECT_TRUE(state.throttle_reasons && !state.is_throttled()) << "idling is no throttle";
+  EXPECT_FALSE(state.sm_clock_hz);
+
+  driver.add(
+      "nvmlDeviceGetTemperatureV", +[](void*, int* request) {
+        request[2] = 60;
+        return 0;
+      });
+  driver.gives<Wide, 0x4D>("nvmlDeviceGetCurrentClocksEventReasons");
+  state = driver.open().state();
+  EXPECT_EQ(state.temperature_c, 60);
+  EXPECT_EQ(state.throttle_reasons,
+            (std::set<std::string>{"hardware-slowdown", "power-cap", "thermal"}));
+}
+
+TEST(GpuSensors, IntegratesPowerOnlyWithoutACounter) {
+  FakeDriver driver;
+  EXPECT_FALSE(driver.open().energy().read_j);
+  driver.gives<unsigned, 250'000>("nvmlDeviceGetPowerUsage");
+  const EnergySensor summed = driver.open().energy();
+  EXPECT_EQ(summed.domain.method, "integrated power");
+  summed.read_j(10);
+  EXPECT_EQ(summed.read_j(12), 500);
+
+  driver.gives<Wide, 7000>("nvmlDeviceGetTotalEnergyConsumption");
+  EXPECT_EQ(driver.open().energy().read_j(0), 7);
+  driver.add(
+      "nvmlDeviceGetMigMode", +[](void*, unsigned* now, unsigned*) {
+        *now = 1;
+        return 0;
+      });
+  EXPECT_NE(driver.open().energy().domain.reason.find("MIG"), std::string::npos);
+}
+
+TEST(GpuLog, FlagsThrottledSamplesAndLeavesOutTheWarmUp) {
+  int stretch = 0;
+  harness::GpuLog log([&] {
+    GpuState state{.temperature_c = stretch < 4 ? 90 : 40 + stretch,
+                   .throttle_reasons = std::set<std::string>()};
+    if (stretch < 4 || stretch == 8)
+      state.throttle_reasons->insert(stretch < 4 ? "thermal" : "power-cap");
+    return state;
+  });
+  // Every other stretch is followed by a reading.
+  for (; stretch < 12; ++stretch) log.note_stretch(0.03 * stretch);
+  const GpuState state = log.finish(8).value();
+  EXPECT_EQ(state.throttled_samples, (std::vector<std::int64_t>{3, 4}));
+  EXPECT_EQ(state.throttle_reasons, std::set<std::string>{"power-cap"});
+  EXPECT_EQ(state.temperature_c, 52);
+}
+
+}  // namespace
+}  // namespace bench::sensors
