@@ -1,5 +1,6 @@
 #include "analysis/compare.hpp"
 
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -10,9 +11,18 @@
 namespace bench::analysis {
 namespace {
 
-std::vector<Result> cases_that_ran(std::vector<Result> results) {
+std::string key_with_id(const CaseSpec& spec) { return case_key(spec) + "\n" + spec.device.id; }
+
+// The results of each case, one for each device that ran it, the fastest first.
+std::vector<std::vector<Result>> cases_that_ran(std::vector<Result> results, CaseKey key) {
   std::erase_if(results, [](const Result& result) { return result.status == Status::skipped; });
-  return combine_repeats(results, case_key);
+  std::vector<std::vector<Result>> groups = group_by(combine_repeats(results, key_with_id), key);
+  for (std::vector<Result>& group : groups) {
+    std::ranges::stable_sort(group, {}, [](const Result& result) {
+      return result.timings ? result.timings->time_s.median : INFINITY;
+    });
+  }
+  return groups;
 }
 
 ComparedCase compare_energy(const Result& before, const Result& after) {
@@ -78,16 +88,21 @@ Traits traits_of(const std::vector<const RunContext*>& contexts) {
 
 Comparison compare(const std::vector<Result>& before, const std::vector<Result>& after,
                    Comparison rules) {
-  const std::vector<Result> old_cases = cases_that_ran(before);
-  std::map<std::string, const Result*> unmatched;
-  for (const Result& result : old_cases) unmatched[case_key(result.spec)] = &result;
+  const CaseKey key = rules.paired ? key_with_id : case_key;
+  const std::vector<std::vector<Result>> old_cases = cases_that_ran(before, key);
+  std::map<std::string, std::span<const Result>> unmatched;
+  for (const std::vector<Result>& group : old_cases) unmatched[key(group.front().spec)] = group;
 
   std::size_t timed = 0;
-  for (const Result& result : cases_that_ran(after)) {
-    const auto match = unmatched.extract(case_key(result.spec));
-    rules.cases.push_back(compare_case(match ? match.mapped() : nullptr, result, rules));
-    if (match) ++rules.matched;
-    if (rules.cases.back().change) ++timed;
+  for (const std::vector<Result>& group : cases_that_ran(after, key)) {
+    std::span<const Result>& left = unmatched[key(group.front().spec)];
+    for (const Result& result : group) {
+      rules.cases.push_back(compare_case(left.empty() ? nullptr : &left.front(), result, rules));
+      if (rules.cases.back().change) ++timed;
+      if (left.empty()) continue;
+      left = left.subspan(1);
+      ++rules.matched;
+    }
   }
   if (rules.by == Cost::energy && timed == 0 && rules.count(Verdict::inconclusive) > 0)
     throw InputError(
@@ -95,9 +110,14 @@ Comparison compare(const std::vector<Result>& before, const std::vector<Result>&
   for (ComparedCase& item : rules.cases) {
     if (item.change) item.verdict = judge(*item.change, rules.tolerance, timed);
   }
-  for (const Result& result : old_cases) {
-    if (unmatched.contains(case_key(result.spec)))
-      rules.cases.push_back({result.spec, Verdict::missing});
+  std::map<std::string, std::string> why_skipped;
+  for (const Result& result : after) {
+    if (result.status == Status::skipped) why_skipped[key(result.spec)] = result.reason;
+  }
+  for (const std::vector<Result>& group : old_cases) {
+    for (const Result& result : unmatched.at(key(group.front().spec)))
+      rules.cases.push_back(
+          {result.spec, Verdict::missing, std::nullopt, why_skipped[key(result.spec)]});
   }
   return rules;
 }

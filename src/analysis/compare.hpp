@@ -8,8 +8,8 @@
 
 namespace bench::analysis {
 
-/// Matches cases by `case_key`, and adds them with their verdicts to `rules`. A case that one side
-/// has several times, as on two GPUs of one model, counts once, with the rounds of them all.
+/// Matches cases by `case_key`, and adds them with their verdicts to `rules`. Repeats on one
+/// device count as rounds. Several devices of one model are matched fastest with fastest.
 /// Throws `InputError` if energy is compared, and the sides did not have the same sensors.
 Comparison compare(const std::vector<Result>& before, const std::vector<Result>& after,
                    Comparison rules);

@@ -17,13 +17,6 @@ bool has_name(const std::vector<std::string>& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-std::string duel_key(const CaseSpec& spec) {
-  std::string key = problem_key(spec);
-  for (const char* name : {"impl", "cache", "input", "seed"})
-    key += "\n" + to_string(field_of(spec, name));
-  return key;
-}
-
 // Two sets of cores each have their own default number of threads, and are still a pair.
 bool go_together(const std::vector<Result>& results, const Pair& pair,
                  const std::vector<std::size_t>& on_a) {
@@ -46,7 +39,9 @@ std::optional<Figure> cost_of(const Result& result, Cost by) {
   if (!result.timings) return std::nullopt;
   if (by == Cost::time) {
     const Statistics& time = result.timings->host_time_s;
-    return Figure{time.median, time.ci95.value_or(Interval{time.median, time.median})};
+    // One sample has no interval, but is not exact either.
+    return Figure{time.median,
+                  time.ci95.value_or(Interval{0.95 * time.median, 1.05 * time.median})};
   }
   const std::optional<Statistics> energy = energy_statistics(result);
   if (!energy) {
@@ -110,7 +105,7 @@ std::vector<Pair> pair_up(const std::vector<Result>& results, const std::string&
   std::map<std::string, std::vector<std::size_t>> on_b;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const std::string& id = results[i].spec.device.id;
-    if (id == a || id == b) (id == a ? on_a : on_b)[duel_key(results[i].spec)].push_back(i);
+    if (id == a || id == b) (id == a ? on_a : on_b)[task_key(results[i].spec)].push_back(i);
   }
   std::vector<Pair> pairs;
   for (const auto& [key, firsts] : on_a) {

@@ -104,12 +104,11 @@ int run_ab(const Workloads& workloads, const Arguments& arguments) {
     files.at(side)->write(io::document_text(context_of_build(context, alternation.context(side)),
                                             complete, results.at(side)));
   }
-  Comparison comparison = analysis::compare(results[0], results[1], rules);
   if (!complete) {
-    if (comparison.matched > 0) close_gate(comparison, format);
-    report_note("interrupted");
+    report_note("interrupted, so there is no verdict");
     return kInterrupted;
   }
+  Comparison comparison = analysis::compare(results[0], results[1], rules);
   comparison.warnings = shortfalls(results[0], comparison);
   if (comparison.matched == 0 && !comparison.warnings.empty())
     throw InputError("no case matches: " + comparison.warnings.front());
@@ -120,7 +119,7 @@ int run_ab(const Workloads& workloads, const Arguments& arguments) {
 
 Command ab_command(const Workloads& workloads) {
   const Options options =
-      Options{{"max_time", "TIME", "Time allowed in all [18s, or enough for 12 rounds a case]",
+      Options{{"max_time", "TIME", "Time allowed in all [18s, or more if a verdict needs it]",
                "Judging"}} +
       gate_options() +
       only(whole_run_options() + setting_options(),

@@ -42,6 +42,11 @@ int run_compare(const Arguments& arguments) {
     throw InputError(after.path +
                      " is incomplete: its run was cut short or only listed, or shards are missing");
   }
+  if (const std::string part = part_name(after.context.suite);
+      part != part_name({}) && part != part_name(before.context.suite)) {
+    throw InputError(after.path + " is incomplete: it holds only " + part +
+                     "; merge the shards first");
+  }
   Comparison comparison = analysis::compare(before.results, after.results, rules);
   comparison.warnings = doubts(before, after, comparison);
   return close_gate(comparison, format);

@@ -34,10 +34,19 @@ Comparison read_gate(const Arguments& arguments) {
   return rules;
 }
 
-int close_gate(const Comparison& comparison, io::Format format) {
+int close_gate(Comparison comparison, io::Format format) {
   if (comparison.matched == 0) {
     throw InputError("no case matches: of their cases, OLD has " + example_of(comparison, true) +
                      ", and NEW has " + example_of(comparison, false));
+  }
+  for (const ComparedCase& item : comparison.cases) {
+    const bool looks_slower = item.verdict == Verdict::inconclusive && item.change &&
+                              item.change->ci95 &&
+                              item.change->ci95->low > 1 + comparison.tolerance;
+    if (!looks_slower) continue;
+    comparison.warnings.push_back(
+        full_name(item.spec) + " looks " + format_change(item.change->ratio) +
+        " worse, but it takes more rounds to be sure among this many cases");
   }
   io::print(io::comparison_report(comparison, format));
   for (const std::string& warning : comparison.warnings) report_warning(warning);

@@ -51,6 +51,7 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
     request.devices = {"cpu"};
     runner::make_plan(workload, request);
     report_note("nothing was timed, and transfers were not counted: " + inventory.cuda().why_none);
+    if (file) report_warning(file->path() + " was not written");
     io::print("cpu\n");
     return kDone;
   }

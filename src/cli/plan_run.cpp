@@ -83,11 +83,11 @@ int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recor
   Session session(std::move(recorder));
   session.attempt([&] { measure_rounds(plan, session, format); });
   const std::size_t left = unfinished(plan, session.recorder()).size();
+  const bool complete = left == 0 && session.recorder().may_complete();
   const std::vector<Result> results = session.recorder().results();
-  if (session.finish(left == 0)) {
-    session.attempt([&] {
-      print_results(session.recorder().context(), left == 0, results, workloads, format);
-    });
+  if (session.finish(complete)) {
+    session.attempt(
+        [&] { print_results(session.recorder().context(), complete, results, workloads, format); });
   }
   report_warnings(results);
   if (read_no_energy(results)) session.note_unavailable();

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/plan_run.hpp"
@@ -30,6 +32,10 @@ int run_suite(const Workloads& workloads, const Arguments& typed) {
     const std::size_t done = runner::resume(io::read_result_file(file->path()), plan, recorder);
     report_note("resuming with " + std::to_string(done) + " of " +
                 format_count(plan.jobs.size(), "case") + " done");
+    if (std::ranges::any_of(recorder.results(),
+                            [](const Result& result) { return result.origin != nullptr; }))
+      report_warning(file->path() +
+                     " has results from another machine or build, which keep their own context");
   }
   if (plan.jobs.empty()) recorder.note_start({});  // So that no older file passes for this shard.
   return run_plan(plan, workloads, std::move(recorder), format);

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <exception>
 #include <filesystem>
-#include <set>
 
 #include "cli/result_output.hpp"
 #include "model/identity.hpp"
+#include "runner/axis.hpp"
 #include "runner/selection.hpp"
 #include "runner/sweep.hpp"
 
@@ -40,7 +40,7 @@ void apply_key(const io::Suite& suite, const Option& option, const io::SuiteValu
     throw InputError(fmt::format("'{}' must be true or false, not '{}'", option.name, text));
   }
   if (option.value_name == "FILE" || option.value_name == "DIR")
-    text = std::filesystem::path(suite.folder) / text;
+    text = (std::filesystem::path(suite.folder) / text).lexically_normal();
   arguments.options[option.name] = text;
 }
 
@@ -108,6 +108,12 @@ Arguments arguments_of(const io::Suite& suite, const io::SuiteEntry& entry,
   return arguments;
 }
 
+// What would be lost if a case ran only as it was first given.
+auto asks_for(const Method& method) {
+  return std::tie(method.stopping.deadline_s, method.save_input, method.save_output,
+                  method.energy_window_s);
+}
+
 class PlanBuilder {
  public:
   // A missing device is held back, because a fault further on in the suite outranks it.
@@ -120,7 +126,15 @@ class PlanBuilder {
           plan_.devices.push_back(device);
       }
       for (runner::Job& job : part.jobs) {
-        if (names_.insert(full_name(job.planned.spec)).second) plan_.jobs.push_back(std::move(job));
+        const auto [first, is_new] =
+            places_.try_emplace(full_name(job.planned.spec), plan_.jobs.size());
+        if (is_new) {
+          plan_.jobs.push_back(std::move(job));
+        } else if (asks_for(job.method) != asks_for(plan_.jobs[first->second].method)) {
+          throw InputError(
+              "'" + first->first +
+              "' is already in the suite, with another deadline, file to save or energy option");
+        }
       }
       runner::limit_cases(static_cast<double>(plan_.jobs.size()));
     } catch (const UnavailableError&) {
@@ -135,7 +149,7 @@ class PlanBuilder {
 
  private:
   runner::Plan plan_;
-  std::set<std::string> names_;
+  std::map<std::string, std::size_t> places_;
   std::exception_ptr missing_;
 };
 
@@ -168,6 +182,10 @@ runner::Plan plan_suite(const io::Suite& suite, const Workloads& workloads,
                         const Arguments& arguments, Paths& paths,
                         const std::map<std::string, std::string>& fallbacks) {
   read_request({}, arguments);  // A fault on the command line is not the suite's.
+  if (std::ssize(suite.cases) > runner::kMostCases) {
+    throw InputError(fmt::format("{} has {} cases, and a run may have at most {}", suite.name,
+                                 suite.cases.size(), runner::kMostCases));
+  }
   paths.reads("SUITE", suite.name);
   const auto place = [](std::size_t i) { return fmt::format("case {}", i + 1); };
   std::vector<const Workload*> chosen;
@@ -175,7 +193,7 @@ runner::Plan plan_suite(const io::Suite& suite, const Workloads& workloads,
   for (const io::SuiteEntry& entry : suite.cases) {
     within(suite, place(chosen.size()), [&] {
       const Workload* workload = &workload_of(suite, entry, workloads);
-      if (std::ranges::count(chosen, workload) == 0)
+      if (std::ranges::find(chosen, workload) == chosen.end())
         parameters = parameters + parameter_options(workload->describe());
       chosen.push_back(workload);
     });

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -94,27 +95,48 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   return session.exit_code(!found);
 }
 
+bool is_from_threshold(const io::ResultFile& file) {
+  return file.context.command.size() > 1 && file.context.command[1] == "threshold";
+}
+
+// The axis that is asked for now, or else the one that the run was made for.
+std::string axis_name(const io::ResultFile& file, const Arguments& arguments) {
+  if (arguments.has("over") || !is_from_threshold(file)) return read_over(arguments);
+  const std::vector<std::string> words = split(join(file.context.command, "="), '=');
+  Arguments saved;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (words[i - 1] == "--over" || words[i - 1] == "--search") saved.options["over"] = words[i];
+  }
+  return read_over(saved);
+}
+
 // A threshold run's own devices come in the order that it was given them.
 Thresholds devices_in(const io::ResultFile& file, const Arguments& arguments) {
   std::map<std::string, DeviceInfo> devices;
+  std::map<std::string, std::set<std::string>> models;
   std::vector<std::string> ids;
   for (const Result& result : file.results) {
     const DeviceInfo& device = result.spec.device;
     if (devices.emplace(device.id, device).second) ids.push_back(device.id);
+    models[device.id].insert(device.name);
   }
   const std::string held = ids.empty() ? "none" : join(ids, ", ");
-  const std::vector<std::string>& command = file.context.command;
-  const bool ordered = command.size() > 1 && command[1] == "threshold";
   if (arguments.has("device")) {
     ids = split(arguments.get("device"), ',');
     std::ranges::replace(ids, std::string("cuda"), std::string("cuda:0"));
-  } else if (!ordered && devices.contains("cpu") && devices.contains("cuda:0")) {
+  } else if (!is_from_threshold(file) && devices.contains("cpu") && devices.contains("cuda:0")) {
     ids = {"cpu", "cuda:0"};
   }
   if (ids.size() != 2 || ids[0] == ids[1] || !devices.contains(ids[0]) ||
       !devices.contains(ids[1])) {
     throw InputError(
         fmt::format("--device must name two of the devices in {}, which are: {}", file.path, held));
+  }
+  for (const std::string& id : ids) {
+    if (models[id].size() < 2) continue;
+    throw InputError(fmt::format("in {}, {} is several devices, which have no one threshold: {}",
+                                 file.path, id,
+                                 join({models[id].begin(), models[id].end()}, ", ")));
   }
   return {devices.at(ids[0]), devices.at(ids[1]), {}, read_by(arguments)};
 }
@@ -130,14 +152,18 @@ int run_from_file(const Workloads& workloads, const Arguments& arguments) {
     const std::string& id = result.spec.device.id;
     return (id != thresholds.a.id && id != thresholds.b.id) || result.reason == kDryRunReason;
   });
+  std::size_t unpaired = 0;
   for (const std::vector<Result>& group : group_by(results, workload_key)) {
     const Workload* workload = find_workload(workloads, group.front().spec.workload);
     const analysis::Over over = analysis::find_axis(
-        io::specs_of(group), read_over(arguments),
+        io::specs_of(group), axis_name(file, arguments),
         workload != nullptr ? workload->describe().parameters : std::vector<Parameter>(),
         file.context.command);
     if (over.members.empty()) continue;
     const auto pairs = analysis::pair_up(group, thresholds.a.id, thresholds.b.id);
+    std::set<std::size_t> paired;
+    for (const auto& [a, b] : pairs) paired.insert({a, b});
+    unpaired += group.size() - paired.size();
     for (ThresholdRow& row : analysis::threshold_rows(group, pairs, over, thresholds.by))
       thresholds.rows.push_back(std::move(row));
   }
@@ -148,6 +174,8 @@ int run_from_file(const Workloads& workloads, const Arguments& arguments) {
   }
   const bool found = print_answer(thresholds, arguments);
   report_transfers(results);
+  if (unpaired > 0)
+    report_warning("left out " + format_count(unpaired, "result") + " that the other device lacks");
   if (!file.complete) report_warning(file.path + " is incomplete, so larger sizes may be missing");
   return found ? kDone : kAnswerIsNo;
 }

@@ -109,9 +109,10 @@ std::string comparison_table(const Comparison& comparison, bool markdown) {
                                  ? labels.name(item.spec)
                                  : item.spec.workload + (params.empty() ? "" : " " + params);
     if (item.verdict == Verdict::missing || item.verdict == Verdict::added) {
-      notes += paragraph(fmt::format("{}, only in {}: {} ({})", name_of(item.verdict),
+      notes += paragraph(fmt::format("{}, only in {}: {} ({}){}", name_of(item.verdict),
                                      item.verdict == Verdict::missing ? "OLD" : "NEW",
-                                     full_name(item.spec), item.spec.device.name),
+                                     full_name(item.spec), item.spec.device.name,
+                                     item.reason.empty() ? "" : "; skipped: " + item.reason),
                          markdown);
       continue;
     }

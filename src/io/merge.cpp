@@ -59,7 +59,7 @@ std::optional<SuitePart> join_shards(const std::vector<ResultFile>& files,
                    (missing.size() == 1 ? " is missing" : " are missing"));
   }
   whole.lacks_only_shards = !missing.empty();
-  if (doubled.empty()) return whole;
+  if (doubled.empty()) return missing.empty() ? SuitePart{whole.name, whole.fingerprint} : whole;
   doubled.insert(doubled.end(), gaps.begin(), gaps.end());
   throw InputError(join(doubled, "; "));
 }

@@ -66,12 +66,13 @@ std::string thresholds_json(const Thresholds& thresholds) {
 std::string thresholds_csv(const Thresholds& thresholds) {
   std::vector<Params::Entries> records;
   for (const ThresholdRow& row : thresholds.rows) {
+    const Duel* crossover = row.crossover();
     for (const Duel& duel : row.duels) {
       Params::Entries& record = records.emplace_back(row.fields);
       record.insert(record.begin(), {"workload", row.workload});
       record.emplace_back("over", row.over);
       for (auto& figure : duel_figures(duel, thresholds)) record.push_back(std::move(figure));
-      record.emplace_back("is_crossover", &duel == row.crossover());
+      record.emplace_back("is_crossover", &duel == crossover);
     }
   }
   return records_csv(records);
@@ -132,7 +133,10 @@ class Block {
     const std::string answer =
         row.crossover() != nullptr
             ? fmt::format("Crossover: {} wins from {} {}.", b_, row.over, crossover_text(row))
-            : fmt::format("No crossover: {} does not win at the largest {}.", b_, row.over);
+            : fmt::format("No crossover: {} at the largest {}.",
+                          row.duels.back().winner == Winner::failed ? "the case failed"
+                                                                    : b_ + " does not win",
+                          row.over);
     return show(grid) + "\n" + paragraph(answer, markdown_);
   }
 

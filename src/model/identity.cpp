@@ -60,6 +60,13 @@ std::string problem_key(const CaseSpec& spec) {
   return spec.workload + "\n" + join(parts, "\n");
 }
 
+std::string task_key(const CaseSpec& spec) {
+  std::string key = problem_key(spec);
+  for (const char* name : {"impl", "cache", "input", "seed"})
+    key += "\n" + to_string(field_of(spec, name));
+  return key;
+}
+
 std::string case_key(const CaseSpec& spec) {
   std::string key = problem_key(spec) + "\n" + name_of(spec.device.kind) + " " + spec.device.name;
   // The two kinds of core go by the name of one CPU.

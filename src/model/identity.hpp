@@ -20,6 +20,9 @@ std::string full_name(const CaseSpec& spec);
 /// Equal for cases of one workload with the same parameters, in whatever order.
 std::string problem_key(const CaseSpec& spec);
 
+/// Equal for cases that differ only in the device, and in the settings that depend on it.
+std::string task_key(const CaseSpec& spec);
+
 /// Equal for cases whose times should be equal, on any machine: the device counts by its model, and
 /// not by its number.
 std::string case_key(const CaseSpec& spec);

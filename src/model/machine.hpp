@@ -63,13 +63,19 @@ inline constexpr std::int64_t kMostShards = 100'000;
 /// Which part of which suite a run was meant to cover.
 struct SuitePart {
   std::string name;
-  std::string fingerprint;  ///< Of the problems in the whole suite, so equal in all its shards.
+  std::string fingerprint;  ///< Of the cases in the whole suite, so equal in all its shards.
   std::vector<std::int64_t> shards{1};  ///< Counted from 1.
   std::int64_t shard_count = 1;
 
   /// An incomplete merge, which merging the missing shards into will complete.
   bool lacks_only_shards = false;
 };
+
+inline std::string part_name(const std::optional<SuitePart>& part) {
+  if (!part || part->shard_count == 1) return "the whole suite";
+  if (part->shards.size() != 1) return "some shards";
+  return "shard " + std::to_string(part->shards.front()) + "/" + std::to_string(part->shard_count);
+}
 
 /// Where, when and by what build results were measured.
 struct RunContext {

@@ -1,6 +1,7 @@
 #include "runner/alternation.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/warnings.hpp"
 #include "model/rounds.hpp"
@@ -10,14 +11,19 @@ namespace bench::runner {
 namespace {
 
 constexpr double kUsualTimeS = 18;
-constexpr double kPairsWhenSlow = 12;      // The sign test needs about this many.
+
 constexpr std::size_t kSuspectsTurns = 6;  // For each turn of another case.
 constexpr std::size_t kMostPairs = 1000;
 
 // A build that takes this long over a case, against what the case has taken before, has hung.
 constexpr double kHungFactor = 50;
 constexpr double kSoonestHungS = 30;
-constexpr double kLongestFirstS = 1e7;
+constexpr double kLongestFirstS = 3600;
+
+// The sign test needs nine to spare one, and another each time that the cases double.
+double pairs_needed(std::size_t cases) {
+  return 9 + std::ceil(std::log2(static_cast<double>(cases)));
+}
 
 // On a shared machine each core's speed follows its own neighbours, so two rounds on one core agree
 // far better than two anywhere. Each core has its turn, in both orders.
@@ -40,8 +46,8 @@ bool Alternation::run(const Rules& rules) {
     if (!measure_pair(subject, rules, std::nullopt)) return false;
   }
   const double first_pairs_s = platform::now_s() - start_s;
-  const double end_s =
-      start_s + rules.time_s.value_or(std::max(kUsualTimeS, kPairsWhenSlow * first_pairs_s));
+  const double end_s = start_s + rules.time_s.value_or(std::max(
+                                     kUsualTimeS, pairs_needed(subjects_.size()) * first_pairs_s));
   while (Subject* subject = most_deserving(end_s - platform::now_s())) {
     if (!measure_pair(*subject, rules, end_s - platform::now_s())) return false;
   }
@@ -71,7 +77,8 @@ bool Alternation::measure_pair(Subject& subject, const Rules& rules, std::option
     const double usual_s = round > 0 ? subject.pair_s : platform::now_s() - start_s;
     auto measured = builds_.at(side).measure(
         subject.job, workloads_.at(spec.workload), cpus_for_pair(spec, round),
-        known ? std::max(kSoonestHungS, kHungFactor * usual_s) : kLongestFirstS);
+        std::max(kSoonestHungS,
+                 known ? kHungFactor * usual_s : rules.time_s.value_or(kLongestFirstS)));
     if (!measured) return false;
     // The old build may be from before there was such a case.
     if (measured->refused && side == 0) measured->result.status = Status::skipped;

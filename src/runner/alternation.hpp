@@ -21,7 +21,7 @@ class Alternation {
   };
 
   struct Rules {
-    /// For everything. By default 18 s, or 12 times what the first pairs took if that is longer.
+    /// For everything. By default 18 s, or what it takes to give each case enough pairs.
     std::optional<double> time_s;
 
     /// Where a case with these times, old and new, stands.
@@ -35,7 +35,7 @@ class Alternation {
   Alternation(OtherBench before, OtherBench after, const std::vector<Job>& jobs,
               std::map<std::string, Description> workloads);
 
-  /// Every case gets one pair, however long that takes. False if the user interrupts.
+  /// Every case gets one pair, even if time is up. False if the user interrupts.
   bool run(const Rules& rules);
 
   /// Of the old build, 0, and of the new one, 1.

@@ -126,6 +126,7 @@ std::optional<OtherBench::Round> OtherBench::measure(const Job& job, const Descr
                                                      const std::vector<int>& cpus, double limit_s) {
   constexpr int kBadRequest = 2;
   constexpr int kLacking = 3;
+  constexpr int kHighestOrdinary = 4;
   const std::string name = full_name(job.planned.spec);
   const auto ask = [&] {
     return run_captured(words_for(program_, job, workload, brief_.contains(name)), cpus, limit_s);
@@ -136,7 +137,7 @@ std::optional<OtherBench::Round> OtherBench::measure(const Job& job, const Descr
 
   Round round{job.planned, transcript.exit_code == kBadRequest || transcript.exit_code == kLacking};
   round.result.withhold(Status::failed, transcript.complaint);
-  if (transcript.output.empty()) return round;
+  if (transcript.output.empty() || transcript.exit_code > kHighestOrdinary) return round;
   io::ResultFile file = io::parse_result_file(transcript.output, "the output of " + program_);
   if (file.results.size() != 1 || !is_the_case(file.results.front().spec, job.planned.spec)) {
     round.refused = true;

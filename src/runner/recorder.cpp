@@ -22,6 +22,7 @@ void Recorder::add(std::size_t place, Result round, const Method& method) {
   if (entry.rounds.size() > 1) harness::review_rounds(entry.whole, method.stopping);
   if (is_done(place, method)) entry.rounds = {};
   entry.text.clear();
+  entry.held = false;
   saved_ = false;
 }
 
@@ -44,7 +45,7 @@ void Recorder::finish(bool complete) {
 
 const Result* Recorder::find(std::size_t place) const {
   const auto found = entries_.find(place);
-  return found != entries_.end() ? &found->second.whole : nullptr;
+  return found != entries_.end() && !found->second.held ? &found->second.whole : nullptr;
 }
 
 bool Recorder::is_done(std::size_t place, const Method& method) const {

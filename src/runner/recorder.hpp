@@ -21,6 +21,14 @@ class Recorder {
   /// Adds a round, or several that an earlier run made, to the case at `place`.
   void add(std::size_t place, Result round, const Method& method);
 
+  /// Keeps an earlier run's result in the file, until a round takes its place.
+  void hold(std::size_t place, Result result) {
+    entries_[place] = {{}, std::move(result), "", true};
+  }
+
+  void never_complete() { may_complete_ = false; }
+  [[nodiscard]] bool may_complete() const { return may_complete_; }
+
   /// Says that a case was really measured, and what was loaded for it.
   void note_start(const LibraryVersions& libraries);
 
@@ -49,6 +57,7 @@ class Recorder {
     std::vector<Result> rounds;  // While there are more to come.
     Result whole;
     std::string text;  // Empty until it is saved.
+    bool held = false;
   };
 
   void save(bool complete);
@@ -56,6 +65,7 @@ class Recorder {
   RunContext context_;
   std::optional<io::OutputFile> file_;
   std::map<std::size_t, Entry> entries_;
+  bool may_complete_ = true;
   bool saved_ = true;
   bool started_ = false;
   double start_s_;

@@ -9,17 +9,13 @@
 namespace bench::runner {
 namespace {
 
-std::string part_name(const std::optional<SuitePart>& part) {
-  if (!part || part->shard_count == 1) return "the whole suite";
-  if (part->shards.size() != 1) return "merged shards";
-  return fmt::format("shard {}/{}", part->shards.front(), part->shard_count);
-}
-
 bool will_do(const Result& result, const Method& method) {
   const std::optional<double>& deadline_s = method.stopping.deadline_s;
   const bool same_deadline =
       result.has_deadline() ? deadline_s == std::get<double>(result.metrics.at(kDeadlineMetric))
                             : !deadline_s;
+  // Rounds from another machine or build cannot be pooled with new ones.
+  if (result.origin && result.rounds() < method.rounds) return false;
   return result.timings && same_deadline && (!method.verify || !result.checks.empty()) &&
          (!method.energy_window_s || (result.energy && result.energy->total));
 }
@@ -30,6 +26,12 @@ std::size_t resume(io::ResultFile earlier, const Plan& plan, Recorder& recorder)
   if (part_name(earlier.context.suite) != part_name(plan.suite)) {
     throw InputError(fmt::format("--resume: {} holds {}, but this run is {}", earlier.path,
                                  part_name(earlier.context.suite), part_name(plan.suite)));
+  }
+  const bool same_cases =
+      earlier.context.suite && earlier.context.suite->fingerprint == plan.suite->fingerprint;
+  if (plan.suite->shard_count > 1 && !same_cases) {
+    throw InputError(fmt::format(
+        "--resume: {} is a shard of other cases, which were dealt out differently", earlier.path));
   }
   const auto key = [](const CaseSpec& spec) { return case_key(spec) + "\n" + spec.device.id; };
   std::map<std::string, std::size_t> places;
@@ -45,12 +47,19 @@ std::size_t resume(io::ResultFile earlier, const Plan& plan, Recorder& recorder)
     if (!result.origin) result.origin = origin;
     const auto place = places.extract(key(result.spec));
     if (!place) {
-      recorder.add(spare++, std::move(result), {});
-    } else if (const Method& method = plan.jobs[place.mapped()].method; will_do(result, method)) {
-      recorder.add(place.mapped(), std::move(result), method);
-      if (recorder.is_done(place.mapped(), method)) ++done;
+      recorder.hold(spare++, std::move(result));
+      continue;
     }
+    const Method& method = plan.jobs[place.mapped()].method;
+    if (!will_do(result, method)) {
+      recorder.hold(place.mapped(), std::move(result));
+      continue;
+    }
+    recorder.add(place.mapped(), std::move(result), method);
+    if (recorder.is_done(place.mapped(), method)) ++done;
   }
+  // This run cannot finish cases that it does not ask for.
+  if (!earlier.complete && spare > plan.jobs.size()) recorder.never_complete();
   recorder.note_start(earlier.context.libraries);
   return done;
 }

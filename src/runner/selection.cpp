@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "model/identity.hpp"
 #include "runner/axis.hpp"
@@ -56,10 +57,12 @@ void filter(Plan& plan, const std::string& text) {
 void take_shard(Plan& plan, const std::string& suite, const std::string& text) {
   const std::pair<std::int64_t, std::int64_t> shard = parse_shard(text);
   Fingerprint fingerprint;
+  std::set<std::string> tasks;
   std::map<std::string, std::int64_t> turns;
   for (const Job& job : plan.jobs) {
-    const auto [turn, is_new] = turns.try_emplace(problem_key(job.planned.spec), turns.size());
-    if (is_new) fingerprint.add(turn->first + "\n");
+    turns.try_emplace(problem_key(job.planned.spec), turns.size());
+    if (const auto [task, is_new] = tasks.insert(task_key(job.planned.spec)); is_new)
+      fingerprint.add(*task + "\n");
   }
   std::erase_if(plan.jobs, [&](const Job& job) {
     return turns.at(problem_key(job.planned.spec)) % shard.second != shard.first - 1;

@@ -126,6 +126,13 @@ TEST(Compare, MatchesByModelAndNotByOrderOrOrdinal) {
   EXPECT_TRUE(found.passes());
 }
 
+TEST(Compare, TwoDevicesOfOneModelDoNotHideEachOther) {
+  const std::vector before{made_up("cuda:0", 1, 1), made_up("cuda:1", 1, 1.2)};
+  EXPECT_TRUE(compare(before, {made_up("cuda:0", 1, 1.2), made_up("cuda:1", 1, 1)}, {}).passes());
+  EXPECT_EQ(verdicts_in(compare(before, {made_up("cuda:0", 1, 3), made_up("cuda:1", 1, 1)}, {})),
+            (std::vector{Verdict::same, Verdict::slower}));
+}
+
 TEST(Compare, ParametersMatchInAnyOrderAndSpelling) {
   const Result before = made_up("cpu", {{"m", std::int64_t{1'000'000}}, {"x", 0.5}}, 1);
   const Result after = made_up("cpu", {{"x", 0.5}, {"unused", Value()}, {"m", 1e6}}, 2);

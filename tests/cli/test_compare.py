@@ -41,6 +41,12 @@ def test_rounds_overrule_steady_samples():
     run("compare old.json new.json --strict", code=1)
 
 
+def test_a_change_that_too_few_rounds_leave_open_is_pointed_out():
+    save("old.json", *(result(size, 1, rounds=[0.98, 1.02]) for size in range(20)))
+    save("new.json", result(0, 2, rounds=[1.96, 2.04]), *(result(size, 1) for size in range(1, 20)))
+    assert "more rounds" in " ".join(run("compare old.json new.json").stderr.split())
+
+
 def test_unmatched_cases_and_other_machines_are_reported():
     save("old.json", result(8, 1), result(16, 1))
     save("new.json", result(8, 1), result(32, 1), host="<there>")
@@ -127,12 +133,12 @@ def test_ab_can_ask_for_every_case_and_saves_both_sides():
     found = verdicts("ab", BENCH, PROGRAMS / "bench-slowed", *line.split())
     assert set(found) == {"inconclusive"}
     assert (
-        len(found) == len(load("new.json")["results"]) == len(verdicts("compare old.json new.json"))
+        len(found) == len(load("new.json")["results"]) == len(verdicts("compare old.json new.json", code=None))
     )
 
 
 def test_ab_fails_a_new_build_that_crashes_but_not_an_old_one(suite):
-    broken = build("broken", "[[ $1 == --version ]] || kill -SEGV $$")
+    broken = build("broken", "[[ $1 == --version ]] || { echo '{'; kill -SEGV $$; }")
     assert "crashed" in run("ab", BENCH, broken, suite, code=1).stdout
     assert verdicts("ab", broken, BENCH, suite) == ["fixed"]
 

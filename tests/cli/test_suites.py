@@ -71,6 +71,7 @@ def test_paths_start_from_the_suites_folder():
         ('{"cases": [{"workload": "matmul", "no_verify": 1}]}', "true or false"),
         ('{"cases": [{"workload": "matmul", "format": "csv"}]}', "goes in 'defaults'"),
         ('{"cases": [{"workload": "matmul"},]}', "line 1, column 35"),
+        (json.dumps({"cases": [matmul(1), matmul(1, deadline=1)]}), "already in the suite"),
         ('{"defaults": {"rep": 1}, "cases": [{"workload": "matmul"}]}', "did you mean 'reps'?"),
         (json.dumps({"cases": [matmul(1, device="cuda:99"), matmul(0)]}), "case 2: --size: 0"),
     ],
@@ -157,6 +158,20 @@ def test_resume_adds_rounds_and_loses_nothing():
     assert Path("r.json").read_text() == "notes"
 
 
+def test_resume_keeps_a_result_until_it_is_replaced_and_a_gap_until_it_is_filled():
+    suite({"workload": "rigged", "fault": "none,sleeps"})
+    run("run suite.json -o r.json --no-verify", program="bench-rigged")
+    suite({"workload": "rigged", "fault": "none,hangs,sleeps"})
+    with subprocess.Popen(
+        command("run suite.json -o r.json --resume", program="bench-rigged")
+    ) as process:
+        wait_until(lambda: not load("r.json")["complete"])
+        process.send_signal(signal.SIGINT)
+    assert [r["verification"]["passed"] for r in load("r.json")["results"]] == [True, None]
+    run("run suite.json -o r.json --resume --filter fault=none", program="bench-rigged")
+    assert not load("r.json")["complete"]
+
+
 @pytest.fixture
 def shards():
     suite(matmul("1:5", impl="baseline,tuned"))
@@ -183,10 +198,21 @@ def test_merge_names_missing_and_doubled_shards(shards):
     assert not load("some.json")["complete"]
     run("merge some.json 2.json -o all.json")
     assert load("all.json")["complete"] and len(load("all.json")["results"]) == 10
-    assert "shard 2/3 is doubled" in refusal("merge all.json 2.json -o twice.json")
+    assert "shard 2/3 is doubled" in refusal("merge 1.json 2.json 2.json 3.json -o twice.json")
+    assert "a run is doubled" in refusal("merge all.json 2.json -o twice.json")
     assert not Path("twice.json").exists()
     run("run", suite(matmul(9)), *["--shard", "2/3", "-o", "empty.json"])
     assert "different sets of cases" in refusal("merge 1.json empty.json 3.json -o x.json")
+
+
+def test_a_shard_is_tied_to_its_cases(shards):
+    run("merge 1.json 2.json 3.json -o all.json")
+    assert "holds only shard 1/3" in refusal("compare all.json 1.json")
+    run("compare 1.json 1.json")
+    assert "10 of 10" in run("run suite.json --resume -o all.json").stderr
+    assert "other cases" in refusal("run suite.json --shard 1/3 --resume -o 1.json --seed 4")
+    run("run suite.json --shard 1/3 -o 1.json --seed 4")
+    assert "different sets of cases" in refusal("merge 1.json 2.json 3.json -o x.json")
 
 
 def test_merge_notices_a_repeated_or_unfinished_run():

@@ -56,6 +56,11 @@ def test_each_row_has_a_line_and_the_grid_fits_the_page():
 def test_a_file_must_have_a_sweep_on_two_devices():
     assert "which are: cpu" in refusal("threshold --from", save("r.json", result(8, 1)))
     assert "no sweep" in refusal("threshold --from", save("r.json", *against_ten([1])))
+    other = result(16, 1, "cuda:0")
+    other["device"]["name"] = "another GPU"
+    assert "several devices" in refusal(
+        "threshold --from", save("r.json", *against_ten([1, 2]), other)
+    )
 
 
 def test_any_two_devices_take_turns_and_the_saved_file_gives_the_same_answer(cores):
@@ -69,6 +74,7 @@ def test_any_two_devices_take_turns_and_the_saved_file_gives_the_same_answer(cor
     assert {len(r["host_time_s"]["rounds"]) for r in load("r.json")["results"]} == {2}
     assert answer("threshold --from r.json") == report
     assert len(answer("threshold --from r.json --over k")["rows"]) == 3
+    assert answer(f"{line} --over k") == answer("threshold --from r.json")
 
 
 def test_a_search_closes_in_on_the_crossover(cores):
