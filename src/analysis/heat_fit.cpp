@@ -199,7 +199,9 @@ HeatFit fit_heat(std::span<const HeatSample> samples) {
   if (!samples.empty()) fit.window_s = {samples.front().time_s, samples.back().time_s};
   const double interval_s = usual_interval_s(samples);
   if (interval_s == 0) {
-    fit.reason = fmt::format("it takes samples at {} different times to fit a curve", kFewestToFit);
+    fit.reason =
+        fmt::format("it takes samples at {} different times to fit a curve, and the window has {}",
+                    kFewestToFit, format_count(samples.size(), "sample"));
     return fit;
   }
   VectorXd times_s(samples.size());

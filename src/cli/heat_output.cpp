@@ -56,6 +56,9 @@ void HeatOutput::finish(bool complete) const {
     const std::string name = io::heat_run_name(run, runs, load_);
     if (run.settled == false)
       report_warning(name + ": the temperature had not settled; raise --settle");
+    if (run.missed_samples > 0)
+      report_warning(name + ": the sensor gave nothing for " +
+                     format_count(run.missed_samples, "sample"));
     if (!for_people && !run.fit.curve)
       report_note(name + ": no identifiable fit: " + run.fit.reason);
   }

@@ -92,6 +92,12 @@ void HeatStudy::heat(runner::Load& load, const std::string& device, std::int64_t
   analysis::fit_run(run);
   output.runs.push_back(std::move(run));
   output.save_so_far();
+  const HeatRun& made = output.runs.back();
+  if (made.ended_by == LoadEnd::no_sensor)
+    throw UnavailableError(made.sensor + " stopped answering, so --abort-at ended the load");
+  if (made.ended_by == LoadEnd::too_hot && made.load_s == 0)
+    throw InputError(fmt::format("--abort-at: {} is already at {:g} °C, so it was not loaded",
+                                 device, made.samples.front().temperature_c));
 }
 
 }  // namespace bench::cli

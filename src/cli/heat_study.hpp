@@ -21,7 +21,8 @@ class HeatStudy {
   /// so must at least one; otherwise it throws `UnavailableError`.
   std::vector<DeviceInfo> equip(const std::vector<DeviceInfo>& devices);
 
-  /// Adds a run to `output`, unless it was interrupted before it had any samples.
+  /// Adds a run to `output`, unless it was interrupted before it had any samples. Then it throws
+  /// if there is no point in more: the sensor is lost, or the device was too hot to start.
   void heat(runner::Load& load, const std::string& device, std::int64_t repeat,
             ProgressDisplay& progress, HeatOutput& output) const;
 

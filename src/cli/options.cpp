@@ -11,6 +11,7 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 constexpr double kEnergyWindowS = 2;
+constexpr double kShortestEnergyWindowS = 0.1;
 constexpr std::int64_t kMostRounds = 1000;
 constexpr std::int64_t kMostRuns = 10'000'000;
 
@@ -61,8 +62,11 @@ Method read_method(const Arguments& arguments) {
   with_option(arguments, "save_input", [&](Text text) { method.save_input = text; });
   with_option(arguments, "save_output", [&](Text text) { method.save_output = text; });
   if (arguments.has("energy")) method.energy_window_s = kEnergyWindowS;
-  with_option(arguments, "energy_window",
-              [&](Text text) { method.energy_window_s = runner::parse_duration(text); });
+  with_option(arguments, "energy_window", [&](Text text) {
+    method.energy_window_s = runner::parse_duration(text);
+    if (*method.energy_window_s < kShortestEnergyWindowS)
+      throw InputError(text + " is too short for a counter; give at least 100ms");
+  });
   method.verify = !arguments.has("no_verify");
   method.profile = arguments.has("profile");
   method.sysfs_root = read_sysfs_root(arguments);

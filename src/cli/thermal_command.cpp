@@ -58,6 +58,24 @@ int fit_log(const Arguments& arguments) {
   return output.all_identifiable() ? kDone : kAnswerIsNo;
 }
 
+// Returns the command's exit code. Once it has failed, more runs would heat nothing.
+int run_command_on_each(const std::vector<DeviceInfo>& devices, runner::Launch launch,
+                        const HeatStudy& study, HeatOutput& output) {
+  ProgressDisplay progress;
+  progress.expect(devices.size() * study.repeats());
+  for (const DeviceInfo& device : devices) {
+    launch.cpus = device.cpus;
+    for (std::int64_t repeat = 1; repeat <= study.repeats(); ++repeat) {
+      runner::CommandLoad load(launch);
+      progress.begin_case(device.id, 0);
+      study.heat(load, device.id, repeat, progress, output);
+      if (runner::interrupted()) return kInterrupted;
+      if (const int code = output.runs.back().exit_code.value_or(0); code != 0) return code;
+    }
+  }
+  return 0;
+}
+
 int heat_with_command(const Arguments& arguments) {
   HeatStudy study(arguments);
   HeatOutput output(arguments, {}, join(arguments.wrapped, " "));
@@ -70,21 +88,19 @@ int heat_with_command(const Arguments& arguments) {
   runner::require_program(launch.words.front());  // Now, and not after the wait to settle.
 
   runner::catch_interrupts();
-  ProgressDisplay progress;
-  progress.expect(plan.devices.size() * study.repeats());
-  int exit_code = 0;  // After a command has failed, more runs would only heat nothing.
-  const auto go_on = [&] { return exit_code == 0 && !runner::interrupted(); };
-  for (const DeviceInfo& device : plan.devices) {
-    launch.cpus = device.cpus;
-    for (std::int64_t repeat = 1; repeat <= study.repeats() && go_on(); ++repeat) {
-      runner::CommandLoad load(launch);
-      progress.begin_case(device.id, 0);
-      study.heat(load, device.id, repeat, progress, output);
-      if (!output.runs.empty()) exit_code = output.runs.back().exit_code.value_or(0);
-    }
+  runner::catch_quit();
+  const auto finish = [&] {
+    const bool all = std::ssize(output.runs) == std::ssize(plan.devices) * study.repeats();
+    if (!output.runs.empty()) output.finish(all && !runner::interrupted());
+  };
+  int exit_code = 0;
+  try {
+    exit_code = run_command_on_each(plan.devices, launch, study, output);
+  } catch (const std::exception&) {
+    finish();
+    throw;
   }
-  progress.clear();
-  if (!output.runs.empty()) output.finish(go_on());
+  finish();
   return runner::interrupted() ? kInterrupted : exit_code;
 }
 

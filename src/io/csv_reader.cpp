@@ -65,9 +65,10 @@ std::vector<CsvRow> csv_rows(std::string_view text, char separator) {
   const char line_end = text.find('\n') != std::string_view::npos ? '\n' : '\r';
   for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
     const std::size_t end = std::min(text.find(line_end, start), text.size());
-    CsvRow row{line, cells_of(text.substr(start, end - start), separator)};
-    const bool blank = std::ranges::all_of(row.cells, &std::string::empty);
-    if (!blank && !row.cells.front().starts_with("# ")) rows.push_back(std::move(row));
+    const std::string_view whole = text.substr(start, end - start);
+    const bool comment = whole.starts_with("# ");
+    CsvRow row{line, cells_of(whole.substr(comment ? 2 : 0), separator), comment};
+    if (!std::ranges::all_of(row.cells, &std::string::empty)) rows.push_back(std::move(row));
     start = end + 1;
   }
   return rows;
@@ -93,7 +94,7 @@ std::optional<ClockTime> cell_time(std::string_view cell) {
   while (start > 0 && is_digit(cell[start - 1])) --start;
   const std::size_t end = std::min(cell.find_first_not_of("0123456789:.,", start), cell.size());
   const std::vector<std::string> parts = split(cell.substr(start, end - start), ':');
-  ClockTime time{std::string(cell.substr(0, start)), 0, 86400};
+  ClockTime time{std::string(cell.substr(0, start)), 0, false, 86400};
   const bool has_date = std::ranges::count_if(time.date, is_digit) >= 4;
   if (parts.size() > 3 || (start > 0 && !has_date)) return std::nullopt;
   for (const std::string& part : parts) {
@@ -102,7 +103,10 @@ std::optional<ClockTime> cell_time(std::string_view cell) {
     time.seconds = 60 * time.seconds + *value;
   }
   if (parts.size() == 2 && has_date) time.seconds *= 60;
-  if (parts.size() == 2 && !has_date) time.period_s = 3600;
+  if (parts.size() == 2 && !has_date) {
+    time.period_s = 3600;
+    time.is_ambiguous = parts[1].size() <= 2;
+  }
   const std::string rest = lower_case(trimmed(cell.substr(end)));
   if (rest == "am" || rest == "pm")
     time.seconds = std::fmod(time.seconds, 43200) + (rest == "pm" ? 43200 : 0);

@@ -11,9 +11,10 @@ namespace bench::io {
 struct CsvRow {
   std::size_t line = 0;
   std::vector<std::string> cells;  ///< Unquoted and trimmed.
+  bool is_comment = false;         ///< It began with "# ", which is not in its cells.
 };
 
-/// The rows that are not blank or comments. A space as `separator` stands for any run of them.
+/// The rows that are not blank. A space as `separator` stands for any run of them.
 std::vector<CsvRow> csv_rows(std::string_view text, char separator);
 
 /// With a decimal point or comma, any thousands marks, and perhaps one of `units` after it. A mark
@@ -24,6 +25,7 @@ std::optional<double> cell_number(std::string_view cell,
 struct ClockTime {
   std::string date;  ///< As it was written, if it was.
   double seconds = 0;
+  bool is_ambiguous = false;  ///< Like "10:26", it could as well be hours and minutes.
   double period_s = 0;  ///< When it goes round: after a day or, without hours, after one of those.
 };
 

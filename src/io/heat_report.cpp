@@ -49,7 +49,9 @@ std::string account_of(const HeatRun& run) {
   if (!run.samples.empty()) {
     const auto [coolest, hottest] =
         std::ranges::minmax(run.samples, {}, &HeatSample::temperature_c);
-    text += fmt::format(", from {:.1f} to {:.1f} °C", coolest.temperature_c, hottest.temperature_c);
+    text += fmt::format(" over {}, from {:.1f} to {:.1f} °C",
+                        format_duration(run.samples.back().time_s - run.samples.front().time_s),
+                        coolest.temperature_c, hottest.temperature_c);
   }
   if (run.load_s) {
     text += fmt::format("; loaded for {}{}", format_duration(*run.load_s),

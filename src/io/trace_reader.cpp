@@ -6,266 +6,178 @@
 #include <cmath>
 #include <map>
 
-#include "io/csv_reader.hpp"
 #include "io/heat_json.hpp"
 #include "io/text_file.hpp"
+#include "io/trace_layout.hpp"
 
 namespace bench::io {
 namespace {
 
-using Names = std::vector<std::string>;
-using Places = std::vector<std::size_t>;
+constexpr double kDayS = 86400;
 
-std::optional<double> degrees_in(const std::string& cell) {
-  return cell_number(cell, {"°C",
-                            "\xB0"
-                            "C",
-                            "C", "°"});
+std::string cell_at(const CsvRow& row, std::optional<std::size_t> place) {
+  return place && *place < row.cells.size() ? row.cells[*place] : "";
 }
-
-bool is_reading(const std::string& cell) {
-  return degrees_in(cell) || cell_number(cell, {"s"}) || cell_time(cell);
-}
-
-bool is_data(const CsvRow& row) { return std::ranges::count_if(row.cells, is_reading) >= 2; }
 
 bool is_gap(const std::string& cell) {
-  const Names gaps{"", "-", "na", "n/a", "#n/a", "nan", "null", "none"};
-  return cell.starts_with('[') || std::ranges::count(gaps, lower_case(cell)) > 0;
+  constexpr std::array<std::string_view, 8> kGaps{"",     "-",   "na",   "n/a",
+                                                  "#n/a", "nan", "null", "none"};
+  return cell.starts_with('[') || std::ranges::count(kGaps, lower_case(cell)) > 0;
 }
 
-// The separator that gives the most rows of data. A comma may be a decimal one, so it comes late.
-std::vector<CsvRow> best_rows(const std::string& text) {
-  constexpr std::size_t kEnoughToTell = 1 << 16;
-  char best = ',';
-  std::ptrdiff_t most = 0;
-  for (const char separator : {';', '\t', '|', ',', ' '}) {
-    const auto found =
-        std::ranges::count_if(csv_rows(text.substr(0, kEnoughToTell), separator), is_data);
-    if (found > most + most / 10) best = separator;
-    most = std::max(most, found);
-  }
-  if (most == 0) throw InputError("no row has both a time and a temperature");
-  return csv_rows(text, best);
+[[noreturn]] void refuse_row(const CsvRow& row, const std::string& cause) {
+  throw InputError(fmt::format("line {}: {}", row.line, cause));
 }
 
-// "Time (ms)" has the words "time" and "ms".
-bool has_word(const std::string& name, const Names& wanted) {
-  std::string spaced = name;
-  std::ranges::replace_if(
-      spaced, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
-  const Names words = split(spaced, ' ');
-  return std::ranges::find_first_of(words, wanted) != words.end();
+// A logger that is killed may leave its last line cut short, even within a number.
+bool ends_in_a_stub(const TraceTable& table, const std::string& text) {
+  if (table.rows.size() < 2 || text.ends_with('\n') || text.ends_with('\r')) return false;
+  const CsvRow& last = table.rows.back();
+  const CsvRow& before = table.rows[table.rows.size() - 2];
+  const double was = cell_degrees(cell_at(before, table.temperature)).value_or(0);
+  return last.cells.size() < before.cells.size() ||
+         5 * std::abs(cell_degrees(cell_at(last, table.temperature)).value_or(0)) < std::abs(was);
 }
 
-bool is_time_name(const std::string& name) {
-  return name == "t" ||
-         has_word(name, {"time", "timestamp", "datetime", "elapsed", "seconds", "s", "ms"});
+// Where the header names no unit, the size of the numbers may: Unix times and a spreadsheet's days
+// are like no count of seconds.
+double time_unit_s(const TraceTable& table) {
+  const std::string first_cell = cell_at(table.rows.front(), table.time);
+  const std::size_t mark = first_cell.find_first_of(".,");
+  if (mark <= 3 && first_cell.size() == mark + 4 && first_cell[0] != '0' &&
+      cell_at(table.rows.front(), table.temperature).find(first_cell[mark] == ',' ? '.' : ',') !=
+          std::string::npos) {
+    refuse_row(table.rows.front(), "the time '" + first_cell +
+                                       "' may have a thousands mark; save the log without those");
+  }
+  if (const std::optional<double> named = table.time_unit_s()) return *named;
+  const double first = cell_number(first_cell, {}).value_or(0);
+  const double last = cell_number(cell_at(table.rows.back(), table.time), {}).value_or(0);
+  const double step = (last - first) / static_cast<double>(table.rows.size());
+  if (first > 3e4 && first < 7e4 && step > 0 && step < 1e-3) return kDayS;
+  return first > 1e17 ? 1e-9 : first > 1e14 ? 1e-6 : first > 1e11 ? 1e-3 : 1;
 }
 
-bool is_temperature_name(const std::string& name) {
-  return !is_time_name(name) && (name.find("temp") != std::string::npos ||
-                                 has_word(name, {"c", "celsius", "degrees", "millidegrees"}));
-}
-
-struct Layout {
-  Names names;  // In lower case. Empty if there is no header.
-  std::size_t time = 0;
-  std::size_t temperature = 0;
-
-  [[nodiscard]] Places where(const std::function<bool(const std::string&)>& test) const {
-    Places places;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (test(names[i])) places.push_back(i);
-    }
-    return places;
-  }
-
-  [[nodiscard]] Places named(const Names& wanted) const {
-    return where([&](const std::string& name) { return std::ranges::count(wanted, name) > 0; });
-  }
-
-  [[nodiscard]] std::string name(std::size_t place) const {
-    return place < names.size() ? names[place] : "";
-  }
-};
-
-Places temperature_places(const Layout& layout, const std::string& column) {
-  Places places = layout.named(column.empty() ? Names{"temperature_c", "temperature.gpu"}
-                                              : Names{lower_case(column)});
-  if (places.empty() && !column.empty()) {
-    throw InputError(
-        fmt::format("it has no column '{}'; {}", column,
-                    layout.names.empty() ? "it has no header" : suggest(column, layout.names)));
-  }
-  if (places.empty()) places = layout.where(is_temperature_name);
-  if (places.size() < 2) return places;
-  Names names;
-  for (const std::size_t place : places) names.push_back(layout.names[place]);
-  throw InputError("it has several temperatures, so name one with --sensor: " + join(names, ", "));
-}
-
-// The header is the last row above the data that is as wide as it. Titles are narrower.
-Layout layout_of(std::span<const CsvRow> above, const CsvRow& first, const std::string& column) {
-  Places filled;
-  for (std::size_t i = 0; i < first.cells.size(); ++i) {
-    if (!first.cells[i].empty()) filled.push_back(i);
-  }
-  Layout layout;
-  for (const CsvRow& row : above) {
-    Layout named;
-    for (const std::string& cell : row.cells) named.names.push_back(lower_case(cell));
-    const bool fits = !named.name(filled[1]).empty() && !named.name(filled.back()).empty();
-    if (fits && (layout.where(is_time_name).empty() || named.named({"s", "[s]", "(s)"}).empty()))
-      layout = named;
-  }
-  const Places times = layout.where(is_time_name);
-  const Places temperatures = temperature_places(layout, column);
-  if (filled.size() > 2 && (times.empty() || temperatures.empty())) {
-    throw InputError(fmt::format(
-        "it has {} columns, and no header that names a time and a temperature", filled.size()));
-  }
-  layout.time = times.empty() ? filled[0] : times.front();
-  layout.temperature =
-      !temperatures.empty() ? temperatures.front() : filled[layout.time == filled[1] ? 0 : 1];
-  if (layout.time == layout.temperature)
-    throw InputError("it has no column of times; nvidia-smi calls that 'timestamp'");
-  const std::string name = layout.name(layout.temperature);
-  if (has_word(name,
-               {"f", "fahrenheit", "k", "kelvin", "w", "power", "mhz", "clocks", "utilization"}))
-    throw InputError(fmt::format("its column '{}' is not a temperature in °C", name));
-  return layout;
-}
-
-double seconds_in_unit(const std::string& name) {
-  if (has_word(name, {"ms", "msec", "millis", "milliseconds"})) return 1e-3;
-  if (has_word(name, {"us", "microseconds"}) || name.find("µs") != std::string::npos) return 1e-6;
-  if (has_word(name, {"ns", "nanoseconds"})) return 1e-9;
-  return has_word(name, {"min", "minutes"}) ? 60 : 1;
-}
-
-// Only differences of time matter, so a date is not read, in whichever order it is: a new one is
-// the next day.
-class Timeline {
+// The samples of one device in one repeat.
+class LogSeries {
  public:
-  std::optional<double> seconds(const std::string& cell, double unit_s) {
-    if (const std::optional<double> number = cell_number(cell, {"s"})) return *number * unit_s;
+  LogSeries(HeatRun run, double unit_s) : run_(std::move(run)), unit_s_(unit_s) {}
+
+  // A row without a temperature still counts as the start.
+  void add(const CsvRow& row, const std::string& time, const std::string& temperature,
+           const std::string& phase) {
+    const double time_s = seconds(row, time);
+    if (!start_s_) start_s_ = time_s;
+    std::vector<HeatSample>& samples = run_.samples;
+    if (!samples.empty() && time_s - *start_s_ < samples.back().time_s)
+      refuse_row(row, "the time '" + time + "' is before the one above it");
+    const std::optional<double> degrees = is_gap(temperature) ? NAN : cell_degrees(temperature);
+    if (!degrees) refuse_row(row, "'" + temperature + "' is not a temperature");
+    samples.push_back({time_s - *start_s_, *degrees});
+    if (std::ranges::count(kNames<Phase>, phase) > 0)
+      samples.back().phase = from_name<Phase>(phase);
+  }
+
+  [[nodiscard]] bool is_ambiguous() const { return last_ && last_->is_ambiguous; }
+
+  HeatRun finish() {
+    std::vector<HeatSample>& samples = run_.samples;
+    std::erase_if(samples,
+                  [](const HeatSample& sample) { return std::isnan(sample.temperature_c); });
+    const auto is_large = [](const HeatSample& sample) {
+      return std::abs(sample.temperature_c) >= 1000;
+    };
+    if (2 * std::ranges::count_if(samples, is_large) > std::ssize(samples)) {
+      for (HeatSample& sample : samples) sample.temperature_c /= 1000;
+    }
+    std::erase_if(samples, [](const HeatSample& sample) {
+      return !is_plausible_temperature(sample.temperature_c);
+    });
+    return std::move(run_);
+  }
+
+ private:
+  // Only differences of time matter, so a date is not read, in whichever order it is: a new one is
+  // the next day.
+  double seconds(const CsvRow& row, const std::string& cell) {
+    if (const std::optional<double> number = cell_number(cell, {"s"})) return *number * unit_s_;
     const std::optional<ClockTime> time = cell_time(cell);
-    if (!time) return std::nullopt;
-    if (last_ && (time->date != last_->date ||
-                  (time->date.empty() && time->seconds < last_->seconds - time->period_s / 2)))
-      passed_s_ += time->period_s;
+    if (!time) refuse_row(row, "'" + cell + "' is not a time");
+    const bool went_round = last_ && time->seconds < last_->seconds - time->period_s / 2;
+    const bool new_date = last_ && time->date != last_->date;
+    if (new_date && !went_round) refuse_row(row, "the log jumps to another day; cut it there");
+    if (went_round && (new_date || time->date.empty())) passed_s_ += time->period_s;
     last_ = time;
     return passed_s_ + time->seconds;
   }
 
- private:
+  HeatRun run_;
+  double unit_s_;
+  std::optional<double> start_s_;
   std::optional<ClockTime> last_;
   double passed_s_ = 0;
 };
 
-class TraceBuilder {
- public:
-  explicit TraceBuilder(Layout layout)
-      : layout_(std::move(layout)),
-        unit_s_(seconds_in_unit(layout_.name(layout_.time))),
-        devices_(layout_.named(layout_.name(layout_.temperature).starts_with("temperature.")
-                                   ? Names{"index", "uuid", "pci.bus_id"}
-                                   : Names{"device"})),
-        repeats_(layout_.named({"repeat"})),
-        phases_(layout_.named({"phase"})) {}
-
-  void add(const CsvRow& row) {
-    const auto cell = [&](const Places& places) {
-      return !places.empty() && places.front() < row.cells.size() ? row.cells[places.front()] : "";
-    };
-    const std::string time = cell({layout_.time});
-    const std::string temperature = cell({layout_.temperature});
-    if (!time.empty() && lower_case(time) == layout_.name(layout_.time))
-      return;  // The header again.
-    if (is_gap(temperature) || is_gap(time)) return static_cast<void>(++left_out_);
-
-    Series& series = series_for(cell(devices_), cell(repeats_));
-    const std::optional<double> time_s = series.timeline.seconds(time, unit_s_);
-    const std::optional<double> degrees = degrees_in(temperature);
-    if (!time_s || !degrees) {
-      throw InputError(fmt::format("line {}: '{}' is not a {}", row.line,
-                                   time_s ? temperature : time, time_s ? "temperature" : "time"));
-    }
-    std::vector<HeatSample>& samples = series.run.samples;
-    if (!samples.empty() && *time_s < samples.back().time_s)
-      throw InputError(
-          fmt::format("line {}: the time '{}' is before the one above it", row.line, time));
-    samples.push_back({*time_s, *degrees});
-    if (std::ranges::count(kNames<Phase>, cell(phases_)) > 0)
-      samples.back().phase = from_name<Phase>(cell(phases_));
-  }
-
-  Trace finish() {
-    Trace trace;
-    for (Series& series : series_) {
-      std::vector<HeatSample>& samples = series.run.samples;
-      const auto is_large = [](const HeatSample& sample) {
-        return std::abs(sample.temperature_c) >= 1000;
-      };
-      const bool millidegrees = 2 * std::ranges::count_if(samples, is_large) > std::ssize(samples);
-      const double start_s = samples.front().time_s;
-      for (HeatSample& sample : samples) {
-        sample.time_s -= start_s;
-        if (millidegrees) sample.temperature_c /= 1000;
-      }
-      left_out_ += std::erase_if(samples, [](const HeatSample& sample) {
-        return !is_plausible_temperature(sample.temperature_c);
-      });
-      if (!samples.empty()) trace.runs.push_back(std::move(series.run));
-    }
-    if (trace.runs.empty()) throw InputError("no row has a temperature from -40 to 150 °C");
-    if (left_out_ > 0)
-      trace.warnings.push_back("left out " + format_count(left_out_, "row") +
-                               " with no time, or no temperature from -40 to 150 °C");
-    return trace;
-  }
-
- private:
-  struct Series {
-    HeatRun run;
-    Timeline timeline{};
+// One sensor's neighbouring samples are more alike than those further apart.
+void refuse_interleaving(const std::vector<HeatSample>& samples) {
+  constexpr std::size_t kMostDevices = 16;
+  const auto mean_step_c = [&](std::size_t apart) {
+    double total = 0;
+    for (std::size_t i = apart; i < samples.size(); ++i)
+      total += std::abs(samples[i].temperature_c - samples[i - apart].temperature_c);
+    return total / static_cast<double>(samples.size() - apart);
   };
-
-  Series& series_for(const std::string& device, const std::string& repeat) {
-    const auto [place, is_new] = places_.try_emplace({device, repeat}, series_.size());
-    if (is_new) {
-      const double number = std::clamp(cell_number(repeat, {}).value_or(1), 1.0, 1e9);
-      series_.push_back({{device, std::llround(number), layout_.name(layout_.temperature)}});
-    }
-    return series_[place->second];
+  for (std::size_t devices = 2; devices <= std::min(kMostDevices, samples.size() / 8); ++devices) {
+    if (mean_step_c(1) < 3 * mean_step_c(devices) + 0.5) continue;
+    throw InputError(
+        fmt::format("its rows seem to take turns among {} GPUs; log them with the column 'index', "
+                    "or one with -i",
+                    devices));
   }
-
-  Layout layout_;
-  double unit_s_;
-  Places devices_;
-  Places repeats_;
-  Places phases_;
-  std::map<std::pair<std::string, std::string>, std::size_t> places_;
-  std::vector<Series> series_;
-  std::size_t left_out_ = 0;
-};
+}
 
 }  // namespace
 
 Trace parse_trace(const std::string& text, const std::string& column) {
-  const std::vector<CsvRow> rows = best_rows(text);
-  const auto first = std::find_if(rows.begin(), rows.end(), is_data);
-  auto end = std::find_if(rows.rbegin(), rows.rend(), is_data).base();
-  if (first == rows.end()) throw InputError("no row has both a time and a temperature");
-  // A logger that is stopped may leave its last line cut short, even within a number.
-  const Layout layout = layout_of({rows.begin(), first}, *first, column);
-  if (const CsvRow& last = *(end - 1);
-      end - first > 1 && !text.ends_with('\n') && last.cells.size() < (end - 2)->cells.size())
-    --end;
-  TraceBuilder builder(layout);
-  for (auto row = first; row != end; ++row) builder.add(*row);
-  return builder.finish();
+  TraceTable table = find_table(text, column);
+  std::size_t left_out = table.rows.size();
+  if (ends_in_a_stub(table, text)) table.rows.pop_back();
+  const double unit_s = time_unit_s(table);
+  const std::string sensor = table.name(table.temperature);
+  const bool nvidia = sensor.starts_with("temperature.");
+  const auto device = nvidia ? table.find({"index", "uuid", "pci.bus_id"}) : table.find({"device"});
+  const auto repeat = table.find({"repeat"});
+  const auto phase = table.find({"phase"});
+
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  std::vector<LogSeries> all;
+  for (const CsvRow& row : table.rows) {
+    if (is_gap(cell_at(row, table.time))) continue;
+    const auto [place, is_new] =
+        places.try_emplace({cell_at(row, device), cell_at(row, repeat)}, all.size());
+    if (is_new) {
+      const double number = std::clamp(cell_number(cell_at(row, repeat), {}).value_or(1), 1.0, 1e9);
+      all.emplace_back(HeatRun{cell_at(row, device), std::llround(number), sensor}, unit_s);
+    }
+    all[place->second].add(row, cell_at(row, table.time), cell_at(row, table.temperature),
+                           cell_at(row, phase));
+  }
+
+  Trace trace;
+  for (LogSeries& series : all) {
+    HeatRun run = series.finish();
+    if (nvidia) refuse_interleaving(run.samples);
+    left_out -= run.samples.size();
+    if (!run.samples.empty()) trace.runs.push_back(std::move(run));
+  }
+  if (trace.runs.empty()) throw InputError("no row has a temperature from -40 to 150 °C");
+  if (all.front().is_ambiguous())
+    trace.warnings.emplace_back("its times were read as minutes:seconds");
+  if (left_out > 0)
+    trace.warnings.push_back(
+        "left out " + format_count(left_out, "row") +
+        ": cut short, with no time, or with no temperature from -40 to 150 °C");
+  return trace;
 }
 
 Trace read_trace(const std::string& path, const std::string& column) {

@@ -38,7 +38,10 @@ std::vector<double> totals_j(const Energy& energy) {
 
 std::string Energy::scope() const {
   std::vector<std::string> names;
-  for (const DomainKind kind : measured_kinds(domains)) names.push_back(name_of(kind));
+  for (const EnergyDomain& domain : domains) {
+    if (domain.used) names.push_back(name_of(domain.kind));
+  }
+  std::sort(names.begin(), names.end());
   return join(names, "+");
 }
 

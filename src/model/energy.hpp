@@ -47,7 +47,7 @@ struct Energy {
   std::vector<EnergyDomain> domains;
   std::vector<double> rounds_j{};  ///< The total of each round, if there were several.
 
-  /// The kinds of domain that were measured: "package+dram".
+  /// The kind of each domain that was measured: "dram+package+package".
   [[nodiscard]] std::string scope() const;
 
   /// Each distinct reason for which a domain, or one of this kind, is unknown.

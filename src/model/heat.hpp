@@ -81,7 +81,8 @@ struct HeatRun {
   // For a run that was made, and not read from a log.
   std::optional<bool> settled{};
   std::optional<LoadEnd> ended_by{};
-  std::optional<double> load_s{};
+  std::optional<double> load_s{};  ///< 0 if it was too hot to start.
+  std::size_t missed_samples = 0;  ///< When the sensor did not answer.
   std::optional<int> exit_code{};  ///< Of a command that ended by itself.
 
   /// A workload's runs a second, over the first and the last tenth of the load.

@@ -14,6 +14,7 @@
 #include <filesystem>
 
 #include "platform/device.hpp"
+#include "platform/processes.hpp"
 #include "platform/topology.hpp"
 
 namespace bench::runner {
@@ -137,8 +138,18 @@ void ChildProcess::signal(int number) const {
 }
 
 void ChildProcess::stop() const {
+  // A program such as timeout takes its children into a group of their own.
+  std::vector<int> others = platform::descendants_of(pid_);
   signal(SIGTERM);
-  if (!wait(2)) signal(SIGKILL);
+  for (const int other : others) {
+    if (!own_group_ || getpgid(other) != pid_) kill(other, SIGTERM);
+  }
+  for (const double end_s = platform::now_s() + 2; platform::now_s() < end_s; usleep(10'000)) {
+    std::erase_if(others, [](int other) { return !platform::is_running(other); });
+    if (others.empty() && wait(0)) break;
+  }
+  signal(SIGKILL);
+  for (const int other : others) kill(other, SIGKILL);
 }
 
 int ChildProcess::exit_code() const {

@@ -51,7 +51,7 @@ class ChildProcess {
 
   void signal(int number) const;
 
-  /// Asks it to end, and kills it if it has not within two seconds.
+  /// Asks it and all that it started to end, and kills those that have not within two seconds.
   void stop() const;
 
   // These wait for its end.

@@ -26,7 +26,7 @@ class Heating {
     start_s_ = pace_.now_s();
     run_.ended_by = ready ? heat() : LoadEnd::interrupted;
     load_.stop();
-    run_.load_s = elapsed_s();
+    run_.load_s = started_ ? elapsed_s() : 0;
     if (run_.ended_by != LoadEnd::interrupted && started_) cool();
     load_.describe(run_);
     return run_;
@@ -59,6 +59,7 @@ class Heating {
     const bool due = now_s >= next_s_;
     std::optional<HeatSample> sample = due || must_read ? thermometer_.read() : std::nullopt;
     if (due) next_s_ = (std::floor(now_s / rules_.interval_s + 1e-6) + 1) * rules_.interval_s;
+    if (!sample && due) ++run_.missed_samples;
     if (!sample) return std::nullopt;
     sample->time_s = now_s;
     sample->phase = phase;

@@ -26,6 +26,8 @@ void catch_interrupts() {
   if (!under_nohup) sigaction(SIGHUP, &stop, nullptr);
 }
 
+void catch_quit() { std::signal(SIGQUIT, request_stop); }
+
 bool interrupted() { return stop_requested; }
 
 }  // namespace bench::runner

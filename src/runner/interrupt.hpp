@@ -8,6 +8,9 @@ void ignore_write_signals();
 /// From now on Ctrl-C, SIGTERM and SIGHUP only ask the run to stop.
 void catch_interrupts();
 
+/// And so does SIGQUIT, which a command in a group of its own would otherwise outlive.
+void catch_quit();
+
 bool interrupted();
 
 }  // namespace bench::runner

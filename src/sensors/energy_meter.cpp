@@ -59,6 +59,7 @@ void EnergyMeter::poll() {
     try {
       const double now_s = pace_.now_s();
       const std::optional<double> joules = track.sensor.read_j(now_s);
+      if (joules) track.last_read_s = now_s;
       if (!joules || (!marks.empty() && *joules == marks.back().count)) continue;
       if (!marks.empty() && *joules < marks.back().count)
         throw CountLost("the counter of " + track.sensor.domain.name + " was reset; measure again");
@@ -143,6 +144,12 @@ std::vector<EnergyDomain> EnergyMeter::during(const Interval& span) const {
   for (const Track& track : tracks_) {
     const std::vector<Tally::Mark>& marks = track.ticks.marks;
     const std::optional<double>& lag_s = track.sensor.lag_s;
+    if (track.sensor.read_j && track.last_read_s < span.high) {
+      domains.push_back(track.sensor.domain);
+      domains.back().reason =
+          "the counter of " + domains.back().name + " stopped answering; measure again";
+      continue;
+    }
     // A quick counter is as good as current, so the readings on either side are the answer.
     const auto after = track.ticks.from(span.low);
     double joules = 0;

@@ -50,6 +50,7 @@ class EnergyMeter {
   struct Track {
     EnergySensor sensor;
     Tally ticks{};  // The first reading, and then each that differs.
+    double last_read_s = 0;
     bool seems_stuck = false;
 
     [[nodiscard]] std::optional<Interval> ticks_within(const Interval& window) const;

@@ -77,3 +77,11 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def is_running(pid_file):
+    status = Path("/proc", Path(pid_file).read_text().strip(), "stat")
+    try:
+        return ") Z" not in status.read_text()
+    except OSError:
+        return False

@@ -133,7 +133,9 @@ def test_ab_can_ask_for_every_case_and_saves_both_sides():
     found = verdicts("ab", BENCH, PROGRAMS / "bench-slowed", *line.split())
     assert set(found) == {"inconclusive"}
     assert (
-        len(found) == len(load("new.json")["results"]) == len(verdicts("compare old.json new.json", code=None))
+        len(found)
+        == len(load("new.json")["results"])
+        == len(verdicts("compare old.json new.json", code=None))
     )
 
 

@@ -14,6 +14,7 @@ from harness import (
     QUICK,
     SMALL_DECAY,
     command,
+    is_running,
     refusal,
     results,
     run,
@@ -29,11 +30,9 @@ BRIEF = f"{QUICK} {ROOT} --energy-window 0.3"
 
 def used(*steps, **options):
     """The report on a command that sets counters in steps, each given as {path: microjoules}."""
+    setting = "echo {1} > '{0}.new'; mv '{0}.new' '{0}'".format
     script = "; sleep 0.3; ".join(
-        "; ".join(
-            f"echo {value} > '{path}.new'; mv '{path}.new' '{path}'" for path, value in step.items()
-        )
-        for step in steps
+        "; ".join(setting(*item) for item in step.items()) for step in steps
     )
     return strict_json(run(f"{ENERGY} --format json -- sh -c", script, **options).stdout)
 
@@ -55,6 +54,12 @@ def test_a_fall_without_a_range_is_unknown():
     report = used({zone(0, "package-0", 9000, limit=None): 5})
     assert report["total_j"] is None
     assert "max_energy_range_uj" in report["domains"]["package-0"]["reason"]
+
+
+def test_a_counter_that_vanishes_is_unknown():
+    counter = zone(0, "package-0")
+    script = f"echo 5000 > '{counter}'; sleep 0.2; rm '{counter}'"
+    assert strict_json(run(f"{ENERGY} --format json -- sh -c", script).stdout)["total_j"] is None
 
 
 def test_parts_and_twins_of_a_package_are_not_added():
@@ -130,12 +135,12 @@ def test_a_commands_status_and_output_are_passed_on():
 
 def test_an_interrupt_ends_the_command():
     zone(0, "package-0")
-    line = command(f"{ENERGY} -- sh -c", "echo $$ > pid; exec sleep 600")
+    line = command(f"{ENERGY} -- sh -c", "sleep 600 & echo $! > pid; wait")
     with subprocess.Popen(line) as process:
         wait_until(lambda: Path("pid").exists() and Path("pid").read_text())
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
-    assert not Path("/proc", Path("pid").read_text().strip()).exists()
+    assert not is_running("pid")
 
 
 def test_a_workload_gets_joules_a_run_for_each_domain():

@@ -10,7 +10,17 @@ import pytest
 from documents import load
 from sysfs import ROOT, hwmon, put, thermal_zone
 
-from harness import DATA, SMALL_DECAY, command, refusal, run, strict_json, validate, wait_until
+from harness import (
+    DATA,
+    SMALL_DECAY,
+    command,
+    is_running,
+    refusal,
+    run,
+    strict_json,
+    validate,
+    wait_until,
+)
 
 BRIEF = f"{ROOT} --settle 0 --cooldown 0.1 --interval 10ms"
 
@@ -168,20 +178,14 @@ def test_a_command_runs_on_its_cores_and_gives_its_status():
     assert "board" in refusal(f"thermal {BRIEF} -- true", code=125)
 
 
-def is_running(pid_file):
-    status = Path("/proc", Path(pid_file).read_text().strip(), "stat")
-    try:
-        return ") Z" not in status.read_text()
-    except OSError:
-        return False
-
-
 def test_too_much_heat_ends_the_command_and_what_it_started():
     sensor = thermal_zone(0, "cpu-thermal", 40000)
-    script = f"sleep 600 & echo $! > pid; echo 91000 > '{sensor}'; wait"
+    script = f"setsid sleep 600 & echo $! > pid; echo 91000 > '{sensor}'; wait"
     run(f"thermal {BRIEF} --duration 600 --abort-at 90 -o t.json -- sh -c", script)
     assert load("t.json")["thermal"][0]["ended_by"] == "abort-at"
     wait_until(lambda: not is_running("pid"))
+    done = run(f"thermal {BRIEF} --abort-at 90 -- touch ran", code=125)
+    assert "already at 91" in done.stderr and not Path("ran").exists()
 
 
 def test_ctrl_c_ends_the_child_and_keeps_the_samples():

@@ -20,6 +20,11 @@ const std::vector<std::string> kOneTrace{
     "timestamp, power.draw [W], temperature.memory, temperature.gpu\n"
     "2023/12/31 23:59:59.500, 56.38 W, 30, 40.5\n2024/01/01 00:00:00.000, [N/A], 30, 41\n"
     "2024/01/01 00:00:00.500, 57.00 W, 30, 42.25\n2024/01/01 00:00:01.000, 57.00 W, 3",
+    "# time_ms,temp_c\n0,40.5\n500,41\n1000,42.25\n1500,4",
+    "timeMs,i7-9700K temp\n0,40.5\n500,41\n1000,42.25\n",
+    "Started,2024-01-02 "
+    "10:00:00,Ambient,22\ntimestamp,temp\n1700000000000,40.5\n1700000000500,41\n1700000001000,42."
+    "25\n",
     "timestamp;temperature.gpu\n59:59,5;40,5\n00:00,0;41\n00:00,5;42,25\n",
     "7/14/2023 12:59:59.5 PM,40.5\n7/14/2023 1:00:00 PM,41\n7/14/2023 1:00:00.5 PM,42.25\n",
     "2023-07-14T10:10:26Z,40.5\n2023-07-14T10:10:26.5Z,41\n2023-07-14T10:10:27Z,42.25\n",
@@ -46,6 +51,19 @@ TEST(TraceReader, KeepsGpusApartAndTakesANamedColumn) {
   EXPECT_EQ(parse_trace(text, "temperature.memory").runs[0].samples[1].temperature_c, 3);
 }
 
+TEST(TraceReader, NoticesGpusThatNothingTellsApart) {
+  std::string text = "timestamp, temperature.gpu\n";
+  for (int i = 0; i < 40; ++i) text += std::to_string(i / 2) + (i % 2 == 0 ? ", 40\n" : ", 48\n");
+  EXPECT_THROW(parse_trace(text, ""), InputError);
+}
+
+TEST(TraceReader, CountsTimeFromTheFirstRowAndKnowsASpreadsheetsDays) {
+  const Trace trace = parse_trace("45000.5,N/A\n45000.5001,40\n45000.5002,41\n", "");
+  EXPECT_NEAR(trace.runs.at(0).samples.at(0).time_s, 8.64, 1e-5);
+  EXPECT_EQ(trace.warnings.size(), 1U);
+  EXPECT_EQ(parse_trace("10:00,40\n10:01,41\n", "").warnings.size(), 1U);
+}
+
 TEST(TraceReader, RefusesWhatItWouldHaveToGuess) {
   for (const auto& [text, cause] : {
            std::pair{"hello\n", "no row has"},
@@ -55,6 +73,10 @@ TEST(TraceReader, RefusesWhatItWouldHaveToGuess) {
            {"time,temp (F)\n0,100\n", "not a temperature"},
            {"temperature.gpu, fan\n40, 56\n", "no column of times"},
            {"0,40\n1,4o\n2,42\n", "line 2: '4o'"},
+           {"0,4o\n1,41\n2,42\n", "line 1: '4o'"},
+           {"time,temp\ns,°F\n0,100\n", "not a temperature"},
+           {"\"1,000\",40.5\n\"1,010\",41\n", "thousands mark"},
+           {"2024/01/01 10:00:00,40\n2024/01/03 10:00:01,41\n", "another day"},
            {"0,40\n2,41\n1,42\n", "line 3"},
            {"0,400\n1,410\n", "from -40 to 150"},
        }) {
