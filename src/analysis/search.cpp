@@ -47,12 +47,12 @@ std::optional<Value> next_size(const ThresholdRow& row) {
   const double at = crossover->position();
   if (crossover != &duels.front()) {
     const double below = (crossover - 1)->position();
-    const std::optional<Value> middle = new_size_in({below, at});
+    std::optional<Value> middle = new_size_in({below, at});
     if (middle && at - below > kResolution * std::abs(at)) return middle;
   }
   for (const Interval& side : kSides) {
     const Interval range{at * side.low, at * side.high};
-    const std::optional<Value> size = has_any_in(range) ? std::nullopt : new_size_in(range);
+    std::optional<Value> size = has_any_in(range) ? std::nullopt : new_size_in(range);
     if (size) return size;
   }
   return std::nullopt;

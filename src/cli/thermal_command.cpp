@@ -54,7 +54,8 @@ int fit_log(const Arguments& arguments) {
   }
   output.runs = std::move(trace.runs);
   output.finish(true);
-  for (const std::string& warning : trace.warnings) report_warning(path + ": " + warning);
+  for (const std::string& warning : trace.warnings)
+    report_warning(fmt::format("{}: {}", path, warning));
   return output.all_identifiable() ? kDone : kAnswerIsNo;
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 std::vector<Verdict> all_verdicts() {
   std::vector<Verdict> verdicts;
+  verdicts.reserve(kNames<Verdict>.size());
   for (const char* name : kNames<Verdict>) verdicts.push_back(from_name<Verdict>(name));
   return verdicts;
 }

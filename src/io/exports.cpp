@@ -22,8 +22,8 @@ void add_repetitions(const Result& result, std::size_t family, Json& rows) {
   const Statistics& host = result.timings->host_time_s;
   const std::vector<double>& times_s = time.rounds.empty() ? time.samples : time.rounds;
   const std::string name = export_name(result.spec);
-  const double runs = static_cast<double>(time.runs_per_sample) *
-                      (time.rounds.empty() ? 1 : static_cast<double>(time.count / result.rounds()));
+  const std::int64_t samples = time.rounds.empty() ? 1 : time.count / result.rounds();
+  const double runs = static_cast<double>(time.runs_per_sample) * static_cast<double>(samples);
   for (std::size_t i = 0; i < times_s.size(); ++i) {
     const double host_s = result.timings->timer == Timer::host ? times_s[i]
                           : i < host.rounds.size()             ? host.rounds[i]

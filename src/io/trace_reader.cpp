@@ -39,17 +39,23 @@ bool ends_in_a_stub(const TraceTable& table, const std::string& text) {
          5 * std::abs(cell_degrees(cell_at(last, table.temperature)).value_or(0)) < std::abs(was);
 }
 
+// A time such as 1,500 is in doubt where the temperatures use the other mark for their decimals.
+void refuse_thousands_marks(const TraceTable& table) {
+  for (const CsvRow& row : table.rows) {
+    const std::string time = cell_at(row, table.time);
+    const std::size_t mark = time.find_first_of(".,");
+    if (mark == std::string::npos) continue;
+    if (mark > 3 || time.size() != mark + 4 || time[0] == '0') return;
+    if (cell_at(row, table.temperature).find(time[mark] == ',' ? '.' : ',') != std::string::npos)
+      refuse_row(row,
+                 "the time '" + time + "' may have a thousands mark; save the log without those");
+  }
+}
+
 // Where the header names no unit, the size of the numbers may: Unix times and a spreadsheet's days
 // are like no count of seconds.
 double time_unit_s(const TraceTable& table) {
   const std::string first_cell = cell_at(table.rows.front(), table.time);
-  const std::size_t mark = first_cell.find_first_of(".,");
-  if (mark <= 3 && first_cell.size() == mark + 4 && first_cell[0] != '0' &&
-      cell_at(table.rows.front(), table.temperature).find(first_cell[mark] == ',' ? '.' : ',') !=
-          std::string::npos) {
-    refuse_row(table.rows.front(), "the time '" + first_cell +
-                                       "' may have a thousands mark; save the log without those");
-  }
   if (const std::optional<double> named = table.time_unit_s()) return *named;
   const double first = cell_number(first_cell, {}).value_or(0);
   const double last = cell_number(cell_at(table.rows.back(), table.time), {}).value_or(0);
@@ -142,6 +148,7 @@ Trace parse_trace(const std::string& text, const std::string& column) {
   TraceTable table = find_table(text, column);
   std::size_t left_out = table.rows.size();
   if (ends_in_a_stub(table, text)) table.rows.pop_back();
+  refuse_thousands_marks(table);
   const double unit_s = time_unit_s(table);
   const std::string sensor = table.name(table.temperature);
   const bool nvidia = sensor.starts_with("temperature.");

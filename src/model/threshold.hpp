@@ -49,10 +49,9 @@ struct ThresholdRow {
   /// The first duel from which B wins every one that could be run, or null.
   [[nodiscard]] const Duel* crossover() const {
     const Duel* first = nullptr;
-    for (auto duel = duels.rbegin(); duel != duels.rend(); ++duel) {
-      if (duel->winner == Winner::skipped) continue;
-      if (duel->winner != Winner::b) break;
-      first = &*duel;
+    for (const Duel& duel : duels) {
+      if (duel.winner == Winner::b && first == nullptr) first = &duel;
+      if (duel.winner != Winner::b && duel.winner != Winner::skipped) first = nullptr;
     }
     return first;
   }
