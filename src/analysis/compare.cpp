@@ -11,8 +11,6 @@
 namespace bench::analysis {
 namespace {
 
-std::string key_with_id(const CaseSpec& spec) { return case_key(spec) + "\n" + spec.device.id; }
-
 // The results of each case, one for each device that ran it, the fastest first.
 std::vector<std::vector<Result>> cases_that_ran(std::vector<Result> results, CaseKey key) {
   std::erase_if(results, [](const Result& result) { return result.status == Status::skipped; });

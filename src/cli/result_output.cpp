@@ -16,6 +16,16 @@
 namespace bench::cli {
 namespace {
 
+// Results that were resumed from another release may not.
+bool have_its_parameters(const std::vector<Result>& results, const Workload& workload) {
+  std::vector<Parameter> stored = workload.describe().parameters;
+  std::erase_if(stored, [](const Parameter& parameter) { return !parameter.sets.empty(); });
+  return std::ranges::all_of(results, [&](const Result& result) {
+    return std::ranges::equal(result.spec.params.entries(), stored, {},
+                              &Params::Entries::value_type::first, &Parameter::name);
+  });
+}
+
 std::string summaries(const std::vector<Result>& results, const Workload* workload,
                       const io::CaseLabels& labels, io::TableStyle style) {
   if (workload == nullptr) return "";
@@ -67,6 +77,7 @@ void print_results(const RunContext& context, bool complete, const std::vector<R
   const char* gap = "";
   for (const std::vector<Result>& group : group_by(results, workload_key)) {
     const Workload* workload = find_workload(workloads, group.front().spec.workload);
+    if (workload != nullptr && !have_its_parameters(group, *workload)) workload = nullptr;
     if (for_people) {
       io::print(std::exchange(gap, "\n") + tables(group, workload, style));
     } else {

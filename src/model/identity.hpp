@@ -27,6 +27,11 @@ std::string task_key(const CaseSpec& spec);
 /// not by its number.
 std::string case_key(const CaseSpec& spec);
 
+/// The same, for one device among several of a model.
+inline std::string key_with_id(const CaseSpec& spec) {
+  return case_key(spec) + "\n" + spec.device.id;
+}
+
 inline std::string workload_key(const CaseSpec& spec) { return spec.workload; }
 
 using CaseKey = std::string (*)(const CaseSpec&);

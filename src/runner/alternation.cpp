@@ -11,7 +11,6 @@ namespace bench::runner {
 namespace {
 
 constexpr double kUsualTimeS = 18;
-
 constexpr std::size_t kSuspectsTurns = 6;  // For each turn of another case.
 constexpr std::size_t kMostPairs = 1000;
 
@@ -20,7 +19,7 @@ constexpr double kHungFactor = 50;
 constexpr double kSoonestHungS = 30;
 constexpr double kLongestFirstS = 3600;
 
-// The sign test needs nine to spare one, and another each time that the cases double.
+// For the sign test: seven for one case, another each time that the cases double, and two to spare.
 double pairs_needed(std::size_t cases) {
   return 9 + std::ceil(std::log2(static_cast<double>(cases)));
 }

@@ -33,9 +33,9 @@ std::size_t resume(io::ResultFile earlier, const Plan& plan, Recorder& recorder)
     throw InputError(fmt::format(
         "--resume: {} is a shard of other cases, which were dealt out differently", earlier.path));
   }
-  const auto key = [](const CaseSpec& spec) { return case_key(spec) + "\n" + spec.device.id; };
   std::map<std::string, std::size_t> places;
-  for (std::size_t i = 0; i < plan.jobs.size(); ++i) places[key(plan.jobs[i].planned.spec)] = i;
+  for (std::size_t i = 0; i < plan.jobs.size(); ++i)
+    places[key_with_id(plan.jobs[i].planned.spec)] = i;
 
   const RunContext& now = recorder.context();
   const bool moved =
@@ -45,7 +45,7 @@ std::size_t resume(io::ResultFile earlier, const Plan& plan, Recorder& recorder)
   std::size_t done = 0;
   for (Result& result : earlier.results) {
     if (!result.origin) result.origin = origin;
-    const auto place = places.extract(key(result.spec));
+    const auto place = places.extract(key_with_id(result.spec));
     if (!place) {
       recorder.hold(spare++, std::move(result));
       continue;

@@ -158,6 +158,12 @@ def test_resume_adds_rounds_and_loses_nothing():
     assert Path("r.json").read_text() == "notes"
 
 
+def test_resume_keeps_a_case_from_a_release_with_other_parameters():
+    save("r.json", result(8, 1))
+    run("run", suite(matmul(8)), *"-o r.json --resume".split())
+    assert sizes(load("r.json")["results"]) == [8, 8]
+
+
 def test_resume_keeps_a_result_until_it_is_replaced_and_a_gap_until_it_is_filled():
     suite({"workload": "rigged", "fault": "none,sleeps"})
     run("run suite.json -o r.json --no-verify", program="bench-rigged")
