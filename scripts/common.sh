@@ -29,8 +29,10 @@ need_packages() {
     as_root=(sudo)
   fi
   say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq >&2 || say "could not update the package lists; trying anyway"
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  # Two scripts may get here at once, and apt would refuse the second.
+  local in_turn=(flock "$root/scripts/common.sh" "${as_root[@]}")
+  "${in_turn[@]}" apt-get update -qq >&2 || say "could not update the package lists; trying anyway"
+  "${in_turn[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null ||
     fail "apt-get could not install the packages; bench needs Debian 12, Ubuntu 24.04 or later"
 }
