@@ -160,7 +160,7 @@ def test_resume_adds_rounds_and_loses_nothing():
 
 def test_resume_keeps_a_case_from_a_release_with_other_parameters():
     save("r.json", result(8, 1))
-    run("run", suite(matmul(8)), *"-o r.json --resume".split())
+    run("run", suite(matmul(8)), *["-o", "r.json", "--resume"])
     assert sizes(load("r.json")["results"]) == [8, 8]
 
 
