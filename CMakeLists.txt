@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(bench VERSION 0.1.0 LANGUAGES CXX)
 
 option(BENCH_CUDA "Build the CUDA kernels if nvcc is found" ON)
+option(BENCH_CUDNN "Use cuDNN if its header is found" ON)
 option(BENCH_TESTS "Build the tests and the Google Benchmark cross-check" ON)
 option(BENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BENCH_WERROR "Treat compiler warnings as errors" OFF)
@@ -33,6 +34,10 @@ else()
   list(REMOVE_ITEM sources ${cuda_sources})
   list(APPEND sources ${cuda_absent})
 endif()
+file(GLOB cudnn_sources src/platform/cudnn* kernels/cuda/*cudnn*)
+if(NOT BENCH_HAS_CUDNN)
+  list(REMOVE_ITEM sources ${cudnn_sources})
+endif()
 
 # These use instructions that only Hopper has, so they are built apart, for it alone.
 file(GLOB hopper_sources CONFIGURE_DEPENDS kernels/cuda/*_sm90a.cu)
@@ -57,7 +62,7 @@ bench_group_sources(bench_core
 target_include_directories(bench_core PUBLIC include src .)
 target_include_directories(bench_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_compile_definitions(bench_core
-  PUBLIC BENCH_HAS_CUDA=${BENCH_HAS_CUDA}
+  PUBLIC BENCH_HAS_CUDA=${BENCH_HAS_CUDA} BENCH_HAS_CUDNN=${BENCH_HAS_CUDNN}
          # Arrays of vectors need a size that is known when compiling.
          "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
   PRIVATE BENCH_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
@@ -66,6 +71,9 @@ target_link_libraries(bench_core
   PRIVATE CLI11::CLI11 Eigen3::Eigen PkgConfig::libzip ${DNNL_LIBRARY} ${CMAKE_DL_LIBS})
 if(BENCH_HAS_CUDA)
   target_link_libraries(bench_core PUBLIC CUDA::cudart_static)
+endif()
+if(BENCH_HAS_CUDNN)
+  target_include_directories(bench_core SYSTEM PUBLIC ${CUDNN_INCLUDE_DIR})
 endif()
 if(BENCH_HAS_CUDA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.3)
   add_library(bench_hopper OBJECT ${hopper_sources})
