@@ -73,9 +73,9 @@ Json run_json(const HeatRun& run, double limit_c) {
                   {"last_runs_per_s", (*rates)[1]},
                   {"change", (*rates)[1] / (*rates)[0] - 1}};
   }
-  return {{"device", run.device.empty() ? Json() : Json(run.device)},
+  return {{"device", or_null(run.device)},
           {"repeat", run.repeat},
-          {"sensor", run.sensor.empty() ? Json() : Json(run.sensor)},
+          {"sensor", or_null(run.sensor)},
           {"settled", or_null(run.settled)},
           {"load_s", or_null(run.load_s)},
           {"ended_by", run.ended_by ? Json(name_of(*run.ended_by)) : Json()},
@@ -126,9 +126,9 @@ std::vector<HeatRun> heat_runs_from(const std::string& text) {
   require_result_format(json);
   std::vector<HeatRun> runs;
   for (const Node& node : Node(json)["thermal"].items()) {
-    runs.push_back({node["device"].maybe(&Node::text).value_or(""),
+    runs.push_back({node["device"].or_default(&Node::text),
                     node["repeat"].maybe(&Node::count).value_or(1),
-                    node["sensor"].maybe(&Node::text).value_or(""), samples_from(node["samples"])});
+                    node["sensor"].or_default(&Node::text), samples_from(node["samples"])});
   }
   if (runs.empty()) throw InputError("it holds no temperatures; those come from bench thermal");
   return runs;

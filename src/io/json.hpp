@@ -27,6 +27,8 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
+inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 template <class T>
 std::optional<T> optional_from(const Json& json) {
   return json.is_null() ? std::nullopt : std::optional(json.get<T>());

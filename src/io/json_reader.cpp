@@ -123,6 +123,11 @@ std::int64_t Node::count() const {
   return static_cast<std::int64_t>(number());
 }
 
+int Node::small_count() const {
+  if (count() > INT32_MAX) expected("under 2^31");
+  return static_cast<int>(count());
+}
+
 Value Node::value() const {
   if (is_null()) return {};
   if (json_->is_boolean()) return flag();

@@ -34,6 +34,7 @@ class Node {
   [[nodiscard]] double number() const;
   [[nodiscard]] double amount() const;  ///< Not negative.
   [[nodiscard]] std::int64_t count() const;
+  [[nodiscard]] int small_count() const;
   [[nodiscard]] Value value() const;
 
   template <class Enum>
@@ -50,6 +51,12 @@ class Node {
   template <class T>
   [[nodiscard]] std::optional<T> maybe(T (Node::*read)() const) const {
     return is_null() ? std::nullopt : std::optional((this->*read)());
+  }
+
+  /// The same, with zero, false or no text for null.
+  template <class T>
+  [[nodiscard]] T or_default(T (Node::*read)() const) const {
+    return maybe(read).value_or(T());
   }
 
   /// What one of the functions above gives for each item.

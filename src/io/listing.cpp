@@ -30,7 +30,7 @@ Json json_of(const Parameter& parameter) {
   constexpr std::array kKinds{"integer", "real", "choice", "text", "flag", "file"};
   Json json{{"name", parameter.name},
             {"type", kKinds.at(static_cast<std::size_t>(parameter.kind))},
-            {"default", parameter.default_value.empty() ? Json() : Json(parameter.default_value)},
+            {"default", or_null(parameter.default_value)},
             {"help", parameter.help}};
   if (parameter.kind == Parameter::Kind::choice) json["choices"] = parameter.choices;
   if (parameter.kind == Parameter::Kind::integer || parameter.kind == Parameter::Kind::real) {
@@ -41,18 +41,15 @@ Json json_of(const Parameter& parameter) {
 }
 
 Json sensors_json(const std::vector<SensorInfo>& sensors) {
-  const auto or_null_if_empty = [](const std::string& text) {
-    return text.empty() ? Json() : Json(text);
-  };
   Json items = Json::array();
   for (const SensorInfo& sensor : sensors) {
     items.push_back({{"name", sensor.name},
                      {"measures", sensor.measures},
-                     {"device", or_null_if_empty(sensor.device)},
-                     {"source", or_null_if_empty(sensor.source)},
+                     {"device", or_null(sensor.device)},
+                     {"source", or_null(sensor.source)},
                      {"available", sensor.reason.empty()},
                      {"temperature_c", or_null(sensor.temperature_c)},
-                     {"reason", or_null_if_empty(sensor.reason)}});
+                     {"reason", or_null(sensor.reason)}});
   }
   return items;
 }

@@ -1,5 +1,6 @@
 #include "io/result_json.hpp"
 
+#include "io/ceilings_json.hpp"
 #include "io/sensor_json.hpp"
 
 namespace bench::io {
@@ -75,6 +76,7 @@ Json json_of(const DeviceInfo& device) {
     json["compute_capability"] = device.compute_capability;
     json["driver"] = device.driver;
   }
+  json["ceilings"] = device.ceilings ? ceilings_json(*device.ceilings) : Json();
   return json;
 }
 
@@ -102,6 +104,7 @@ Json json_of(const Result& result) {
   json["work"] = {{"flops", result.work.flops}, {"bytes", result.work.bytes}};
   json["throughput"] = {{"flops_per_s", or_null(result.rate(result.work.flops))},
                         {"bytes_per_s", or_null(result.rate(result.work.bytes))}};
+  json["bound"] = result.bound ? bound_json(*result.bound) : Json();
   json["memory_bytes"] = result.memory.device_bytes;
   json["host_memory_bytes"] = result.memory.host_bytes;
   json["metrics"] = Json::object();
@@ -120,7 +123,7 @@ Json json_of(const RunContext& context) {
   for (const DeviceInfo& device : context.devices) devices.push_back(json_of(device));
   const HostInfo& host = context.host;
   Json json{{"version", context.version},
-            {"commit", context.commit.empty() ? Json() : Json(context.commit)},
+            {"commit", or_null(context.commit)},
             {"build_type", context.build_type},
             {"compiler", context.compiler},
             {"command", context.command},

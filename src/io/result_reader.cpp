@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/ceilings_json.hpp"
 #include "io/document.hpp"
 #include "io/sensor_json.hpp"
 #include "io/text_file.hpp"
@@ -12,15 +13,6 @@ namespace bench::io {
 namespace {
 
 constexpr std::int64_t kLargestCount = 1'000'000'000'000;
-
-std::string text_or_empty(const Node& node) { return node.maybe(&Node::text).value_or(""); }
-double amount_or_zero(const Node& node) { return node.maybe(&Node::amount).value_or(0); }
-std::int64_t count_or_zero(const Node& node) { return node.maybe(&Node::count).value_or(0); }
-
-int small_count(const Node& node) {
-  if (count_or_zero(node) > INT32_MAX) node.expected("under 2^31");
-  return static_cast<int>(count_or_zero(node));
-}
 
 // What is missing comes from the samples, or else from the median.
 Statistics statistics_from(const Node& node) {
@@ -43,8 +35,9 @@ Statistics statistics_from(const Node& node) {
     if (ends.size() != 2 || ends[0] > ends[1]) ci95.expected("two numbers in order");
     stats.ci95 = {ends[0], ends[1]};
   }
-  stats.count = std::clamp(count_or_zero(node["count"]), stats.count, kLargestCount);
-  stats.runs_per_sample = std::max<std::int64_t>(count_or_zero(node["runs_per_sample"]), 1);
+  stats.count = std::clamp(node["count"].or_default(&Node::count), stats.count, kLargestCount);
+  stats.runs_per_sample =
+      std::max<std::int64_t>(node["runs_per_sample"].or_default(&Node::count), 1);
   stats.rounds = node["rounds"].list(&Node::amount);
   return stats;
 }
@@ -57,14 +50,15 @@ Timings timings_from(const Node& node) {
   for (const auto& [name, stage] : node["stages"].members())
     timings.stages.emplace_back(name, statistics_from(stage));
   timings.timer = node["timer"].maybe(&Node::choice<Timer>).value_or(Timer::host);
-  timings.warmup_runs = count_or_zero(node["warmup_runs"]);
-  timings.setup_s = amount_or_zero(node["setup_s"]);
+  timings.warmup_runs = node["warmup_runs"].or_default(&Node::count);
+  timings.setup_s = node["setup_s"].or_default(&Node::amount);
   return timings;
 }
 
 Check check_from(const Node& node) {
-  return {text_or_empty(node["name"]), node["passed"].flag(), node["error"].maybe(&Node::amount),
-          amount_or_zero(node["tolerance"]), amount_or_zero(node["coverage"])};
+  return {node["name"].or_default(&Node::text), node["passed"].flag(),
+          node["error"].maybe(&Node::amount), node["tolerance"].or_default(&Node::amount),
+          node["coverage"].or_default(&Node::amount)};
 }
 
 Metrics metrics_from(const Node& node) {
@@ -87,21 +81,22 @@ DeviceInfo device_from(const Node& node) {
   DeviceInfo device;
   device.id = node["id"].text();
   device.kind = node["kind"].choice<DeviceKind>();
-  device.name = text_or_empty(node["name"]);
-  device.memory_bytes = count_or_zero(node["memory_bytes"]);
-  device.cache_bytes = count_or_zero(node["cache_bytes"]);
-  for (const Node& cpu : node["cpus"].items()) device.cpus.push_back(small_count(cpu));
-  device.usable_threads = std::max(small_count(node["usable_threads"]), 1);
-  device.multiprocessors = small_count(node["multiprocessors"]);
-  device.compute_capability = text_or_empty(node["compute_capability"]);
-  device.driver = text_or_empty(node["driver"]);
+  device.name = node["name"].or_default(&Node::text);
+  device.memory_bytes = node["memory_bytes"].or_default(&Node::count);
+  device.cache_bytes = node["cache_bytes"].or_default(&Node::count);
+  for (const Node& cpu : node["cpus"].items()) device.cpus.push_back(cpu.small_count());
+  device.usable_threads = std::max(node["usable_threads"].or_default(&Node::small_count), 1);
+  device.multiprocessors = node["multiprocessors"].or_default(&Node::small_count);
+  device.compute_capability = node["compute_capability"].or_default(&Node::text);
+  device.driver = node["driver"].or_default(&Node::text);
+  if (!node["ceilings"].is_null()) device.ceilings = ceilings_from(node["ceilings"]);
   return device;
 }
 
 SuitePart suite_part_from(const Node& node) {
-  SuitePart part{text_or_empty(node["name"]), text_or_empty(node["fingerprint"]),
+  SuitePart part{node["name"].or_default(&Node::text), node["fingerprint"].or_default(&Node::text),
                  node["shards"].list(&Node::count), node["shard_count"].count(),
-                 node["lacks_only_shards"].maybe(&Node::flag).value_or(false)};
+                 node["lacks_only_shards"].or_default(&Node::flag)};
   if (part.shard_count > kMostShards)
     node["shard_count"].expected(fmt::format("at most {}", kMostShards));
   for (const Node& shard : node["shards"].items()) {
@@ -112,19 +107,22 @@ SuitePart suite_part_from(const Node& node) {
 
 RunContext context_from(const Node& node) {
   RunContext context;
-  context.version = text_or_empty(node["version"]);
-  context.commit = text_or_empty(node["commit"]);
-  context.build_type = text_or_empty(node["build_type"]);
-  context.compiler = text_or_empty(node["compiler"]);
+  context.version = node["version"].or_default(&Node::text);
+  context.commit = node["commit"].or_default(&Node::text);
+  context.build_type = node["build_type"].or_default(&Node::text);
+  context.compiler = node["compiler"].or_default(&Node::text);
   context.command = node["command"].list(&Node::text);
-  context.date = text_or_empty(node["date"]);
+  context.date = node["date"].or_default(&Node::text);
   const Node host = node["host"];
-  context.host = {text_or_empty(host["name"]),         text_or_empty(host["os"]),
-                  text_or_empty(host["cpu"]),          text_or_empty(host["simd"]),
-                  small_count(host["usable_threads"]), count_or_zero(host["memory_bytes"])};
+  context.host = {host["name"].or_default(&Node::text),
+                  host["os"].or_default(&Node::text),
+                  host["cpu"].or_default(&Node::text),
+                  host["simd"].or_default(&Node::text),
+                  host["usable_threads"].or_default(&Node::small_count),
+                  host["memory_bytes"].or_default(&Node::count)};
   for (const Node& device : node["devices"].items()) context.devices.push_back(device_from(device));
   for (const auto& [name, version] : node["libraries"].members())
-    context.libraries[name] = text_or_empty(version);
+    context.libraries[name] = version.or_default(&Node::text);
   if (!node["suite"].is_null()) context.suite = suite_part_from(node["suite"]);
   return context;
 }
@@ -176,11 +174,11 @@ CaseSpec spec_from(const Node& node) {
   for (const auto& [name, param] : node["params"].members()) spec.params.set(name, param.value());
   spec.device = device_from(node["device"]);
   const Node settings = node["settings"];
-  if (!settings["threads"].is_null()) spec.settings.threads = small_count(settings["threads"]);
+  spec.settings.threads = settings["threads"].maybe(&Node::small_count);
   spec.settings.cache = settings["cache"].maybe(&Node::choice<Cache>).value_or(Cache::warm);
   spec.settings.clock = settings["clock"].maybe(&Node::choice<Clock>).value_or(Clock::device);
   spec.settings.transfer = settings["transfer"].maybe(&Node::choice<Transfer>);
-  spec.settings.seed = count_or_zero(settings["seed"]);
+  spec.settings.seed = settings["seed"].or_default(&Node::count);
   spec.settings.input = settings["input"].maybe(&Node::text);
   return spec;
 }
@@ -189,18 +187,21 @@ Result result_from(const Node& node) {
   Result result;
   result.spec = spec_from(node);
   result.status = node["status"].choice<Status>();
-  result.reason = text_or_empty(node["reason"]);
+  result.reason = node["reason"].or_default(&Node::text);
   const Node verification = node["verification"];
   for (const Node& check : verification["checks"].items())
     result.checks.push_back(check_from(check));
   if (result.checks.empty() && !verification["passed"].is_null())
     result.checks.push_back(check_from(verification));
   if (result.status == Status::ok) result.timings = timings_from(node);
-  result.work = {amount_or_zero(node["work"]["flops"]), amount_or_zero(node["work"]["bytes"])};
-  result.memory = {count_or_zero(node["memory_bytes"]), count_or_zero(node["host_memory_bytes"])};
+  result.work = {node["work"]["flops"].or_default(&Node::amount),
+                 node["work"]["bytes"].or_default(&Node::amount)};
+  result.memory = {node["memory_bytes"].or_default(&Node::count),
+                   node["host_memory_bytes"].or_default(&Node::count)};
   result.metrics = metrics_from(node["metrics"]);
   if (result.timings && !node["energy"].is_null()) result.energy = energy_from(node["energy"]);
   if (result.timings && !node["gpu"].is_null()) result.gpu = gpu_from(node["gpu"]);
+  if (result.timings && !node["bound"].is_null()) result.bound = bound_from(node["bound"]);
   result.warnings = node["warnings"].list(&Node::text);
   if (!node["context"].is_null())
     result.origin = std::make_shared<RunContext>(context_from(node["context"]));

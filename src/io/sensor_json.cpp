@@ -23,7 +23,7 @@ Json domains_json(const Energy& energy, const std::string& key) {
   for (const EnergyDomain& domain : energy.domains) {
     Json& json = domains[domain.name] = consumption_json(domain.used, key);
     json["kind"] = name_of(domain.kind);
-    json["method"] = domain.method.empty() ? Json() : Json(domain.method);
+    json["method"] = or_null(domain.method);
     if (!domain.used) json["reason"] = domain.reason;
   }
   return domains;
@@ -31,9 +31,8 @@ Json domains_json(const Energy& energy, const std::string& key) {
 
 std::optional<Consumption> consumption_from(const Node& node) {
   if (node["per_run_j"].is_null()) return std::nullopt;
-  return Consumption{node["per_run_j"].amount(),
-                     node["uncertainty_j"].maybe(&Node::amount).value_or(0),
-                     node["mean_power_w"].maybe(&Node::amount).value_or(0),
+  return Consumption{node["per_run_j"].amount(), node["uncertainty_j"].or_default(&Node::amount),
+                     node["mean_power_w"].or_default(&Node::amount),
                      node["idle_power_w"].maybe(&Node::amount)};
 }
 
@@ -49,17 +48,17 @@ Json energy_json(const Energy& energy) {
 
 Energy energy_from(const Node& node) {
   Energy energy{consumption_from(node),
-                node["window_s"].maybe(&Node::amount).value_or(0),
+                node["window_s"].or_default(&Node::amount),
                 {},
                 node["rounds"].list(&Node::amount)};
   for (const auto& [name, domain] : node["domains"].members()) {
     const DomainKind by_name = name.starts_with("dram")      ? DomainKind::dram
                                : name.starts_with("package") ? DomainKind::package
                                                              : DomainKind::gpu;
-    energy.domains.push_back(
-        {name, domain["kind"].maybe(&Node::choice<DomainKind>).value_or(by_name),
-         domain["method"].maybe(&Node::text).value_or(""), consumption_from(domain),
-         domain["reason"].maybe(&Node::text).value_or("")});
+    energy.domains.push_back({name,
+                              domain["kind"].maybe(&Node::choice<DomainKind>).value_or(by_name),
+                              domain["method"].or_default(&Node::text), consumption_from(domain),
+                              domain["reason"].or_default(&Node::text)});
   }
   return energy;
 }

@@ -96,6 +96,9 @@ struct Method {
 
   /// After the case has passed, the worker holds it ready to run without end, as a load.
   bool sustain = false;
+
+  /// The result is to say which of its device's ceilings bounds it.
+  bool ceilings = false;
 };
 
 }  // namespace bench

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bench/problem.hpp"
+#include "model/ceilings.hpp"
 #include "model/names.hpp"
 
 namespace bench {
@@ -36,6 +37,8 @@ struct DeviceInfo {
   std::string driver;
   std::string uuid;  ///< These two find its sensors, and stay out of result files.
   std::string pci_bus_id;
+
+  std::optional<Ceilings> ceilings;  ///< If they were asked for. A case's own device has none.
 };
 
 struct SensorInfo {

@@ -31,6 +31,14 @@ inline constexpr const char* kMissedMetric = "deadline_missed_share";
 inline constexpr const char* kChoicesMetric = "choices";
 inline constexpr const char* kCandidatesMetric = "candidates";
 
+/// What a case multiplies in, if not float32: "split", "tf32", "bf16" or "fp64".
+inline constexpr const char* kArithmeticMetric = "arithmetic";
+
+/// What one run on a GPU queues and copies, which is counted if ceilings were asked for.
+inline constexpr const char* kLaunchesMetric = "launches";
+inline constexpr const char* kUploadMetric = "upload_bytes";
+inline constexpr const char* kDownloadMetric = "download_bytes";
+
 /// What times were read from.
 enum class Timer {
   host,    ///< The host's clock, around each run and the wait for it.
@@ -91,6 +99,7 @@ struct Result {
   Metrics metrics;
   std::optional<Energy> energy;  ///< If it was asked for.
   std::optional<GpuState> gpu;
+  std::optional<Bound> bound;  ///< If ceilings were asked for, and those that matter are known.
   std::vector<std::string> warnings;  ///< Each is "code: what happened; what to do".
 
   /// Where it was measured, if not by the run whose file holds it.
@@ -132,6 +141,7 @@ struct Result {
     timings.reset();
     energy.reset();
     gpu.reset();
+    bound.reset();
     warnings.clear();
   }
 };

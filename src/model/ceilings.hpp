@@ -1,0 +1,74 @@
+// The most that a device can do, and how near to that a case comes.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "model/names.hpp"
+
+namespace bench {
+
+enum class Ceiling {
+  copy,  ///< Bytes read plus bytes written, in arrays larger than the cache.
+  read,
+  fp32,
+  tf32,
+  bf16,           ///< Tensor cores multiply float16 at the same rate.
+  launch,         ///< An empty kernel and the wait for it. On a CPU, waking the threads.
+  stream_launch,  ///< One of many that the host queues without waiting.
+  graph_launch,   ///< One of many in a recorded graph.
+  upload,         ///< From pinned memory.
+  download,
+  pageable_upload,
+  pageable_download,
+};
+
+/// The keys in result files.
+template <>
+inline constexpr std::array kNames<Ceiling>{"copy_bytes_per_s",
+                                            "read_bytes_per_s",
+                                            "fp32_flops_per_s",
+                                            "tf32_flops_per_s",
+                                            "bf16_flops_per_s",
+                                            "launch_s",
+                                            "stream_launch_s",
+                                            "graph_launch_s",
+                                            "upload_bytes_per_s",
+                                            "download_bytes_per_s",
+                                            "pageable_upload_bytes_per_s",
+                                            "pageable_download_bytes_per_s"};
+
+struct Ceilings {
+  std::optional<int> threads;  ///< Of a CPU: how many they were measured on.
+
+  /// All above zero. One that is unknown, or that the device does not have, is left out.
+  std::map<Ceiling, double> known;
+
+  [[nodiscard]] std::optional<double> operator[](Ceiling ceiling) const {
+    const auto found = known.find(ceiling);
+    return found != known.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  /// The one that stands for memory: the faster of copying and reading.
+  [[nodiscard]] Ceiling memory() const {
+    return (*this)[Ceiling::copy] > (*this)[Ceiling::read] ? Ceiling::copy : Ceiling::read;
+  }
+};
+
+enum class Limit { memory, arithmetic, launches, transfer };
+
+template <>
+inline constexpr std::array kNames<Limit>{"memory", "arithmetic", "launches", "transfer"};
+
+/// The limit that leaves a case the least room.
+struct Bound {
+  Limit by = Limit::memory;
+  double floor_s = 0;  ///< What a run would take at that limit.
+  double share = 0;    ///< `floor_s` over the median time.
+
+  /// The data can stay in the cache from run to run, and may then come faster than memory allows.
+  bool fits_cache = false;
+};
+
+}  // namespace bench
