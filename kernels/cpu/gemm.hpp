@@ -17,4 +17,7 @@ GemmPlans packed_gemm_plans(const Gemm& gemm, void* workspace, int threads);
 /// CPU has instructions for it, and then own a bf16 copy of each operand; otherwise float32.
 GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed);
 
+/// Whether this CPU has instructions that multiply in bf16.
+bool has_bf16();
+
 }  // namespace bench::kernels::cpu

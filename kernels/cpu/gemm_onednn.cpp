@@ -17,13 +17,6 @@ memory::desc matrix(std::int64_t rows, std::int64_t columns, Type type, bool tra
   return {{rows, columns}, type, transposed ? memory::format_tag::ba : memory::format_tag::ab};
 }
 
-// Without these instructions oneDNN would emulate bf16, more slowly than float32.
-bool has_bf16() {
-  const auto isa = static_cast<unsigned>(dnnl::get_effective_cpu_isa());
-  const auto needed = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
-  return (isa & needed) == needed;
-}
-
 // An operand, and the copy that is multiplied: the same memory unless the type differs.
 class Operand {
  public:
@@ -51,6 +44,13 @@ class Operand {
 };
 
 }  // namespace
+
+// Without these instructions oneDNN would emulate bf16, more slowly than float32.
+bool has_bf16() {
+  const auto isa = static_cast<unsigned>(dnnl::get_effective_cpu_isa());
+  const auto needed = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
+  return (isa & needed) == needed;
+}
 
 GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
   const bool bf16 = allowed == Arithmetic::bf16 && has_bf16();

@@ -20,8 +20,13 @@ GemmPlans split_gemm_plans(const Gemm& gemm, GemmWorkspace workspace, void* stre
 /// The device memory that `cublas_gemm_plans` needs for a product of this shape.
 std::int64_t cublas_workspace_bytes(const Gemm& gemm, Arithmetic allowed);
 
+/// When operands are rounded to bf16. `once` leaves only the multiplication in a run, for plans
+/// that have their operands and their workspace to themselves.
+enum class Rounding { each_run, once };
+
 /// The algorithms that cuBLASLt proposes, in the `allowed` arithmetic if it and the GPU have
 /// that, and otherwise float32. Throws `UnavailableError` if the library cannot be loaded.
-GemmPlans cublas_gemm_plans(const Gemm& gemm, Arithmetic allowed, void* workspace, void* stream);
+GemmPlans cublas_gemm_plans(const Gemm& gemm, Arithmetic allowed, void* workspace, void* stream,
+                            Rounding rounding = Rounding::each_run);
 
 }  // namespace bench::kernels::cuda

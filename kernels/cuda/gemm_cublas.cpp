@@ -45,8 +45,9 @@ std::int64_t bytes_of(const Bf16Copy& copy) {
 
 class Product {
  public:
-  Product(const Gemm& gemm, Arithmetic arithmetic, void* workspace, void* stream)
+  Product(const Gemm& gemm, Arithmetic arithmetic, void* workspace, void* stream, Rounding rounding)
       : bf16_(arithmetic == Arithmetic::bf16),
+        rounding_(rounding),
         a_(copy_of_a(gemm)),
         b_(copy_of_b(gemm)),
         alignment_bytes_(gemm.aligned ? 16 : sizeof(float)),
@@ -65,6 +66,7 @@ class Product {
     if (bf16_) {
       a_.to = static_cast<std::byte*>(workspace) + kLibraryBytes;
       b_.to = static_cast<std::byte*>(a_.to) + bytes_of(a_);
+      if (rounding == Rounding::once) round_to_bf16(a_, b_, stream_);
     }
   }
 
@@ -101,7 +103,7 @@ class Product {
     const float zero = 0;
     const Bf16Copy a = copy_of_a(at, a_.to);
     const Bf16Copy b = copy_of_b(at, b_.to);
-    if (bf16_) round_to_bf16(a, b, stream_);
+    if (bf16_ && rounding_ == Rounding::each_run) round_to_bf16(a, b, stream_);
     lt_.check(lt_.cublasLtMatmul(handle_.get(), operation_.get(), &one, data(b), b_layout_.get(),
                                  data(a), a_layout_.get(), &zero, at.c, c_layout_.get(), at.c,
                                  c_layout_.get(), &algorithm, workspace_, kLibraryBytes,
@@ -134,6 +136,7 @@ class Product {
 
   const CublasLt& lt_ = CublasLt::get();
   bool bf16_;
+  Rounding rounding_;
   Bf16Copy a_;
   Bf16Copy b_;
   std::uint32_t alignment_bytes_;
@@ -153,10 +156,11 @@ std::int64_t cublas_workspace_bytes(const Gemm& gemm, Arithmetic allowed) {
   return sum({kLibraryBytes, bytes_of(copy_of_a(gemm)), bytes_of(copy_of_b(gemm))});
 }
 
-GemmPlans cublas_gemm_plans(const Gemm& gemm, Arithmetic allowed, void* workspace, void* stream) {
+GemmPlans cublas_gemm_plans(const Gemm& gemm, Arithmetic allowed, void* workspace, void* stream,
+                            Rounding rounding) {
   const bool has_modes = platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) >= 8;
   const Arithmetic used = has_modes && allowed != Arithmetic::split ? allowed : Arithmetic::fp32;
-  const auto product = std::make_shared<Product>(gemm, used, workspace, stream);
+  const auto product = std::make_shared<Product>(gemm, used, workspace, stream, rounding);
   GemmPlans plans;
   for (const cublasLtMatmulAlgo_t& algorithm : product->algorithms()) {
     plans.push_back({"cuBLASLt " + std::to_string(plans.size()), used,

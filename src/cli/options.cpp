@@ -68,6 +68,7 @@ Method read_method(const Arguments& arguments) {
       throw InputError(text + " is too short for a counter; give at least 100ms");
   });
   method.verify = !arguments.has("no_verify");
+  method.ceilings = arguments.has("ceilings");
   method.profile = arguments.has("profile");
   method.sysfs_root = read_sysfs_root(arguments);
   return method;
@@ -153,6 +154,7 @@ Options method_options() {
        "Measuring"},
       {"energy", "", "Also measure the energy of a run", "Measuring"},
       {"energy_window", "TIME", "How long to measure it for; implies --energy [2s]", "Measuring"},
+      {"ceilings", "", "Also say which limit of its device bounds each case", "Measuring"},
       {"no_verify", "", "Do not check the answer", "Measuring"},
       {"profile", "", "Make warmed runs inside profiler markers", "Measuring"},
       {"choices", "N,...", "Take the algorithms of an earlier result's metrics.choices",

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/gauging.hpp"
 #include "cli/result_output.hpp"
 #include "cli/session.hpp"
 #include "io/case_labels.hpp"
@@ -30,6 +34,43 @@ std::size_t rounds_left(const runner::Plan& plan, const runner::Recorder& record
   return left;
 }
 
+// The ceilings that each case is held to: those of its device, on as many threads as it may use.
+class PlanCeilings {
+ public:
+  // Measures those that the unfinished cases need.
+  PlanCeilings(const runner::Plan& plan, Session& session) {
+    for (const std::size_t place : unfinished(plan, session.recorder())) {
+      const runner::Job& job = plan.jobs[place];
+      if (!needs_them(job) || measured_.contains(key_of(job))) continue;
+      const DeviceInfo& device = job.planned.spec.device;
+      const auto ceilings = measure_ceilings(session, device, key_of(job).second, plan.sysfs_root);
+      if (!ceilings) return;
+      measured_[key_of(job)] = *ceilings;
+      session.recorder().note_ceilings(device, *ceilings);
+    }
+  }
+
+  [[nodiscard]] const Ceilings* find(const runner::Job& job) const {
+    const auto found = measured_.find(key_of(job));
+    return needs_them(job) && found != measured_.end() ? &found->second : nullptr;
+  }
+
+ private:
+  using Key = std::pair<std::string, std::optional<int>>;
+
+  static bool needs_them(const runner::Job& job) {
+    return job.method.ceilings && job.is_possible() && !job.method.survey;
+  }
+
+  static Key key_of(const runner::Job& job) {
+    const CaseSpec& spec = job.planned.spec;
+    if (!spec.settings.threads) return {spec.device.id, std::nullopt};
+    return {spec.device.id, std::min(spec.threads(), spec.device.usable_threads)};
+  }
+
+  std::map<Key, Ceilings> measured_;
+};
+
 // Going through all the cases before coming back to any spreads each case's rounds over the whole
 // run, so that a slow spell of the machine cannot take them all.
 void measure_rounds(const runner::Plan& plan, Session& session, io::Format format) {
@@ -41,12 +82,13 @@ void measure_rounds(const runner::Plan& plan, Session& session, io::Format forma
     io::print(io::json_line(*recorder.find(place)));
   };
   for (std::size_t place = 0; place < plan.jobs.size(); ++place) print_if_done(place);
+  const PlanCeilings ceilings(plan, session);
   while (!unfinished(plan, recorder).empty()) {
     session.runner().replace_worker();
     session.progress().expect(rounds_left(plan, recorder));
     for (const std::size_t place : unfinished(plan, recorder)) {
       const runner::Job& job = plan.jobs[place];
-      if (!session.measure(place, job, labels.name(job.planned.spec))) return;
+      if (!session.measure(place, job, labels.name(job.planned.spec), ceilings.find(job))) return;
       print_if_done(place);
     }
   }

@@ -1,5 +1,6 @@
 #include "cli/session.hpp"
 
+#include "analysis/bound.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "runner/interrupt.hpp"
@@ -23,7 +24,8 @@ void Session::attempt(const std::function<void()>& step) {
   }
 }
 
-bool Session::measure(std::size_t place, const runner::Job& job, const std::string& name) {
+bool Session::measure(std::size_t place, const runner::Job& job, const std::string& name,
+                      const Ceilings* ceilings) {
   if (job.is_possible()) progress_.begin_case(name, job.method.stopping.max_time_s);
   auto outcome = runner_.run(job, [&](const runner::Progress* news) {
     progress_.update(news);
@@ -36,6 +38,7 @@ bool Session::measure(std::size_t place, const runner::Job& job, const std::stri
     report_failure(name + ": " + outcome->result.reason);
   if (lacking) unavailable_ = true;
   if (job.is_possible() && !lacking) recorder_.note_start(outcome->libraries);
+  if (ceilings != nullptr) outcome->result.bound = analysis::find_bound(outcome->result, *ceilings);
   recorder_.add(place, std::move(outcome->result), job.method);
   recorder_.save_if_cheap();
   return true;

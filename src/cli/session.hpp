@@ -19,8 +19,9 @@ class Session {
   void attempt(const std::function<void()>& step);
 
   /// Adds a round to the case at `place`. False if the user interrupts it. Throws `InputError` for
-  /// a fault that would spoil the other cases too.
-  bool measure(std::size_t place, const runner::Job& job, const std::string& name);
+  /// a fault that would spoil the other cases too. With `ceilings`, the result gets its bound.
+  bool measure(std::size_t place, const runner::Job& job, const std::string& name,
+               const Ceilings* ceilings = nullptr);
 
   void note_unavailable() { unavailable_ = true; }
   void report_failure(const std::string& message);

@@ -134,6 +134,8 @@ class PlanBuilder {
           throw InputError(
               "'" + first->first +
               "' is already in the suite, with another deadline, file to save or energy option");
+        } else if (job.method.ceilings) {
+          plan_.jobs[first->second].method.ceilings = true;
         }
       }
       runner::limit_cases(static_cast<double>(plan_.jobs.size()));

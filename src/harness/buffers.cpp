@@ -101,9 +101,21 @@ void Buffers::reset() {
   device_.synchronize();
 }
 
+std::size_t Buffers::slice_bytes(const Buffer& buffer) const {
+  return buffer.spec.sliced ? buffer.bytes / cycle_ : buffer.bytes;
+}
+
+std::int64_t Buffers::staged_bytes(bool (Buffer::*is_copied)() const) const {
+  std::size_t bytes = 0;
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.staging && (buffer.*is_copied)()) bytes += slice_bytes(buffer);
+  }
+  return static_cast<std::int64_t>(bytes);
+}
+
 void Buffers::copy_slice(const Buffer& buffer, const platform::Memory& to,
                          const platform::Memory& from, std::int64_t index) {
-  const std::size_t bytes = buffer.spec.sliced ? buffer.bytes / cycle_ : buffer.bytes;
+  const std::size_t bytes = slice_bytes(buffer);
   const std::size_t offset = buffer.spec.sliced ? index * bytes : 0;
   device_.copy(static_cast<std::byte*>(to.get()) + offset,
                static_cast<std::byte*>(from.get()) + offset, bytes);

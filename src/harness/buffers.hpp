@@ -62,6 +62,10 @@ class Buffers {
   void upload(std::int64_t index);
   void download(std::int64_t index);
 
+  /// How many bytes each of those copies.
+  [[nodiscard]] std::int64_t upload_bytes() const { return staged_bytes(&Buffer::is_input); }
+  [[nodiscard]] std::int64_t download_bytes() const { return staged_bytes(&Buffer::is_output); }
+
   /// The outputs as a caller would have them now. They are valid until the next run.
   Outputs fetch_outputs();
 
@@ -74,6 +78,8 @@ class Buffers {
  private:
   const Buffer& add(const ArraySpec& spec, const Array* initial);
   void reset(const Buffer& buffer);
+  [[nodiscard]] std::size_t slice_bytes(const Buffer& buffer) const;
+  [[nodiscard]] std::int64_t staged_bytes(bool (Buffer::*is_copied)() const) const;
   void copy_slice(const Buffer& buffer, const platform::Memory& to, const platform::Memory& from,
                   std::int64_t index);
 

@@ -48,6 +48,23 @@ std::vector<std::string> warnings_for(const Result& result, const Method& method
   return warnings;
 }
 
+// What a run on a GPU needs of it besides its declared work.
+void count_traffic(PreparedCase& prepared, Result& result) {
+  struct FirstCall final : Call {
+    [[nodiscard]] std::int64_t index() const override { return 0; }
+    void stage(std::string_view /*name*/) override {}
+  } call;
+  // A longer run may be millions of launches, which are too many to hold.
+  constexpr double kLongestCountedS = 2;
+  if (result.timings->host_time_s.median <= kLongestCountedS) {
+    if (const auto launches = prepared.device().count_launches([&] { prepared.run(call); }))
+      result.metrics[kLaunchesMetric] = *launches;
+  }
+  if (!prepared.buffers().transfers()) return;
+  result.metrics[kUploadMetric] = prepared.buffers().upload_bytes();
+  result.metrics[kDownloadMetric] = prepared.buffers().download_bytes();
+}
+
 // Compares the timed inputs' outputs, and then each probe's, up to the first that is wrong.
 void check(const Workload& workload, Arrays& inputs, const Outputs& outputs, double tolerance,
            std::vector<Probe>& probes, const std::function<Outputs()>& run_again, Result& result) {
@@ -126,6 +143,7 @@ void measure(const Workload& workload, const Method& method, Arrays& inputs,
     if (method.verify)
       check(workload, inputs, outputs, prepared.problem().tolerance, probes, run_again, result);
   }
+  if (method.ceilings && result.timings) count_traffic(prepared, result);
   if (observer.passed && result.status == Status::ok) {
     timing.run_afresh();  // A probe's inputs may still be on the device.
     observer.passed(burst);

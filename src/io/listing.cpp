@@ -71,6 +71,49 @@ std::string sensor_table(const std::vector<SensorInfo>& sensors, Format format) 
   return "\n" + render(grid, format) + (reasons.empty() ? "" : "\n" + reasons);
 }
 
+std::string ceiling_table(const std::vector<DeviceInfo>& devices, Format format) {
+  // In the order of the enumeration. One without a unit is a time.
+  constexpr std::array<std::pair<const char*, const char*>, kNames<Ceiling>.size()> kRows{
+      {{"memory copy", "B/s"},
+       {"memory read", "B/s"},
+       {"fp32", "FLOP/s"},
+       {"tf32", "FLOP/s"},
+       {"bf16", "FLOP/s"},
+       {"launch and wait", nullptr},
+       {"launch, queued", nullptr},
+       {"launch, in a graph", nullptr},
+       {"upload, pinned", "B/s"},
+       {"download, pinned", "B/s"},
+       {"upload, pageable", "B/s"},
+       {"download, pageable", "B/s"}}};
+  Grid grid{{{"device"}, {"ceiling"}, {"measured", true}}, {}};
+  for (const DeviceInfo& device : devices) {
+    if (!device.ceilings) continue;
+    for (std::size_t i = 0; i < kRows.size(); ++i) {
+      const auto [title, unit] = kRows[i];
+      const std::optional<double> value = (*device.ceilings)[static_cast<Ceiling>(i)];
+      if (!value && device.kind == DeviceKind::cpu) continue;  // Most are not a CPU's to have.
+      grid.rows.push_back({device.id, title,
+                           !value            ? "unknown"
+                           : unit != nullptr ? format_scaled(*value, unit)
+                                             : format_duration(*value)});
+    }
+  }
+  return grid.rows.empty() ? "" : "\n" + render(grid, format);
+}
+
+void add_ceiling_columns(const std::vector<DeviceInfo>& devices, Grid& grid) {
+  if (std::ranges::none_of(devices, [](const auto& device) { return device.ceilings.has_value(); }))
+    return;
+  for (const std::string& key : names_of<Ceiling>()) {
+    grid.columns.push_back({key});
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+      const Ceilings ceilings = devices[i].ceilings.value_or(Ceilings());
+      grid.rows[i].push_back(to_string(or_empty(ceilings[from_name<Ceiling>(key)])));
+    }
+  }
+}
+
 }  // namespace
 
 std::string list_workloads(const std::vector<Description>& workloads, Format format) {
@@ -112,7 +155,10 @@ std::string list_devices(const std::vector<DeviceInfo>& devices,
   if (format == Format::json)
     return pretty({{"devices", items}, {"sensors", sensors_json(sensors)}}) + "\n";
   if (format == Format::jsonl) return json_text("devices", items, format);
-  return render(grid, format) + (format == Format::csv ? "" : sensor_table(sensors, format));
+  if (format != Format::csv)
+    return render(grid, format) + ceiling_table(devices, format) + sensor_table(sensors, format);
+  add_ceiling_columns(devices, grid);
+  return render(grid, format);
 }
 
 }  // namespace bench::io

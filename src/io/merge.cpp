@@ -96,11 +96,8 @@ Merged merge(std::vector<ResultFile> files) {
     }
     for (const Node& run : Node(file.json)["thermal"].items()) heat_runs.push_back(run.json());
     for (const DeviceInfo& device : file.context.devices) {
-      const auto same = [&](const DeviceInfo& other) {
-        return other.id == device.id && other.name == device.name;
-      };
-      if (std::none_of(context.devices.begin(), context.devices.end(), same))
-        context.devices.push_back(device);
+      DeviceInfo& entry = entry_for(context.devices, device);
+      if (!entry.ceilings) entry.ceilings = device.ceilings;
     }
   }
   merged.document = document_text(context, merged.gaps.empty(),

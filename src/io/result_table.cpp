@@ -181,6 +181,35 @@ std::string energy_table(const std::vector<Result>& results, const CaseLabels& l
   return sheet.empty() ? "" : "\n" + sheet.render();
 }
 
+// The rate that the case would have at its limit.
+std::string limit_text(const Result& result) {
+  const Bound& bound = *result.bound;
+  if (bound.floor_s <= 0) return "";
+  if (bound.by == Limit::memory) return format_scaled(result.work.bytes / bound.floor_s, "B/s");
+  if (bound.by == Limit::arithmetic)
+    return format_scaled(result.work.flops / bound.floor_s, "FLOP/s");
+  return "";
+}
+
+std::string bound_table(const std::vector<Result>& results, const CaseLabels& labels,
+                        TableStyle style) {
+  if (std::ranges::none_of(results, [](const Result& result) { return result.bound.has_value(); }))
+    return "";
+  Sheet sheet(labels, style,
+              {{"bound by"}, {"limit", true}, {"at best", true}, {"share", true}, {"note"}});
+  for (const Result& result : results) {
+    if (const std::optional<Bound>& bound = result.bound) {
+      sheet.add(result.spec,
+                {name_of(bound->by), limit_text(result), format_duration(bound->floor_s),
+                 format_percent(bound->share),
+                 bound->by == Limit::memory && bound->fits_cache ? "fits the cache" : ""});
+    } else if (result.timings) {
+      sheet.add(result.spec, {"unknown", "", "-", "-", ""});
+    }
+  }
+  return "\n" + sheet.render();
+}
+
 }  // namespace
 
 std::string reasons(const std::vector<Result>& results, const CaseLabels& labels,
@@ -236,9 +265,9 @@ std::string result_table(const std::vector<Result>& results,
                throughput(result), check(result),
                speedups[i] ? format_number(*speedups[i]) + "x" : "", warning_codes(result)});
   }
-  return heading(results, labels, style) + sheet.render() + stage_table(results, labels, style) +
-         deadline_table(results, labels, style) + energy_table(results, labels, style) +
-         reasons(results, labels, style);
+  return heading(results, labels, style) + sheet.render() + bound_table(results, labels, style) +
+         stage_table(results, labels, style) + deadline_table(results, labels, style) +
+         energy_table(results, labels, style) + reasons(results, labels, style);
 }
 
 std::string plan_table(const std::vector<Result>& results, const CaseLabels& labels,

@@ -41,6 +41,14 @@ struct DeviceInfo {
   std::optional<Ceilings> ceilings;  ///< If they were asked for. A case's own device has none.
 };
 
+/// The one of `devices` that has this id and model. It is added if there is none.
+inline DeviceInfo& entry_for(std::vector<DeviceInfo>& devices, const DeviceInfo& device) {
+  for (DeviceInfo& other : devices) {
+    if (other.id == device.id && other.name == device.name) return other;
+  }
+  return devices.emplace_back(device);
+}
+
 struct SensorInfo {
   std::string name;
   std::string measures;  ///< "energy" or "temperature".

@@ -76,6 +76,7 @@ Result combine_rounds(const std::vector<Result>& rounds) {
   whole.timings = pool_timings(rounds);
   whole.energy = pool_energy(rounds);
   whole.gpu = pool_gpu_states(rounds);
+  if (whole.bound) whole.bound->share = whole.rate(whole.bound->floor_s).value_or(0);
   if (whole.has_deadline()) whole.metrics[kMissedMetric] = missed_share(rounds);
   whole.warnings.clear();
   std::set<std::string> codes;

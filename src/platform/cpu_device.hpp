@@ -23,6 +23,9 @@ class CpuDevice : public Device {
   void mark(std::size_t slot) override;
   double elapsed_s(std::size_t from_slot, std::size_t to_slot) override;
   std::function<void()> record(const std::function<void()>& /*work*/) override { return {}; }
+  std::optional<std::int64_t> count_launches(const std::function<void()>& /*work*/) override {
+    return std::nullopt;
+  }
   void set_profiling(bool on) override;
   void push_range(const std::string& /*name*/) override {}
   void pop_range() override {}

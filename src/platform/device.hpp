@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,6 +48,9 @@ class Device {
   /// Records what `work` queues, without running it, and returns a function that queues all of it
   /// in one go. The function is empty if this work, or this device, cannot be recorded.
   virtual std::function<void()> record(const std::function<void()>& work) = 0;
+
+  /// How many kernels and fills `work` queues, without running it. Empty if it cannot be recorded.
+  virtual std::optional<std::int64_t> count_launches(const std::function<void()>& work) = 0;
 
   // For an attached profiler. These do nothing without one.
   virtual void set_profiling(bool on) = 0;

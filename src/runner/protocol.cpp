@@ -40,7 +40,8 @@ std::string encode(const Job& job) {
                   {"sysfs_root", method.sysfs_root},
                   {"choices", method.choices},
                   {"energy_window_s", io::or_null(method.energy_window_s)},
-                  {"sustain", method.sustain}});
+                  {"sustain", method.sustain},
+                  {"ceilings", method.ceilings}});
 }
 
 Job decode_job(const std::string& message) {
@@ -67,6 +68,7 @@ Job decode_job(const std::string& message) {
                 json.at("choices")};
   job.method.energy_window_s = io::optional_from<double>(json.at("energy_window_s"));
   job.method.sustain = json.at("sustain");
+  job.method.ceilings = json.at("ceilings");
   return job;
 }
 

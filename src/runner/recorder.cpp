@@ -31,6 +31,11 @@ void Recorder::note_start(const LibraryVersions& libraries) {
   context_.libraries.insert(libraries.begin(), libraries.end());
 }
 
+void Recorder::note_ceilings(const DeviceInfo& measured, const Ceilings& ceilings) {
+  std::optional<Ceilings>& kept = entry_for(context_.devices, measured).ceilings;
+  if (!kept || kept->threads <= ceilings.threads) kept = ceilings;
+}
+
 void Recorder::save_if_cheap() {
   if (!started_ || saved_) return;
   const double before_s = platform::now_s();

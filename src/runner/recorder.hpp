@@ -32,6 +32,9 @@ class Recorder {
   /// Says that a case was really measured, and what was loaded for it.
   void note_start(const LibraryVersions& libraries);
 
+  /// Gives the context's entry for a device its ceilings, unless it has some for more threads.
+  void note_ceilings(const DeviceInfo& measured, const Ceilings& ceilings);
+
   /// Saves any results not yet saved, while saving has taken under 5% of the time.
   void save_if_cheap();
 

@@ -17,6 +17,7 @@ bool will_do(const Result& result, const Method& method) {
   // Rounds from another machine or build cannot be pooled with new ones.
   if (result.origin && result.rounds() < method.rounds) return false;
   return result.timings && same_deadline && (!method.verify || !result.checks.empty()) &&
+         (!method.ceilings || result.bound) &&
          (!method.energy_window_s || (result.energy && result.energy->total));
 }
 
@@ -60,6 +61,9 @@ std::size_t resume(io::ResultFile earlier, const Plan& plan, Recorder& recorder)
   }
   // This run cannot finish cases that it does not ask for.
   if (!earlier.complete && spare > plan.jobs.size()) recorder.never_complete();
+  for (const DeviceInfo& device : earlier.context.devices) {
+    if (!moved && device.ceilings) recorder.note_ceilings(device, *device.ceilings);
+  }
   recorder.note_start(earlier.context.libraries);
   return done;
 }

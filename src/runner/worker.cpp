@@ -14,6 +14,7 @@
 #include "runner/protocol.hpp"
 #include "sensors/energy_meter.hpp"
 #include "sensors/gpu_sensors.hpp"
+#include "workloads/gauges/gauges.hpp"
 
 namespace bench::runner {
 namespace {
@@ -159,7 +160,8 @@ class Worker {
 int serve(const Workloads& workloads) {
   // If memory runs out after all, the kernel should end this process and not the user's others.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
-  Worker(workloads).serve();
+  const Workloads known = workloads::with_gauges(workloads);
+  Worker(known).serve();
   return 0;
 }
 

@@ -1,0 +1,93 @@
+#include "analysis/bound.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace bench::analysis {
+namespace {
+
+using Known = std::optional<double>;
+
+template <class T>
+T metric_or(const Result& result, const char* name, T fallback) {
+  const auto found = result.metrics.find(name);
+  const T* value = found != result.metrics.end() ? std::get_if<T>(&found->second) : nullptr;
+  return value != nullptr ? *value : fallback;
+}
+
+double count_or(const Result& result, const char* name, std::int64_t fallback) {
+  return static_cast<double>(metric_or(result, name, fallback));
+}
+
+// These give the least seconds that a run needs.
+
+Known at_rate(double amount, Known rate) {
+  if (amount <= 0) return 0;
+  return rate ? Known(amount / *rate) : std::nullopt;
+}
+
+Known arithmetic_floor_s(const Result& result, const Ceilings& ceilings) {
+  const double flops = result.work.flops;
+  const auto arithmetic = metric_or<std::string>(
+      result, kArithmeticMetric, result.spec.impl == Impl::reference ? "fp64" : "fp32");
+  if (arithmetic == "fp32") return at_rate(flops, ceilings[Ceiling::fp32]);
+  if (arithmetic == "tf32") return at_rate(flops, ceilings[Ceiling::tf32]);
+  if (arithmetic == "bf16" || arithmetic == "fp16") return at_rate(flops, ceilings[Ceiling::bf16]);
+  if (arithmetic == "split") return at_rate(3 * flops, ceilings[Ceiling::bf16]);
+  // A CPU's vectors hold half as many doubles. GPUs differ widely.
+  if (arithmetic == "fp64" && result.spec.device.kind == DeviceKind::cpu)
+    return at_rate(2 * flops, ceilings[Ceiling::fp32]);
+  return at_rate(flops, std::nullopt);
+}
+
+Known launch_floor_s(const Result& result, const Ceilings& ceilings) {
+  const double launches = count_or(result, kLaunchesMetric, 1);
+  const Timer timer = result.timings->timer;
+  const Known each_s =
+      ceilings[timer == Timer::graph ? Ceiling::graph_launch : Ceiling::stream_launch];
+  // Only the host's clock sees the wait for the last.
+  const Known last_s = timer == Timer::host ? ceilings[Ceiling::launch] : each_s;
+  if (!each_s || !last_s) return std::nullopt;
+  return launches > 0 ? (launches - 1) * *each_s + *last_s : 0;
+}
+
+Known transfer_floor_s(const Result& result, const Ceilings& ceilings) {
+  const bool pinned = result.spec.settings.transfer == Transfer::pinned;
+  const Known up_s = at_rate(count_or(result, kUploadMetric, 0),
+                             ceilings[pinned ? Ceiling::upload : Ceiling::pageable_upload]);
+  const Known down_s = at_rate(count_or(result, kDownloadMetric, 0),
+                               ceilings[pinned ? Ceiling::download : Ceiling::pageable_download]);
+  return up_s && down_s ? Known(*up_s + *down_s) : std::nullopt;
+}
+
+// A run that goes through its arrays many times moves more bytes than it holds.
+bool fits_cache(const Result& result) {
+  const double held = std::min(result.work.bytes, static_cast<double>(result.memory.device_bytes));
+  const auto cache = static_cast<double>(result.spec.device.cache_bytes);
+  return result.spec.settings.cache == Cache::warm && cache > 0 && held <= cache;
+}
+
+}  // namespace
+
+std::optional<Bound> find_bound(const Result& result, const Ceilings& ceilings) {
+  if (!result.rate(1) || result.work.flops + result.work.bytes <= 0) return std::nullopt;
+  std::map<Limit, Known> floors_s{
+      {Limit::memory, at_rate(result.work.bytes, ceilings[ceilings.memory()])},
+      {Limit::arithmetic, arithmetic_floor_s(result, ceilings)}};
+  // A CPU need not launch anything: a small case leaves the other threads asleep.
+  if (result.spec.device.kind != DeviceKind::cpu) {
+    floors_s[Limit::launches] = launch_floor_s(result, ceilings);
+    floors_s[Limit::transfer] = transfer_floor_s(result, ceilings);
+  }
+  Bound bound{.fits_cache = fits_cache(result)};
+  for (const auto& [limit, floor_s] : floors_s) {
+    if (!floor_s) return std::nullopt;
+    if (*floor_s <= bound.floor_s) continue;
+    bound.by = limit;
+    bound.floor_s = *floor_s;
+  }
+  bound.share = *result.rate(bound.floor_s);
+  return bound;
+}
+
+}  // namespace bench::analysis

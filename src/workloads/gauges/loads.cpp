@@ -1,0 +1,216 @@
+#include "workloads/gauges/loads.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/cpu/gauges.hpp"
+#include "kernels/cpu/gemm.hpp"
+#include "kernels/cuda/gauges.hpp"
+#include "kernels/cuda/gemm.hpp"
+#include "platform/cuda.hpp"
+#include "workloads/common.hpp"
+#include "workloads/gemm_choice.hpp"
+
+namespace bench::workloads {
+namespace {
+
+using kernels::kChunkFloats;
+using kernels::kFmaPartFloats;
+
+// The space keeps the name apart from that of any command.
+Description load_called(const std::string& name, std::vector<Parameter> parameters) {
+  return {"gauge " + name,
+          "",
+          std::move(parameters),
+          {Impl::tuned},
+          {DeviceKind::cpu, DeviceKind::cuda}};
+}
+
+Parameter variant_called(const char* name) {
+  return {.name = name, .kind = Parameter::Kind::choice, .variant = true};
+}
+
+// The pieces of an output that are compared with the reference. The rest must only be written.
+Shape checked_pieces(const Case& task, std::int64_t count) {
+  constexpr std::int64_t kMostChecked = 128;
+  const Random random(task.seed, "checked pieces");
+  Shape pieces(std::min(count, kMostChecked));
+  for (std::int64_t i = 0; i < std::ssize(pieces); ++i)
+    pieces[i] = random.stratified(i, std::ssize(pieces), count);
+  return pieces;
+}
+
+bool only_reads(const Case& task) { return task.params.text("operation") == "read"; }
+
+// Both operands have their depth innermost, which is how tensor cores take them.
+kernels::Gemm load_product(const Case& task) {
+  const std::int64_t size = task.params.integer("size");
+  return {nullptr, nullptr, nullptr, size, size, task.params.integer("depth"), false, true};
+}
+
+kernels::GemmPlans load_plans(const Case& task, const kernels::Gemm& gemm, Context& context) {
+  const kernels::Arithmetic wanted = precision_of(task.params);
+  if constexpr (platform::kHasCuda) {
+    if (task.device == DeviceKind::cuda) {
+      void* workspace =
+          context.scratch<std::byte>(kernels::cuda::cublas_workspace_bytes(gemm, wanted));
+      return kernels::cuda::cublas_gemm_plans(gemm, wanted, workspace, context.stream(),
+                                              kernels::cuda::Rounding::once);
+    }
+  }
+  return kernels::cpu::onednn_gemm_plans(gemm, wanted);
+}
+
+}  // namespace
+
+Description StreamLoad::describe() const {
+  return load_called("stream", {extent("chunks", "", ""), variant_called("operation")});
+}
+
+Problem StreamLoad::problem(const Case& task) const {
+  const Shape from{task.params.integer("chunks"), kChunkFloats};
+  const Shape to{from[0], only_reads(task) ? 1 : kChunkFloats};
+  return {{{"from", DType::float32, from}, {"to", DType::float32, to, Role::output}},
+          {0, sizeof(float) * static_cast<double>(product(from) + product(to))}};
+}
+
+Kernel StreamLoad::prepare(const Case& task, Context& context) const {
+  const auto move = [from = context.input<float>("from"), to = context.output<float>("to"),
+                     chunks = task.params.integer("chunks"), reads = only_reads(task), task,
+                     stream = context.stream()](bool other_way) {
+    if constexpr (platform::kHasCuda) {
+      if (task.device == DeviceKind::cuda) {
+        return reads ? kernels::cuda::sum_chunks(from, to, chunks, stream)
+                     : kernels::cuda::copy_chunks(from, to, chunks, other_way, stream);
+      }
+    }
+    return reads ? kernels::cpu::sum_chunks(from, to, chunks, task.threads)
+                 : kernels::cpu::copy_chunks(from, to, chunks, other_way, task.threads);
+  };
+  const bool other_way =
+      !only_reads(task) && context.fastest({[&] { move(false); }, [&] { move(true); }}) == 1;
+  return [move, other_way](Call&) { move(other_way); };
+}
+
+void StreamLoad::verify(const Case& task, Verifier& verifier) const {
+  for (const std::int64_t chunk : checked_pieces(task, task.params.integer("chunks"))) {
+    const float* from = verifier.input("from").data<float>() + chunk * kChunkFloats;
+    std::vector<double> values(from, from + kChunkFloats);
+    if (only_reads(task)) values = {std::accumulate(values.begin(), values.end(), 0.0)};
+    verifier.expect("to", chunk * std::ssize(values), values);
+  }
+}
+
+Description ChainLoad::describe() const {
+  return load_called("chains", {extent("parts", "", ""), extent("steps", "", "")});
+}
+
+Problem ChainLoad::problem(const Case& task) const {
+  const Shape shape{task.params.integer("parts"), kFmaPartFloats};
+  const auto count = static_cast<double>(product(shape));
+  return {{{"from", DType::float32, shape}, {"to", DType::float32, shape, Role::output}},
+          {2 * count * static_cast<double>(task.params.integer("steps")), 8 * count}};
+}
+
+// Each step adds one, so that the answer counts them.
+Kernel ChainLoad::prepare(const Case& task, Context& context) const {
+  const kernels::FmaChains chains{context.input<float>("from"),
+                                  context.output<float>("to"),
+                                  task.params.integer("parts"),
+                                  static_cast<int>(task.params.integer("steps")),
+                                  1,
+                                  1};
+  return [chains, task, stream = context.stream()](Call&) {
+    if constexpr (platform::kHasCuda) {
+      if (task.device == DeviceKind::cuda) return kernels::cuda::run_fma_chains(chains, stream);
+    }
+    kernels::cpu::run_fma_chains(chains, task.threads);
+  };
+}
+
+void ChainLoad::verify(const Case& task, Verifier& verifier) const {
+  const auto steps = static_cast<double>(task.params.integer("steps"));
+  for (const std::int64_t part : checked_pieces(task, task.params.integer("parts"))) {
+    const float* from = verifier.input("from").data<float>() + part * kFmaPartFloats;
+    std::vector<double> values(from, from + kFmaPartFloats);
+    for (double& value : values) value += steps;
+    verifier.expect("to", part * kFmaPartFloats, values);
+  }
+}
+
+Description ProductLoad::describe() const {
+  return load_called(
+      "product", {extent("size", "", ""), extent("depth", "", ""), variant_called("precision")});
+}
+
+Problem ProductLoad::problem(const Case& task) const {
+  const kernels::Gemm gemm = load_product(task);
+  const Shape operand{gemm.m, gemm.k};
+  const Shape result{gemm.m, gemm.n};
+  return {.arrays = {{"a", DType::float32, operand},
+                     {"b", DType::float32, operand},
+                     {"c", DType::float32, result, Role::output}},
+          .work = {2 * static_cast<double>(product(result) * gemm.k),
+                   sizeof(float) * static_cast<double>(2 * product(operand) + product(result))},
+          .scratch_bytes = gemm_scratch_bytes(task, {gemm})};
+}
+
+// Operands of -1, 0 and 1 are exact in any precision. They also draw less power than real data, which
+// keeps the clocks up.
+void ProductLoad::generate(const Case& /*task*/, const std::string& /*name*/, const Random& random,
+                           Array& array) const {
+  random.fill(array, -1.5, 1.5);
+  auto* values = array.data<float>();
+  std::transform(values, values + array.size(), values,
+                 [](float value) { return static_cast<float>(static_cast<int>(value)); });
+}
+
+Kernel ProductLoad::prepare(const Case& task, Context& context) const {
+  kernels::Gemm gemm = load_product(task);
+  gemm.a = context.input<float>("a");
+  gemm.b = context.input<float>("b");
+  gemm.c = context.output<float>("c");
+  const kernels::GemmPlans plans = load_plans(task, gemm, context);
+  if (plans.empty() || plans.front().arithmetic != precision_of(task.params))
+    throw ImpossibleCase("the device cannot multiply in " + task.params.text("precision"));
+  std::vector<std::function<void()>> runs;
+  for (const kernels::GemmPlan& plan : plans) runs.emplace_back([&] { plan.run(gemm); });
+  return [run = plans[context.fastest(runs)].run, gemm](Call&) { run(gemm); };
+}
+
+void ProductLoad::verify(const Case& task, Verifier& verifier) const {
+  const kernels::Gemm gemm = load_product(task);
+  for (const std::int64_t at : checked_pieces(task, gemm.m * gemm.n)) {
+    const float* a = verifier.input("a").data<float>() + at / gemm.n * gemm.k;
+    const float* b = verifier.input("b").data<float>() + at % gemm.n * gemm.k;
+    verifier.expect("c", at, std::array{std::inner_product(a, a + gemm.k, b, 0.0)});
+  }
+}
+
+Description LaunchLoad::describe() const {
+  return load_called("launch", {extent("count", "", "")});
+}
+
+Problem LaunchLoad::problem(const Case& task) const {
+  return {{{"numbers", DType::int32, {task.params.integer("count")}, Role::output}}, {}};
+}
+
+Kernel LaunchLoad::prepare(const Case& task, Context& context) const {
+  return [numbers = context.output<std::int32_t>("numbers"),
+          count = static_cast<int>(task.params.integer("count")), task,
+          stream = context.stream()](Call&) {
+    if constexpr (platform::kHasCuda) {
+      if (task.device == DeviceKind::cuda)
+        return kernels::cuda::write_numbers(numbers, count, stream);
+    }
+    kernels::cpu::write_numbers(numbers, count);
+  };
+}
+
+void LaunchLoad::verify(const Case& task, Verifier& verifier) const {
+  std::vector<double> numbers(task.params.integer("count"));
+  std::iota(numbers.begin(), numbers.end(), 0);
+  verifier.expect("numbers", 0, numbers);
+}
+
+}  // namespace bench::workloads
