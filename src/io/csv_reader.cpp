@@ -11,8 +11,6 @@ namespace {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-std::string trimmed(std::string_view text) { return split(text, '\n').front(); }
-
 void replace_all(std::string& text, std::string_view old, std::string_view with) {
   for (std::size_t at = text.find(old); at != std::string::npos;
        at = text.find(old, at + with.size()))
@@ -33,7 +31,7 @@ std::vector<std::string> cells_of(std::string_view line, char separator) {
   }
   for (std::string& cell : cells) {
     for (const char* space : {"\u00A0", "\u202F"}) replace_all(cell, space, " ");
-    cell = trimmed(cell);
+    cell = trim(cell);
   }
   if (separator == ' ') std::erase(cells, "");
   return cells;
@@ -77,8 +75,7 @@ std::vector<CsvRow> csv_rows(std::string_view text, char separator) {
 std::optional<double> cell_number(std::string_view cell,
                                   const std::vector<std::string_view>& units) {
   const auto unit = std::ranges::find_if(units, [&](auto name) { return cell.ends_with(name); });
-  std::string text =
-      trimmed(cell.substr(0, cell.size() - (unit != units.end() ? unit->size() : 0)));
+  std::string text = trim(cell.substr(0, cell.size() - (unit != units.end() ? unit->size() : 0)));
   replace_all(text, "\u2212", "-");
   if (text.starts_with('+')) text.erase(0, 1);
   if (text.empty() || !normalise_marks(text)) return std::nullopt;
@@ -107,7 +104,7 @@ std::optional<ClockTime> cell_time(std::string_view cell) {
     time.period_s = 3600;
     time.is_ambiguous = parts[1].size() <= 2;
   }
-  const std::string rest = lower_case(trimmed(cell.substr(end)));
+  const std::string rest = lower_case(trim(cell.substr(end)));
   if (rest == "am" || rest == "pm")
     time.seconds = std::fmod(time.seconds, 43200) + (rest == "pm" ? 43200 : 0);
   return time;

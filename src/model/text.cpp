@@ -84,14 +84,17 @@ std::string format_error(double error) {
   return error == 0 ? "0" : format_digits(error, std::chars_format::scientific, 1);
 }
 
-std::vector<std::string> split(std::string_view text, char separator) {
+std::string trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return std::string(text.substr(0, text.find_last_not_of(kSpace) + 1));
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
   for (std::size_t begin = 0; begin <= text.size();) {
     const std::size_t end = std::min(text.find(separator, begin), text.size());
-    std::string_view part = text.substr(begin, end - begin);
-    part.remove_prefix(std::min(part.find_first_not_of(kSpace), part.size()));
-    parts.emplace_back(part.substr(0, part.find_last_not_of(kSpace) + 1));
+    parts.push_back(trim(text.substr(begin, end - begin)));
     begin = end + 1;
   }
   return parts;

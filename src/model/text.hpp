@@ -31,6 +31,9 @@ std::string format_count(std::size_t count, std::string_view noun);
 /// "1.2e-07"
 std::string format_error(double error);
 
+/// Without the white space at its ends.
+std::string trim(std::string_view text);
+
 /// Splits at every `separator`, keeps empty parts, and trims the spaces around each.
 std::vector<std::string> split(std::string_view text, char separator);
 

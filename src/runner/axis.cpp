@@ -152,7 +152,7 @@ std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t
 double parse_duration(std::string_view text) {
   constexpr double kLongestS = 1e7;
   const std::size_t unit_at = std::min(text.find_first_not_of("0123456789.+-eE"), text.size());
-  const std::string unit = split(text.substr(unit_at), '\n').front();
+  const std::string unit = trim(text.substr(unit_at));
   const Wide scale = unit == "us" || unit == "µs" ? 1e-6L : unit == "ms" ? 1e-3L : 1;
   if (unit_at == 0 || (scale == 1 && !unit.empty() && unit != "s")) {
     throw InputError(fmt::format("'{}' is not a duration such as 500us, 1.5ms or 3s", text));
@@ -175,7 +175,7 @@ double parse_temperature(std::string_view text) {
   for (const std::string_view unit : {"C", "°"}) {
     if (text.ends_with(unit)) text.remove_suffix(unit.size());
   }
-  const auto degrees = static_cast<double>(parse_number(split(text, '\n').front()));
+  const auto degrees = static_cast<double>(parse_number(trim(text)));
   if (!is_plausible_temperature(degrees))
     throw InputError(fmt::format("{} is out of range; it must be from -40 to 150 °C", text));
   return degrees;
