@@ -30,9 +30,8 @@ ComparedCase compare_energy(const Result& before, const Result& after) {
     return {after.spec, Verdict::inconclusive, std::nullopt, "neither side has its energy"};
   if (!first || !second) {
     const Result& lacking = first ? after : before;
-    throw InputError(
-        std::string(first ? "NEW" : "OLD") + " has no energy for " + full_name(after.spec) + ": " +
-        (lacking.energy ? lacking.energy->reasons() : "it was measured without --energy"));
+    throw InputError(std::string(first ? "NEW" : "OLD") + " has no energy for " +
+                     full_name(after.spec) + ": " + why_no_energy(lacking));
   }
   if (before.energy->scope() != after.energy->scope()) {
     throw InputError("the energy of " + full_name(after.spec) + " is from other sensors: " +

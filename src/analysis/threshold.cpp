@@ -45,9 +45,8 @@ std::optional<Figure> cost_of(const Result& result, Cost by) {
   }
   const std::optional<Statistics> energy = energy_statistics(result);
   if (!energy) {
-    throw InputError(
-        "there is no energy for " + full_name(result.spec) + ": " +
-        (result.energy ? result.energy->reasons() : "it was measured without --energy"));
+    throw InputError("there is no energy for " + full_name(result.spec) + ": " +
+                     why_no_energy(result));
   }
   // The two sides are read by different sensors, each of which may be off by this much.
   constexpr double kSensorError = 0.05;

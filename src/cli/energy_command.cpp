@@ -39,12 +39,8 @@ Metered meter_command(const runner::Launch& launch, std::vector<sensors::EnergyS
 }
 
 void report_doubts(const Energy& energy) {
-  std::vector<std::string> told;
-  for (const EnergyDomain& domain : energy.domains) {
-    if (domain.used || std::ranges::count(told, domain.reason) > 0) continue;
-    told.push_back(domain.reason);
+  for (const EnergyDomain& domain : one_for_each_reason(energy.domains))
     report_warning("no energy for " + domain.name + ": " + domain.reason);
-  }
   if (const auto& total = energy.total;
       total && total->uncertainty_j > kUncertainShare * total->energy_j) {
     report_warning(fmt::format(

@@ -56,17 +56,15 @@ Json sensors_json(const std::vector<SensorInfo>& sensors) {
 
 std::string sensor_table(const std::vector<SensorInfo>& sensors, Format format) {
   Grid grid{{{"sensor"}, {"measures"}, {"used for"}, {"source"}, {"now", true}}, {}};
-  std::vector<std::string> told;
-  std::string reasons;
   for (const SensorInfo& sensor : sensors) {
     grid.rows.push_back(
         {sensor.name, sensor.measures, sensor.device,
          sensor.reason.empty() ? sensor.source : "missing",
          sensor.temperature_c ? fmt::format("{:.1f} °C", *sensor.temperature_c) : ""});
-    if (sensor.reason.empty() || std::ranges::count(told, sensor.reason) > 0) continue;
-    told.push_back(sensor.reason);
-    reasons += paragraph(sensor.name + ": " + sensor.reason, format == Format::markdown);
   }
+  std::string reasons;
+  for (const SensorInfo& sensor : one_for_each_reason(sensors))
+    reasons += paragraph(sensor.name + ": " + sensor.reason, format == Format::markdown);
   grid.drop_empty_columns();
   return "\n" + render(grid, format) + (reasons.empty() ? "" : "\n" + reasons);
 }

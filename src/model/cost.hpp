@@ -22,6 +22,10 @@ inline std::string format_cost(double value, Cost cost) {
 /// What ends the name of a key that holds one.
 inline const char* unit_suffix(Cost cost) { return cost == Cost::time ? "_s" : "_j"; }
 
+inline std::string why_no_energy(const Result& result) {
+  return result.energy ? result.energy->reasons() : "it was measured without --energy";
+}
+
 /// Joules a run, in the form that times have; empty if they are unknown.
 inline std::optional<Statistics> energy_statistics(const Result& result) {
   if (!result.energy || !result.energy->total) return std::nullopt;

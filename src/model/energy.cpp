@@ -46,12 +46,10 @@ std::string Energy::scope() const {
 }
 
 std::string Energy::reasons(std::optional<DomainKind> kind) const {
+  std::vector<EnergyDomain> asked = domains;
+  if (kind) std::erase_if(asked, [&](const EnergyDomain& domain) { return domain.kind != kind; });
   std::vector<std::string> found;
-  for (const EnergyDomain& domain : domains) {
-    if (!domain.reason.empty() && kind.value_or(domain.kind) == domain.kind &&
-        std::ranges::count(found, domain.reason) == 0)
-      found.push_back(domain.reason);
-  }
+  for (const EnergyDomain& domain : one_for_each_reason(asked)) found.push_back(domain.reason);
   return join(found, "; and ");
 }
 

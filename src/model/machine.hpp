@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -57,6 +58,17 @@ struct SensorInfo {
   std::optional<double> temperature_c;
   std::string reason;  ///< The cause and the cure, if it is missing.
 };
+
+/// Of sensors or domains that are missing, the first that gives each reason.
+template <class Missing>
+std::vector<Missing> one_for_each_reason(const std::vector<Missing>& all) {
+  std::vector<Missing> firsts;
+  for (const Missing& item : all) {
+    if (!item.reason.empty() && std::ranges::count(firsts, item.reason, &Missing::reason) == 0)
+      firsts.push_back(item);
+  }
+  return firsts;
+}
 
 struct HostInfo {
   std::string name;
