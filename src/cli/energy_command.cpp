@@ -54,9 +54,7 @@ int run_energy(const Arguments& arguments) {
   if (arguments.wrapped.empty())
     throw InputError("COMMAND is missing; the command is 'bench energy -- COMMAND...'");
   const io::Format format = read_format(arguments, kReportFormats);
-  Paths paths;
-  const std::optional<io::OutputFile> file = paths.writes(arguments, "out");
-  paths.check();
+  const std::optional<io::OutputFile> file = checked_out_file(arguments);
   const std::string sysfs_root = read_sysfs_root(arguments);
   const std::vector<DeviceInfo> devices =
       platform::Inventory(sysfs_root).select(split(arguments.get("device", "all"), ','));

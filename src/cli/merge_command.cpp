@@ -11,9 +11,7 @@ namespace {
 
 int run_merge(const Arguments& arguments) {
   const io::Format format = read_format(arguments, kResultFormats);
-  Paths paths;
-  const std::optional<io::OutputFile> file = paths.writes(arguments, "out");
-  paths.check();
+  const std::optional<io::OutputFile> file = checked_out_file(arguments);
   std::vector<io::ResultFile> files;
   for (const std::string& path : arguments.operands) files.push_back(io::read_result_file(path));
   const io::Merged merged = io::merge(std::move(files));

@@ -36,4 +36,13 @@ void Paths::check() const {
   }
 }
 
+std::optional<io::OutputFile> checked_out_file(const Arguments& arguments,
+                                               const Description& workload) {
+  Paths paths;
+  paths.add_arrays(workload, arguments);
+  std::optional<io::OutputFile> file = paths.writes(arguments, "out");
+  paths.check();
+  return file;
+}
+
 }  // namespace bench::cli

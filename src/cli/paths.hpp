@@ -31,4 +31,9 @@ class Paths {
   std::vector<std::pair<std::string, std::string>> written_;
 };
 
+/// The `--out` file of a command that writes no others, apart from its workload's arrays. Throws
+/// `InputError` as `Paths::check` does.
+std::optional<io::OutputFile> checked_out_file(const Arguments& arguments,
+                                               const Description& workload = {});
+
 }  // namespace bench::cli

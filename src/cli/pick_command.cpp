@@ -40,10 +40,7 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
   const Description description = workload.describe();
   runner::Request request = read_contest(description, arguments);
   request.first_defaults = true;
-  Paths paths;
-  paths.add_arrays(description, arguments);
-  const std::optional<io::OutputFile> file = paths.writes(arguments, "out");
-  paths.check();
+  const std::optional<io::OutputFile> file = checked_out_file(arguments, description);
   require_one_case(workload, request);
 
   if (platform::Inventory inventory(request.method.sysfs_root);

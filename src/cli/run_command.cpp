@@ -19,7 +19,7 @@ int run_suite(const Workloads& workloads, const Arguments& typed) {
   const std::optional<io::OutputFile> file = paths.writes(arguments, "out");
   if (arguments.has("resume") && (!file || file->is_stream()))
     throw InputError("--resume needs the file to go on with: give it as -o FILE");
-  paths.check();
+  paths.check();  // Now too, since a bad path outranks a device that the plan finds missing.
   runner::Plan plan = plan_suite(suite, workloads, arguments, paths);
   paths.check();
   runner::take_shard(plan, suite.name, arguments.get("shard", "1/1"));

@@ -63,10 +63,7 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   read_answer_format(arguments);
   with_option(arguments, "over",
               [&](const std::string& name) { numeric_parameter(description, name); });
-  Paths paths;
-  paths.add_arrays(description, arguments);
-  const std::optional<io::OutputFile> file = paths.writes(arguments, "out");
-  paths.check();
+  const std::optional<io::OutputFile> file = checked_out_file(arguments, description);
 
   std::optional<ThresholdSearch> search;
   if (arguments.has("search")) search.emplace(workload, request, arguments.get("search"));

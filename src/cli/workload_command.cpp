@@ -11,10 +11,7 @@ int run_workload(const std::shared_ptr<const Workload>& workload, const Argument
   const Description description = workload->describe();
   const runner::Request request = read_request(description, arguments);
   const io::Format format = read_format(arguments, kResultFormats);
-  Paths paths;
-  paths.add_arrays(description, arguments);
-  const std::optional<io::OutputFile> file = paths.writes(arguments, "out");
-  paths.check();
+  const std::optional<io::OutputFile> file = checked_out_file(arguments, description);
   const runner::Plan plan = runner::make_plan(*workload, request);
   const RunContext context = describe_run(arguments, plan);
   if (arguments.has("dry_run")) return list_plan(plan, context, format);
