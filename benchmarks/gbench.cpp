@@ -97,7 +97,7 @@ class Suite {
   int run() {
     benchmark::RunSpecifiedBenchmarks();
     current_.reset();
-    return cli::kDone;
+    return kDone;
   }
 
  private:

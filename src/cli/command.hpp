@@ -5,17 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace bench::cli {
+#include "model/exit_code.hpp"
 
-enum ExitCode {
-  kDone = 0,
-  kAnswerIsNo = 1,
-  kBadInput = 2,
-  kUnavailable = 3,
-  kCaseFailed = 4,
-  kWrapperFailed = 125,  ///< In place of 2 to 4, which a wrapped command might have given.
-  kInterrupted = 130,
-};
+namespace bench::cli {
 
 struct Option {
   std::string name;        ///< With underscores. The flag has hyphens instead.

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "io/result_reader.hpp"
+#include "model/exit_code.hpp"
 #include "model/identity.hpp"
 #include "platform/device.hpp"
 #include "runner/axis.hpp"
@@ -124,20 +125,18 @@ OtherBench::OtherBench(std::string program) : program_(std::move(program)) {
 
 std::optional<OtherBench::Round> OtherBench::measure(const Job& job, const Description& workload,
                                                      const std::vector<int>& cpus, double limit_s) {
-  constexpr int kBadRequest = 2;
-  constexpr int kLacking = 3;
-  constexpr int kHighestOrdinary = 4;
   const std::string name = full_name(job.planned.spec);
   const auto ask = [&] {
     return run_captured(words_for(program_, job, workload, brief_.contains(name)), cpus, limit_s);
   };
   Transcript transcript = ask();
-  if (transcript.exit_code == kBadRequest && brief_.insert(name).second) transcript = ask();
+  if (transcript.exit_code == kBadInput && brief_.insert(name).second) transcript = ask();
   if (interrupted()) return std::nullopt;
 
-  Round round{job.planned, transcript.exit_code == kBadRequest || transcript.exit_code == kLacking};
+  Round round{job.planned,
+              transcript.exit_code == kBadInput || transcript.exit_code == kUnavailable};
   round.result.withhold(Status::failed, transcript.complaint);
-  if (transcript.output.empty() || transcript.exit_code > kHighestOrdinary) return round;
+  if (transcript.output.empty() || transcript.exit_code > kCaseFailed) return round;
   io::ResultFile file = io::parse_result_file(transcript.output, "the output of " + program_);
   if (file.results.size() != 1 || !is_the_case(file.results.front().spec, job.planned.spec)) {
     round.refused = true;
