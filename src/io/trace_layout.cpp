@@ -139,7 +139,7 @@ std::optional<std::size_t> TraceTable::find(const Names& wanted) const {
   return found != names.end() ? std::optional<std::size_t>(found - names.begin()) : std::nullopt;
 }
 
-std::optional<double> TraceTable::time_unit_s() const {
+std::optional<double> TraceTable::named_time_unit_s() const {
   const std::string header = name(time);
   if (has_word(header, {"ms", "msec", "millis", "milliseconds"})) return 1e-3;
   if (has_word(header, {"us", "microseconds"}) || header.find("µs") != std::string::npos)

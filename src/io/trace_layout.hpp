@@ -24,7 +24,7 @@ struct TraceTable {
   }
 
   /// The seconds in the unit that the header gives for time, if it gives one.
-  [[nodiscard]] std::optional<double> time_unit_s() const;
+  [[nodiscard]] std::optional<double> named_time_unit_s() const;
 };
 
 /// `column` names the temperature, if it is not empty. Throws `InputError`.

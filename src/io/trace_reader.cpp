@@ -55,9 +55,8 @@ void refuse_thousands_marks(const TraceTable& table) {
 // Where the header names no unit, the size of the numbers may: Unix times and a spreadsheet's days
 // are like no count of seconds.
 double time_unit_s(const TraceTable& table) {
-  const std::string first_cell = cell_at(table.rows.front(), table.time);
-  if (const std::optional<double> named = table.time_unit_s()) return *named;
-  const double first = cell_number(first_cell, {}).value_or(0);
+  if (const std::optional<double> named = table.named_time_unit_s()) return *named;
+  const double first = cell_number(cell_at(table.rows.front(), table.time), {}).value_or(0);
   const double last = cell_number(cell_at(table.rows.back(), table.time), {}).value_or(0);
   const double step = (last - first) / static_cast<double>(table.rows.size());
   if (first > 3e4 && first < 7e4 && step > 0 && step < 1e-3) return kDayS;

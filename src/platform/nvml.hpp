@@ -10,7 +10,6 @@ namespace bench::platform {
 class Nvml {
  public:
   static constexpr int kSuccess = 0;
-  static constexpr int kNotSupported = 3;
   static constexpr int kNoSuchFunction = 13;
 
   /// Gives a function's address, or null.

@@ -17,12 +17,12 @@ Recorder::Recorder(RunContext context, std::optional<io::OutputFile> file)
 
 void Recorder::add(std::size_t place, Result round, const Method& method) {
   Entry& entry = entries_[place];
+  entry.held = false;
   entry.rounds.push_back(std::move(round));
   entry.whole = combine_rounds(entry.rounds);
   if (entry.rounds.size() > 1) harness::review_rounds(entry.whole, method.stopping);
   if (is_done(place, method)) entry.rounds = {};
   entry.text.clear();
-  entry.held = false;
   saved_ = false;
 }
 
