@@ -109,13 +109,14 @@ class Transformer {
     for (std::int64_t clique = 0; clique < (same_user ? ues : aps_); ++clique) {
       const auto nodes = Eigen::seqN(same_user ? clique * aps_ : clique, same_user ? aps_ : ues,
                                      same_user ? 1 : aps_);
-      RealMatrix shares = times(query(nodes, Eigen::all), key(nodes, Eigen::all).transpose());
+      RealMatrix shares =
+          times(query(nodes, Eigen::indexing::all), key(nodes, Eigen::indexing::all).transpose());
       shares.diagonal().setConstant(-INFINITY);
       for (auto row : shares.rowwise()) {
         row = (row.array() - row.maxCoeff()).exp();
         row /= row.sum();
       }
-      y(nodes, Eigen::all) += times(shares, value(nodes, Eigen::all));
+      y(nodes, Eigen::indexing::all) += times(shares, value(nodes, Eigen::indexing::all));
     }
     return y;
   }
