@@ -65,7 +65,8 @@ target_compile_definitions(bench_core
   PUBLIC BENCH_HAS_CUDA=${BENCH_HAS_CUDA} BENCH_HAS_CUDNN=${BENCH_HAS_CUDNN}
          # Arrays of vectors need a size that is known when compiling.
          "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
-  PRIVATE BENCH_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+  PRIVATE BENCH_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}"
+          BENCH_CUDNN_LIBRARY_DIR="${cudnn_library_dir}")
 target_link_libraries(bench_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::highway
   PRIVATE CLI11::CLI11 Eigen3::Eigen PkgConfig::libzip ${DNNL_LIBRARY} ${CMAKE_DL_LIBS})

@@ -21,7 +21,11 @@ std::vector<std::string> search_prefixes() {
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const char* root = std::getenv(variable)) prefixes.push_back(std::string(root) + "/lib64/");
   }
-  prefixes.emplace_back(BENCH_CUDA_LIBRARY_DIR "/");
+  if (const char* root = std::getenv("CONDA_PREFIX"))
+    prefixes.push_back(std::string(root) + "/lib/");
+  for (const char* folder : {BENCH_CUDA_LIBRARY_DIR, BENCH_CUDNN_LIBRARY_DIR}) {
+    if (*folder != '\0') prefixes.push_back(std::string(folder) + "/");
+  }
   prefixes.emplace_back("/usr/local/cuda/lib64/");
   return prefixes;
 }

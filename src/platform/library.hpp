@@ -10,7 +10,8 @@ namespace bench::platform {
 /// the library is missing. It stays loaded.
 class Library {
  public:
-  /// Looks for `file` on the loader's path, then in the CUDA toolkit. Throws `UnavailableError`.
+  /// Looks for `file` on the loader's path, then in the CUDA toolkit and the conda environment.
+  /// Throws `UnavailableError`.
   Library(std::string name, const std::string& file);
 
   template <class Function>
