@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(bench VERSION 0.1.0 LANGUAGES CXX)
+project(bench VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Times real workloads on CPUs and GPUs, and checks every answer")
 
 option(BENCH_CUDA "Build the CUDA kernels if nvcc is found" ON)
 option(BENCH_CUDNN "Use cuDNN if its header is found" ON)
@@ -53,29 +54,44 @@ add_custom_target(bench_version
   COMMENT "Reading the commit"
   VERBATIM)
 
-add_library(bench_core STATIC ${sources} ${suites_source} ${version_source})
-add_dependencies(bench_core bench_version)
-bench_group_sources(bench_core "src/(analysis|api|cli|harness|io|model|platform|runner|sensors|workloads)/")
-# Not the files that Highway compiles once for each instruction set.
-bench_group_sources(bench_core
-  "(kernels)/([a-z_]+|cpu/(curvature_passes|gemm_baseline|gemm_onednn|spikes|versions))\\.cpp")
-target_include_directories(bench_core PUBLIC include src .)
-target_include_directories(bench_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
-target_compile_definitions(bench_core
-  PUBLIC BENCH_HAS_CUDA=${BENCH_HAS_CUDA} BENCH_HAS_CUDNN=${BENCH_HAS_CUDNN}
-         # Arrays of vectors need a size that is known when compiling.
-         "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
-  PRIVATE BENCH_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}"
-          BENCH_CUDNN_LIBRARY_DIR="${cudnn_library_dir}")
-target_link_libraries(bench_core
-  PUBLIC fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::highway
-  PRIVATE CLI11::CLI11 Eigen3::Eigen PkgConfig::libzip ${DNNL_LIBRARY} ${CMAKE_DL_LIBS})
+# What all of the code is compiled with.
+add_library(bench_common INTERFACE)
+target_include_directories(bench_common INTERFACE include src .)
+target_compile_definitions(bench_common INTERFACE
+  BENCH_HAS_CUDA=${BENCH_HAS_CUDA} BENCH_HAS_CUDNN=${BENCH_HAS_CUDNN}
+  # Arrays of vectors need a size that is known when compiling.
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+target_link_libraries(bench_common INTERFACE
+  fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::highway)
 if(BENCH_HAS_CUDA)
-  target_link_libraries(bench_core PUBLIC CUDA::cudart_static)
+  target_link_libraries(bench_common INTERFACE CUDA::cudart_static)
 endif()
 if(BENCH_HAS_CUDNN)
-  target_include_directories(bench_core SYSTEM PUBLIC ${CUDNN_INCLUDE_DIR})
+  target_include_directories(bench_common SYSTEM INTERFACE ${CUDNN_INCLUDE_DIR})
 endif()
+
+# Nothing in these folders is timed, so they are built apart, with flags that compile faster.
+file(GLOB_RECURSE untimed_sources src/cli/*.cpp src/io/*.cpp src/runner/*.cpp)
+list(REMOVE_ITEM sources ${untimed_sources})
+add_library(bench_untimed OBJECT ${untimed_sources})
+bench_group_sources(bench_untimed untimed src/)
+target_compile_options(bench_untimed PRIVATE ${untimed_flags})
+target_link_libraries(bench_untimed PRIVATE bench_common CLI11::CLI11 PkgConfig::libzip)
+
+add_library(bench_core STATIC ${sources} ${suites_source} ${version_source})
+add_dependencies(bench_core bench_version)
+bench_group_sources(bench_core harness "src/(api|harness|model|platform|sensors)/")
+bench_group_sources(bench_core workloads "src/(analysis|workloads)/")
+# Not the files that Highway compiles once for each instruction set.
+bench_group_sources(bench_core kernels
+  "kernels/([a-z_]+|cpu/(curvature_passes|gemm_baseline|gemm_onednn|spikes|versions))\\.cpp")
+target_sources(bench_core PRIVATE $<TARGET_OBJECTS:bench_untimed>)
+target_include_directories(bench_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
+target_compile_definitions(bench_core PRIVATE BENCH_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}"
+                                              BENCH_CUDNN_LIBRARY_DIR="${cudnn_library_dir}")
+target_link_libraries(bench_core
+  PUBLIC bench_common
+  PRIVATE Eigen3::Eigen PkgConfig::libzip ${DNNL_LIBRARY} ${CMAKE_DL_LIBS})
 if(BENCH_HAS_CUDA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.3)
   add_library(bench_hopper OBJECT ${hopper_sources})
   # CMake 3.25 cannot name this architecture.

@@ -18,7 +18,18 @@ if(BENCH_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   # -Og builds in half the time of -O2, and optimises away less of what the sanitizers look for.
   list(APPEND cxx_flags ${sanitizers} -Og -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  # The checks' tables hold a million addresses, which every start would otherwise relocate.
+  list(APPEND cxx_flags -fno-pie)
+  list(APPEND sanitizers -no-pie)
   add_link_options(${sanitizers})
+endif()
+
+# For code that is neither timed nor busy.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+if(BENCH_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(untimed_flags --param=asan-instrumentation-with-call-threshold=0) # The same checks, as calls.
+elseif(NOT BENCH_SANITIZE AND CMAKE_CXX_FLAGS_${build_type} MATCHES "-O[23]")
+  set(untimed_flags -O1)
 endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>"

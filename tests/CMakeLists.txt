@@ -1,9 +1,9 @@
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(bench-tests ${unit_tests})
-bench_group_sources(bench-tests "(tests)/")
+bench_group_sources(bench-tests tests tests/)
 target_include_directories(bench-tests PRIVATE .)
 # Nothing in the tests is timed, and this halves their build.
-target_compile_options(bench-tests PRIVATE -Og)
+target_compile_options(bench-tests PRIVATE ${untimed_flags} -Og)
 target_link_libraries(bench-tests PRIVATE bench_core GTest::gtest_main)
 
 # The command line with a workload that goes wrong on request.
