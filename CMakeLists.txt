@@ -59,6 +59,7 @@ add_library(bench_common INTERFACE)
 target_include_directories(bench_common INTERFACE include src .)
 target_compile_definitions(bench_common INTERFACE
   BENCH_HAS_CUDA=${BENCH_HAS_CUDA} BENCH_HAS_CUDNN=${BENCH_HAS_CUDNN}
+  FMT_DEPRECATED_HEAVY_CORE # Without it, fmt 12.2's core.h lacks fmt::format.
   # Arrays of vectors need a size that is known when compiling.
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 target_link_libraries(bench_common INTERFACE
@@ -104,6 +105,8 @@ endif()
 
 add_executable(bench src/main.cpp)
 target_link_libraries(bench PRIVATE bench_core)
+
+include(cmake/Install.cmake)
 
 if(BENCH_TESTS)
   enable_testing()
