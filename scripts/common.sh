@@ -42,6 +42,15 @@ need_build_packages() {
     libhwy-dev libzip-dev nlohmann-json3-dev libbenchmark-dev libgtest-dev
 }
 
+need_test_packages() { need_packages locales python3-jsonschema python3-numpy python3-pytest; }
+
+run_pytest() {
+  # apt's modules are for the system's Python, which another on the PATH may hide.
+  local python=python3
+  if /usr/bin/python3 -c 'import numpy, pytest' 2>/dev/null; then python=/usr/bin/python3; fi
+  "$python" -m pytest -q -rs -p no:cacheprovider "$@"
+}
+
 # Configures the build folder. The arguments go to CMake.
 configure() {
   local fresh=() log
