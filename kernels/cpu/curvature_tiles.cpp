@@ -183,7 +183,7 @@ class Tile {
   }
 
   void run() const {
-    const auto apply = &HWY_DYNAMIC_DISPATCH(apply_update);
+    const auto apply = HWY_DYNAMIC_DISPATCH(apply_update);
     for (const Update& update : schedule_.updates) {
       if (update.pass == Pass::gradient) {
         const Range depth{0, update.terms.empty() ? 0 : update.terms.front().depth};
