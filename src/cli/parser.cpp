@@ -18,13 +18,10 @@ namespace {
 using Words = std::vector<std::string>;
 using Given = std::map<std::string, Words>;
 
-constexpr const char* kOperands = "";  // Their name among what is given.
-
 void declare(CLI::App& app, const Command& command, Given& given) {
   for (const Operand& operand : command.operands) {
     const bool many = operand.name.ends_with("...");
     app.add_option(operand.name.substr(0, operand.name.find('.')), operand.help)
-        ->each([&given](const std::string& value) { given[kOperands].push_back(value); })
         ->expected(1, many ? -1 : 1)
         ->allow_extra_args(many)
         ->required();
@@ -183,7 +180,10 @@ int enter_command(const Command& command, const std::string& name, Words words,
   if (!parse(app, words)) return kDone;
 
   Arguments arguments = collect(command, given);
-  arguments.operands = given[kOperands];
+  for (const CLI::Option* option : app.get_options()) {
+    if (!option->get_positional()) continue;
+    for (const std::string& word : option->results()) arguments.operands.push_back(word);
+  }
   for (const std::string& word : app.remaining()) {
     if (word == "--") continue;
     if (word.starts_with('-')) refuse_extra(word, command, name);

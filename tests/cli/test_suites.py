@@ -246,4 +246,4 @@ def test_every_commands_help_fits_the_page():
     commands = "run", "merge", "compare", "ab", "threshold", "energy", "thermal"
     for line in [*commands, "threshold decay", "pick decay", "thermal decay"]:
         text = run(line, "--help").stdout
-        assert f"Usage: bench {line} " in text and max(map(len, text.splitlines())) <= 100
+        assert f"bench {line} [OPTIONS]" in text and max(map(len, text.splitlines())) <= 100
