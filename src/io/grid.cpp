@@ -1,6 +1,7 @@
 #include "io/grid.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <numeric>
 
@@ -8,6 +9,22 @@ namespace bench::io {
 namespace {
 
 constexpr std::string_view kGap = "  ";
+
+bool starts_letter(char byte) { return (byte & 0xC0) != 0x80; }
+
+// The bytes of the control character that `text` starts with, or 0.
+std::size_t control_length(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text.front());
+  if (first < 0x80) return first < ' ' || first == 0x7F ? 1 : 0;
+  // U+0080 to 009F; line separators and changes of direction; and two that XML forbids.
+  constexpr std::array<std::array<std::string_view, 2>, 4> kRanges{
+      {{"\u0080", "\u009F"}, {"\u2028", "\u202E"}, {"\u2066", "\u2069"}, {"\uFFFE", "\uFFFF"}}};
+  for (const auto& [low, high] : kRanges) {
+    const std::string_view letter = text.substr(0, low.size());
+    if (letter >= low && letter <= high) return letter.size();
+  }
+  return 0;
+}
 
 Row titles(const Grid& grid) {
   Row row;
@@ -25,8 +42,19 @@ std::vector<std::size_t> column_widths(const Grid& grid) {
   return widths;
 }
 
-std::string escape_csv(std::string_view text) {
-  if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
+// A spreadsheet would run it, quoted or not. A negative number is only a number.
+bool is_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos || std::string_view("=+-@").find(text[first]) == text.npos)
+    return false;
+  double number = 0;
+  return std::from_chars(text.begin(), text.end(), number).ptr != text.end();
+}
+
+// Spreadsheets in some locales also split at semicolons and tabs.
+std::string escape_csv(std::string_view cell) {
+  std::string text = (is_formula(cell) ? "'" : "") + std::string(cell);
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';
@@ -120,26 +148,48 @@ std::string wrap(std::string_view text, std::string_view indent) {
 }
 
 std::string escape_markdown(std::string_view text) {
-  constexpr std::string_view kSpecial = "\\`*_[]<>|&~#";
+  constexpr std::string_view kSpecial = "\\`*_[]<>|&~#$";
   std::string escaped;
   for (const char letter : printable(std::string(text))) {
-    if (kSpecial.find(letter) != std::string_view::npos) escaped += '\\';
+    const bool makes_link =
+        (letter == '/' && escaped.ends_with(":/")) || (letter == '.' && escaped.ends_with("www"));
+    if (makes_link || kSpecial.find(letter) != std::string_view::npos) escaped += '\\';
     escaped += letter;
   }
   return escaped;
 }
 
 std::string paragraph(std::string_view text, bool markdown) {
-  return markdown ? escape_markdown(text) + "\n\n" : wrap(text);
+  if (!markdown) return wrap(text);
+  // At the start of a line, spaces would make code, and "-", "+" or "1." a list or a rule.
+  std::string escaped = escape_markdown(text);
+  escaped.erase(0, escaped.find_first_not_of(' '));
+  const std::size_t mark = escaped.find_first_not_of("0123456789");
+  const std::string_view marks = mark == 0 ? "-+" : ".)";
+  if (mark != std::string::npos && marks.find(escaped[mark]) != std::string_view::npos)
+    escaped.insert(mark, "\\");
+  return escaped + "\n\n";
 }
 
 std::size_t text_width(std::string_view text) {
-  return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
+  return std::count_if(text.begin(), text.end(), starts_letter);
+}
+
+std::string shorten(const std::string& text, std::size_t width) {
+  std::size_t letters = 0;
+  const auto end = std::ranges::find_if(
+      text, [&](char byte) { return starts_letter(byte) && ++letters > width; });
+  return end == text.end() ? text : std::string(text.begin(), end) + "…";
 }
 
 std::string printable(std::string text) {
-  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
-  std::replace_if(text.begin(), text.end(), is_control, '?');
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < text.size(); ++kept) {
+    const std::size_t bytes = control_length(std::string_view(text).substr(i));
+    text[kept] = bytes > 0 ? '?' : text[i];
+    i += std::max<std::size_t>(bytes, 1);
+  }
+  text.resize(kept);
   return text;
 }
 

@@ -37,7 +37,8 @@ struct Grid {
 /// The titles and then each row, padded into columns.
 std::vector<std::string> aligned_lines(const Grid& grid);
 
-/// `format` is table, csv or markdown.
+/// `format` is table, csv or markdown. In CSV, text that a spreadsheet would take for a formula
+/// gets an apostrophe before it.
 std::string render(const Grid& grid, Format format);
 
 /// A row for each record, and a column for each name that any of them has.
@@ -60,7 +61,10 @@ std::string paragraph(std::string_view text, bool markdown);
 /// In characters, not bytes.
 std::size_t text_width(std::string_view text);
 
-/// Replaces the control characters, which could break a line or drive a terminal.
+/// The first `width` characters, and "…" if there were more.
+std::string shorten(const std::string& text, std::size_t width);
+
+/// Replaces the control characters, which could break a line, reverse it or drive a terminal.
 std::string printable(std::string text);
 
 }  // namespace bench::io
