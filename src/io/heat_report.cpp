@@ -5,9 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/grid.hpp"
-#include "io/svg_chart.hpp"
-
 namespace bench::io {
 namespace {
 
@@ -37,7 +34,41 @@ void add_fit(const std::string& name, const HeatFit& fit, std::optional<double> 
   }
 }
 
-std::string account_of(const HeatRun& run) {
+Series fitted_series(const HeatFit& fit, const HeatCurve& curve, std::string label,
+                     Series::Style style, std::size_t look) {
+  constexpr int kSteps = 120;
+  Series series{std::move(label), style, look, {}};
+  for (int step = 0; step <= kSteps; ++step) {
+    // Closer together at first, where it bends.
+    const double time_s = (fit.window_s.high - fit.window_s.low) * std::pow(1.0 * step / kSteps, 3);
+    series.points.push_back({fit.window_s.low + time_s, curve.at(time_s)});
+  }
+  return series;
+}
+
+void add_run(const HeatRun& run, bool alone, Chart& chart) {
+  const auto look = static_cast<std::size_t>(run.repeat - 1);
+  Series samples{
+      alone ? "samples" : fmt::format("repeat {}", run.repeat), Series::Style::dots, look, {}};
+  for (const HeatSample& sample : run.samples)
+    samples.points.push_back({sample.time_s, sample.temperature_c});
+  chart.series.push_back(std::move(samples));
+  for (const HeatFit* fit : {&run.fit, run.cooling ? &*run.cooling : nullptr}) {
+    if (fit == nullptr || !fit->curve) continue;
+    if (!alone) {
+      chart.series.push_back(fitted_series(*fit, fit->best(), "", Series::Style::line, look));
+      continue;
+    }
+    chart.series.push_back(fitted_series(*fit, *fit->curve, "fit", Series::Style::line, 1));
+    if (fit->two_constants)
+      chart.series.push_back(
+          fitted_series(*fit, *fit->two_constants, "fit with two τ", Series::Style::dashes, 2));
+  }
+}
+
+}  // namespace
+
+std::string heat_account(const HeatRun& run) {
   constexpr std::array kEndings{"",
                                 ", until the command ended",
                                 ", until --abort-at stopped it",
@@ -60,7 +91,7 @@ std::string account_of(const HeatRun& run) {
   return text + ".";
 }
 
-std::vector<std::string> remarks_on(const HeatRun& run, double limit_c) {
+std::vector<std::string> heat_remarks(const HeatRun& run, double limit_c) {
   std::vector<std::string> remarks;
   if (!run.fit.curve) remarks.push_back("No identifiable fit: " + run.fit.reason + ".");
   if (run.cooling && !run.cooling->curve)
@@ -84,39 +115,20 @@ std::vector<std::string> remarks_on(const HeatRun& run, double limit_c) {
   return remarks;
 }
 
-Series fitted_series(const HeatFit& fit, const HeatCurve& curve, std::string label,
-                     Series::Style style, std::size_t colour) {
-  constexpr int kSteps = 120;
-  Series series{std::move(label), style, colour, {}};
-  for (int step = 0; step <= kSteps; ++step) {
-    // Closer together at first, where it bends.
-    const double time_s = (fit.window_s.high - fit.window_s.low) * std::pow(1.0 * step / kSteps, 3);
-    series.points.push_back({fit.window_s.low + time_s, curve.at(time_s)});
-  }
-  return series;
+Grid heat_fits(const HeatRun& run, double limit_c) {
+  Grid grid{{{"fit"},
+             {"q0 °C", true},
+             {"qi °C", true},
+             {"τ s", true},
+             {"plateau °C", true},
+             {"RMSE °C", true},
+             {fmt::format("{:g} °C after", limit_c), true}},
+            {}};
+  const bool falls = run.fit.curve && run.fit.curve->terms[0].qi_c.value < 0;
+  add_fit(falls ? "falling" : "heating", run.fit, limit_c, grid);
+  if (run.cooling) add_fit("cooling", *run.cooling, std::nullopt, grid);
+  return grid;
 }
-
-void add_run(const HeatRun& run, bool alone, Chart& chart) {
-  const auto colour = static_cast<std::size_t>(run.repeat - 1);
-  Series samples{
-      alone ? "samples" : fmt::format("repeat {}", run.repeat), Series::Style::dots, colour, {}};
-  for (const HeatSample& sample : run.samples)
-    samples.points.push_back({sample.time_s, sample.temperature_c});
-  chart.series.push_back(std::move(samples));
-  for (const HeatFit* fit : {&run.fit, run.cooling ? &*run.cooling : nullptr}) {
-    if (fit == nullptr || !fit->curve) continue;
-    if (!alone) {
-      chart.series.push_back(fitted_series(*fit, fit->best(), "", Series::Style::line, colour));
-      continue;
-    }
-    chart.series.push_back(fitted_series(*fit, *fit->curve, "fit", Series::Style::line, 1));
-    if (fit->two_constants)
-      chart.series.push_back(
-          fitted_series(*fit, *fit->two_constants, "fit with two τ", Series::Style::dashes, 2));
-  }
-}
-
-}  // namespace
 
 std::string heat_run_name(const HeatRun& run, const std::vector<HeatRun>& runs,
                           const std::string& fallback) {
@@ -130,22 +142,12 @@ std::string heat_table(const std::vector<HeatRun>& runs, const std::string& load
   std::string text = paragraph(load, markdown);
   const std::string gap = markdown ? "" : "\n";
   for (const HeatRun& run : runs) {
-    text += gap + paragraph(heat_run_name(run, runs, "trace") + ": " + account_of(run), markdown);
-    Grid grid{{{"fit"},
-               {"q0 °C", true},
-               {"qi °C", true},
-               {"τ s", true},
-               {"plateau °C", true},
-               {"RMSE °C", true},
-               {fmt::format("{:g} °C after", limit_c), true}},
-              {}};
-    const bool falls = run.fit.curve && run.fit.curve->terms[0].qi_c.value < 0;
-    add_fit(falls ? "falling" : "heating", run.fit, limit_c, grid);
-    if (run.cooling) add_fit("cooling", *run.cooling, std::nullopt, grid);
+    text += gap + paragraph(heat_run_name(run, runs, "trace") + ": " + heat_account(run), markdown);
+    const Grid grid = heat_fits(run, limit_c);
     if (!grid.rows.empty())
       text +=
           gap + render(grid, markdown ? Format::markdown : Format::table) + (markdown ? "\n" : "");
-    const std::vector<std::string> remarks = remarks_on(run, limit_c);
+    const std::vector<std::string> remarks = heat_remarks(run, limit_c);
     if (!remarks.empty()) text += gap;
     for (const std::string& remark : remarks) text += paragraph(remark, markdown);
   }
@@ -169,7 +171,8 @@ std::string heat_csv(const std::vector<HeatRun>& runs) {
   return records_csv(records);
 }
 
-std::string heat_svg(const std::vector<HeatRun>& runs, const std::string& load, double limit_c) {
+std::vector<Chart> heat_charts(const std::vector<HeatRun>& runs, const std::string& load,
+                               double limit_c) {
   std::vector<Chart> charts;
   std::vector<std::string> devices;
   for (const HeatRun& run : runs) {
@@ -178,14 +181,18 @@ std::string heat_svg(const std::vector<HeatRun>& runs, const std::string& load, 
     if (place == devices.size()) {
       devices.push_back(run.device);
       charts.push_back({(run.device.empty() ? "" : run.device + ": ") + load,
-                        "time (s)",
-                        "temperature (°C)",
+                        {"time (s)"},
+                        {"temperature (°C)"},
                         {},
                         {{fmt::format("limit, {:g} °C", limit_c), limit_c}}});
     }
     add_run(run, std::ranges::count(runs, run.device, &HeatRun::device) == 1, charts[place]);
   }
-  return svg_charts(charts);
+  return charts;
+}
+
+std::string heat_svg(const std::vector<HeatRun>& runs, const std::string& load, double limit_c) {
+  return svg_charts(heat_charts(runs, load, limit_c));
 }
 
 }  // namespace bench::io

@@ -7,171 +7,221 @@
 #include <set>
 
 #include "io/grid.hpp"
-#include "io/json.hpp"
+#include "io/svg_marks.hpp"
 
 namespace bench::io {
 namespace {
 
+using Style = Series::Style;
+
 // In pixels.
-constexpr int kChartWidth = 760;
-constexpr int kChartHeight = 380;
-constexpr double kLeft = 64;
-constexpr double kRight = 740;
-constexpr double kTop = 60;
-constexpr double kBottom = 330;
-constexpr double kLetterWidth = 7;
-constexpr std::size_t kLongestTitle = 90;
+constexpr double kLetterWidth = 8;
+constexpr double kLineHeight = 14;
 
-// From Okabe and Ito's set.
-constexpr std::array kPalette{"#0072b2", "#d55e00", "#000000", "#009e73", "#cc79a7", "#e69f00"};
-
-std::string escape_xml(const std::string& text) {
-  // A round trip through JSON replaces whatever is not UTF-8.
-  const auto valid = Json::parse(compact(printable(text))).get<std::string>();
-  std::string escaped;
-  for (const char letter : valid) {
-    const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
-    escaped += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return escaped;
+double pixel_width(const std::string& text) {
+  return kLetterWidth * static_cast<double>(text_width(text));
 }
 
-std::string svg_text(double x, double y, const std::string& text,
-                     const std::string& attributes = "") {
-  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", x, y, attributes,
-                     escape_xml(text));
+bool has_markers(const Series& series) {
+  return series.style == Style::markers || series.style == Style::marked_line;
 }
-
-std::string svg_line(double x1, double y1, double x2, double y2, const std::string& attributes) {
-  return fmt::format("<path d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}\" {}/>\n", x1, y1, x2, y2, attributes);
-}
-
-// Covers some values with about eight round steps, and lays those over a stretch of pixels.
-class Scale {
- public:
-  Scale(const std::vector<double>& values, double from_px, double to_px)
-      : from_px_(from_px), to_px_(to_px) {
-    const double low = values.empty() ? 0 : std::ranges::min(values);
-    const double high = values.empty() ? 1 : std::ranges::max(values);
-    const double rough =
-        (high - low > 1e-9 * (1 + std::abs(low)) ? high - low : 1 + std::abs(low) / 1e3) / 10;
-    const double power = std::pow(10, std::floor(std::log10(rough)));
-    step_ = power * (rough <= power ? 1 : rough <= 2 * power ? 2 : rough <= 5 * power ? 5 : 10);
-    first_ = std::floor(low / step_ + 1e-3);
-    steps_ = std::max(1, static_cast<int>(std::ceil(high / step_ - first_ - 0.02)));
-  }
-
-  [[nodiscard]] double pixel(double value) const {
-    return std::lerp(from_px_, to_px_, (value / step_ - first_) / steps_);
-  }
-
-  [[nodiscard]] std::vector<double> ticks() const {
-    std::vector<double> values;
-    for (int i = 0; i <= steps_; ++i) values.push_back((first_ + i) * step_ + 0.0);
-    return values;
-  }
-
- private:
-  double from_px_;
-  double to_px_;
-  double step_;
-  double first_;
-  int steps_;
-};
 
 std::string stroke_of(const Series& series) {
-  constexpr std::array kStyles{R"(stroke-width="4" stroke-linecap="round" opacity="0.55")",
-                               R"(stroke-width="2")",
-                               R"(stroke-width="1.5" stroke-dasharray="6 3")"};
-  return fmt::format(R"(fill="none" stroke="{}" {})", kPalette.at(series.colour % kPalette.size()),
-                     kStyles.at(static_cast<std::size_t>(series.style)));
+  if (series.style == Style::dots) return "stroke-width='4' stroke-linecap='round' opacity='0.6'";
+  if (series.style == Style::guide) return "stroke-width='1.2' opacity='0.75'";
+  const char* dashes = series.style == Style::line     ? "none"
+                       : series.style == Style::dashes ? "6 3"
+                                                       : svg_dashes(series.look);
+  return fmt::format("stroke-width='1.8' stroke-linejoin='round' stroke-dasharray='{}'", dashes);
 }
+
+struct Placed {
+  double left = 0;
+  double top = 0;
+  const Series::Point* point = nullptr;
+};
 
 // Dots that fall on one pixel are drawn once, which bounds the size of the file.
-std::string series_path(const Series& series, const Scale& x, const Scale& y) {
-  std::string path;
+std::string dot_steps(const std::vector<Placed>& points) {
+  std::string steps;
   std::set<std::pair<long, long>> dotted;
+  for (const Placed& at : points) {
+    if (dotted.emplace(std::lround(at.left), std::lround(at.top)).second)
+      steps += fmt::format("M{:.1f} {:.1f}h.1", at.left, at.top);
+  }
+  return steps;
+}
+
+// For the same reason, of the points in one column of pixels only the extremes are joined.
+std::string line_steps(const std::vector<Placed>& points) {
+  std::string steps;
+  for (auto first = points.begin(); first != points.end();) {
+    const auto end = std::find_if(first, points.end(), [&](const Placed& at) {
+      return std::abs(at.left - first->left) >= 1;
+    });
+    const auto [highest, lowest] = std::ranges::minmax_element(first, end, {}, &Placed::top);
+    for (const auto at : std::set{highest, lowest})
+      steps += fmt::format("{}{:.1f} {:.1f}", steps.empty() ? 'M' : 'L', at->left, at->top);
+    first = end;
+  }
+  return steps;
+}
+
+Markup markers_of(const Series& series, const std::vector<Placed>& points, const Scale& y) {
+  constexpr double kLeastGap = 9;  // Closer markers would hide their own line.
+  std::string whiskers;
+  Markup markers;
+  double last_left = -kLeastGap;
+  std::set<std::pair<long, long>> taken;
+  for (const Placed& at : points) {
+    if (const std::optional<Interval>& interval = at.point->y_interval) {
+      whiskers += fmt::format("M{:.1f} {:.1f}h6m-3 0V{:.1f}m-3 0h6", at.left - 3,
+                              y.place(interval->low), y.place(interval->high));
+    }
+    if (series.style == Style::marked_line && at.left - last_left < kLeastGap) continue;
+    if (!taken.emplace(std::lround(at.left / 2), std::lround(at.top / 2)).second) continue;
+    last_left = at.left;
+    markers += svg_marker(series.look, at.left, at.top, at.point->hint);
+  }
+  return svg_path(whiskers, "class='intervals'") + markers;
+}
+
+Markup draw_series(const Series& series, const Scale& x, const Scale& y) {
+  std::vector<Placed> points;
   for (const Series::Point& point : series.points) {
-    const double left = x.pixel(point.x);
-    const double top = y.pixel(point.y);
-    if (series.style != Series::Style::dots) {
-      path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', left, top);
-    } else if (dotted.emplace(std::lround(left), std::lround(top)).second) {
-      path += fmt::format("M{:.1f} {:.1f}h.1", left, top);
-    }
+    if (x.can_show(point.x) && y.can_show(point.y))
+      points.push_back({x.place(point.x), y.place(point.y), &point});
   }
-  return fmt::format("<path d=\"{}\" {}/>\n", path, stroke_of(series));
+  if (points.empty()) return {};
+  Markup svg;
+  if (series.style != Style::markers)
+    svg = svg_path(series.style == Style::dots ? dot_steps(points) : line_steps(points),
+                   stroke_of(series));
+  if (series.style == Style::guide) {
+    const double left = points.back().left - 6 * kLetterWidth * static_cast<double>(series.look);
+    return svg +
+           svg_text(left, points.back().top + 4, series.label, "class='over' text-anchor='end'");
+  }
+  if (has_markers(series)) svg += markers_of(series, points, y);
+  return svg_in_look(series.look, svg);
 }
 
-std::string legend_of(const Chart& chart) {
-  constexpr double kBaseline = 46;
-  std::string svg;
-  std::set<std::string> shown{""};
-  double left = kLeft;
-  for (const Series& series : chart.series) {
-    const double width = 44 + kLetterWidth * static_cast<double>(text_width(series.label));
-    if (!shown.insert(series.label).second || left + width > kChartWidth) continue;
-    const double start = series.style == Series::Style::dots ? 17 : 0;
-    svg += svg_line(left + start, kBaseline - 4, left + 18, kBaseline - 4, stroke_of(series)) +
-           svg_text(left + 25, kBaseline, series.label);
-    left += width;
-  }
-  return svg;
-}
-
-std::string chart_svg(const Chart& chart) {
+std::vector<double> xs_of(const Chart& chart) {
   std::vector<double> xs;
-  std::vector<double> ys;
   for (const Series& series : chart.series) {
-    for (const Series::Point& point : series.points) {
-      xs.push_back(point.x);
-      ys.push_back(point.y);
-    }
+    for (const Series::Point& point : series.points) xs.push_back(point.x);
   }
-  for (const auto& level : chart.levels) ys.push_back(level.second);
-  const Scale x(xs, kLeft, kRight);
-  const Scale y(ys, kBottom, kTop);
+  return xs;
+}
 
-  const std::string middle = R"(text-anchor="middle")";
-  const std::string faint = R"(stroke="#e3e3e3")";
-  const bool cut = chart.title.size() > kLongestTitle;
-  std::string svg = svg_text(kLeft, 22, chart.title.substr(0, kLongestTitle) + (cut ? "…" : ""),
-                             R"(font-weight="bold")") +
-                    legend_of(chart);
-  for (const double tick : x.ticks()) {
-    svg += svg_line(x.pixel(tick), kTop, x.pixel(tick), kBottom, faint) +
-           svg_text(x.pixel(tick), kBottom + 18, fmt::format("{:g}", tick), middle);
-  }
-  for (const double tick : y.ticks()) {
-    svg +=
-        svg_line(kLeft, y.pixel(tick), kRight, y.pixel(tick), faint) +
-        svg_text(kLeft - 8, y.pixel(tick) + 4, fmt::format("{:g}", tick), R"(text-anchor="end")");
-  }
-  svg +=
-      svg_text((kLeft + kRight) / 2, kBottom + 38, chart.x_label, middle) +
-      svg_text(-(kTop + kBottom) / 2, 20, chart.y_label, middle + R"x( transform="rotate(-90)")x");
-  for (const Series& series : chart.series) svg += series_path(series, x, y);
-  for (const auto& [name, value] : chart.levels) {
-    svg += svg_line(kLeft, y.pixel(value), kRight, y.pixel(value),
-                    R"(stroke="#555" stroke-dasharray="2 3")") +
-           svg_text(kRight - 4, y.pixel(value) - 5, name, R"(text-anchor="end")");
+double widest_tick(const Scale& scale) {
+  double widest = 0;
+  for (const Scale::Tick& tick : scale.ticks()) widest = std::max(widest, pixel_width(tick.text));
+  return widest;
+}
+
+Markup legend_line(const Chart& chart, double left, double right) {
+  Markup svg;
+  for (const Series* series : legend_of(chart)) {
+    const double width = 46 + pixel_width(series->label);
+    if (left + width > right) continue;
+    svg += tag(fmt::format("g transform='translate({:.1f} 36)'", left),
+               svg_key(*series) + svg_text(37, 10, series->label));
+    left += width;
   }
   return svg;
 }
 
 }  // namespace
 
+std::vector<double> heights_in(const Chart& chart) {
+  constexpr double kFurthest = 2;  // A wider interval runs off the chart, and does not squash it.
+  std::vector<double> ys;
+  for (const Series& series : chart.series) {
+    for (const Series::Point& point : series.points) {
+      ys.push_back(point.y);
+      if (!point.y_interval) continue;
+      ys.push_back(std::max(point.y_interval->low, point.y / kFurthest));
+      ys.push_back(std::min(point.y_interval->high, point.y * kFurthest));
+    }
+  }
+  for (const auto& level : chart.levels) ys.push_back(level.second);
+  return ys;
+}
+
+Markup svg_plot(const Chart& chart, double width, double height) {
+  const double top = kLineHeight;
+  const double bottom = height - 3 * kLineHeight;
+  const Scale y(chart.y, heights_in(chart), {bottom, top}, static_cast<int>(height / 36));
+  const double left = std::min(2 * kLineHeight + widest_tick(y), width / 3);
+  const double right = width - 24;
+  const Scale x(chart.x, xs_of(chart), {left, right}, static_cast<int>(width / 64));
+
+  const std::string middle = "text-anchor='middle'";
+  std::string grid;
+  Markup svg;
+  double free_from = 0;
+  for (const Scale::Tick& tick : x.ticks()) {
+    grid += svg_segment(tick.place, top, tick.place, bottom);
+    const double reach = widest_tick(x) / 2 + 3;
+    if (tick.place - reach < free_from) continue;
+    free_from = tick.place + reach;
+    svg += svg_text(tick.place, bottom + 18, tick.text, middle);
+  }
+  for (const Scale::Tick& tick : y.ticks()) {
+    grid += svg_segment(left, tick.place, right, tick.place);
+    svg += svg_text(left - 7, tick.place + 4, tick.text, "text-anchor='end'");
+  }
+  svg += svg_path(grid, "opacity='0.13'") +
+         svg_path(fmt::format("M{:.1f} {:.1f}V{:.1f}H{:.1f}", left, top, bottom, right),
+                  "opacity='0.45'") +
+         svg_text((left + right) / 2, height - 5, chart.x.title(), middle) +
+         svg_text(-(top + bottom) / 2, 13, chart.y.title(), middle + " transform='rotate(-90)'");
+  for (const Series& series : chart.series) svg += draw_series(series, x, y);
+  for (const auto& [name, value] : chart.levels) {
+    const double level = y.place(value);
+    svg += svg_path(svg_segment(left, level, right, level), "stroke-dasharray='2 3'") +
+           svg_text(right - 4, level - 4, name, "class='over' text-anchor='end'");
+  }
+  return svg;
+}
+
+std::vector<const Series*> legend_of(const Chart& chart) {
+  std::vector<const Series*> keyed;
+  std::set<std::string> shown{""};
+  for (const Series& series : chart.series) {
+    if (series.style != Style::guide && shown.insert(series.label).second) keyed.push_back(&series);
+  }
+  return keyed;
+}
+
+Markup svg_key(const Series& series) {
+  Markup svg;
+  if (series.style != Style::markers)
+    svg = svg_path(series.style == Style::dots ? "M9 6h.1M16 6h.1M23 6h.1" : "M0 6h32",
+                   stroke_of(series));
+  if (has_markers(series)) svg += svg_marker(series.look, 16, 6);
+  return svg_in_look(series.look, svg);
+}
+
 std::string svg_charts(const std::vector<Chart>& charts) {
-  std::string svg = fmt::format(
-      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" viewBox=\"0 0 {0} "
-      "{1}\" "
-      "font-family=\"sans-serif\" font-size=\"12\" fill=\"#222\">\n"
-      "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
-      kChartWidth, kChartHeight * charts.size());
-  for (std::size_t i = 0; i < charts.size(); ++i)
-    svg += fmt::format("<g transform=\"translate(0 {})\">\n{}</g>\n", kChartHeight * i,
-                       chart_svg(charts[i]));
-  return svg + "</svg>\n";
+  constexpr std::size_t kWidth = 760;
+  constexpr std::size_t kHeight = 380;
+  constexpr double kIndent = 44;
+  constexpr std::size_t kLongestTitle = 90;
+  Markup svg = tag("rect width='100%' height='100%' fill='white'");
+  for (std::size_t i = 0; i < charts.size(); ++i) {
+    svg +=
+        tag(fmt::format("g transform='translate(0 {})'", kHeight * i),
+            svg_text(kIndent, 22, shorten(charts[i].title, kLongestTitle), "font-weight='bold'") +
+                legend_line(charts[i], kIndent, kWidth) +
+                tag("g transform='translate(0 50)'", svg_plot(charts[i], kWidth, kHeight - 56)));
+  }
+  const std::string opening = fmt::format(
+      "svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+      "font-family='sans-serif' font-size='12' color='#222' fill='#222'",
+      kWidth, kHeight * charts.size());
+  return tag(opening, svg).str() + "\n";
 }
 
 }  // namespace bench::io
