@@ -16,6 +16,7 @@ Command compare_command();
 Command ab_command(const Workloads& workloads);
 Command energy_command();
 Command thermal_command(const Workloads& workloads);
+Command report_command(const Workloads& workloads);
 
 /// `bench::main`, with exactly these workloads.
 int run_program(int argc, char** argv, const Workloads& workloads);

@@ -80,16 +80,6 @@ std::string fitted_table(Grid grid) {
   return text;
 }
 
-std::string conclusion(const Comparison& comparison) {
-  std::vector<std::string> counts;
-  for (const Verdict verdict : all_verdicts()) {
-    if (const std::size_t count = comparison.count(verdict))
-      counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
-  }
-  return fmt::format("{}: {}, at a tolerance of {}.", comparison.passes() ? "Passed" : "FAILED",
-                     join(counts, ", "), format_percent(comparison.tolerance));
-}
-
 std::string comparison_table(const Comparison& comparison, bool markdown) {
   const SuiteLabels labels(specs_of(comparison.cases));
   std::set<std::string> conditions;
@@ -127,10 +117,20 @@ std::string comparison_table(const Comparison& comparison, bool markdown) {
     if (markdown) notes += paragraph("Warning: " + warning, true);
   }
   return (markdown ? render(grid, Format::markdown) : fitted_table(grid)) + "\n" + notes +
-         paragraph(conclusion(comparison), markdown);
+         paragraph(comparison_conclusion(comparison), markdown);
 }
 
 }  // namespace
+
+std::string comparison_conclusion(const Comparison& comparison) {
+  std::vector<std::string> counts;
+  for (const Verdict verdict : all_verdicts()) {
+    if (const std::size_t count = comparison.count(verdict))
+      counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  }
+  return fmt::format("{}: {}, at a tolerance of {}.", comparison.passes() ? "Passed" : "FAILED",
+                     join(counts, ", "), format_percent(comparison.tolerance));
+}
 
 std::string comparison_report(const Comparison& comparison, Format format) {
   if (format == Format::json) return comparison_json(comparison);

@@ -7,6 +7,9 @@
 
 namespace bench::io {
 
+/// "FAILED: 1 slower, 7 same, at a tolerance of 5.0%."
+std::string comparison_conclusion(const Comparison& comparison);
+
 /// `format` is table, markdown, json or csv.
 std::string comparison_report(const Comparison& comparison, Format format);
 

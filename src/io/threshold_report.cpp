@@ -6,33 +6,10 @@
 #include <span>
 
 #include "io/json.hpp"
+#include "io/threshold_blocks.hpp"
 
 namespace bench::io {
 namespace {
-
-using Rows = std::span<const ThresholdRow>;
-
-std::string crossover_text(const ThresholdRow& row) {
-  const Duel* crossover = row.crossover();
-  return crossover != nullptr ? to_string(crossover->at) : "none";
-}
-
-std::string winner_text(const Duel& duel, const std::string& a, const std::string& b) {
-  const std::array<std::string, 5> words{a, b, "tie", "failed", "skipped"};
-  return words.at(static_cast<std::size_t>(duel.winner));
-}
-
-std::string margin_text(const Duel& duel) {
-  const std::optional<double> ratio = duel.speedup();
-  if (!ratio || (duel.winner != Winner::a && duel.winner != Winner::b)) return "";
-  const double margin = std::max(*ratio, 1 / *ratio);
-  return fmt::format("{:.{}f}x", margin, margin < 1.095 ? 2 : margin < 9.95 ? 1 : 0);
-}
-
-std::string payback_text(const Duel* duel) {
-  const std::int64_t calls = duel != nullptr ? duel->payback_calls.value_or(0) : 0;
-  return calls > 0 ? format_count(calls, "call") : "";
-}
 
 Params::Entries duel_figures(const Duel& duel, const Thresholds& thresholds) {
   return {{"at", duel.at},
@@ -78,35 +55,18 @@ std::string thresholds_csv(const Thresholds& thresholds) {
   return records_csv(records);
 }
 
-// Rows that differ in the values of their fields, and in nothing else.
-class Block {
+class BlockText {
  public:
-  Block(Rows rows, const Thresholds& thresholds, bool markdown)
-      : rows_(rows),
+  BlockText(const ThresholdBlock& block, const Thresholds& thresholds, bool markdown)
+      : block_(block),
+        rows_(block.rows),
         a_(thresholds.a.id),
         b_(thresholds.b.id),
         by_(thresholds.by),
-        markdown_(markdown) {
-    heading_ = rows.front().workload + (by_ == Cost::energy ? ", by energy:" : ":");
-    for (std::size_t i = 0; i < rows.front().fields.size(); ++i) {
-      const auto& field = rows.front().fields[i];
-      const auto differs = [&](const ThresholdRow& row) { return row.fields[i] != field; };
-      if (std::any_of(rows.begin(), rows.end(), differs)) {
-        differing_.push_back(i);
-      } else {
-        heading_ += " " + field.first + "=" + to_string(field.second);
-      }
-    }
-  }
-
-  static bool can_share(const ThresholdRow& x, const ThresholdRow& y) {
-    const auto same_name = [](const auto& p, const auto& q) { return p.first == q.first; };
-    return x.workload == y.workload && std::ranges::equal(x.fields, y.fields, same_name) &&
-           std::ranges::equal(x.duels, y.duels, {}, &Duel::at, &Duel::at);
-  }
+        markdown_(markdown) {}
 
   [[nodiscard]] std::string text() const {
-    return "\n" + paragraph(heading_, markdown_) + (markdown_ ? "" : "\n") +
+    return "\n" + paragraph(block_.heading, markdown_) + (markdown_ ? "" : "\n") +
            (rows_.size() == 1 ? one_row() : grids() + crossovers());
   }
 
@@ -140,21 +100,10 @@ class Block {
     return show(grid) + "\n" + paragraph(answer, markdown_);
   }
 
-  [[nodiscard]] Grid labelled_rows() const {
-    Grid grid{{}, std::vector<Row>(rows_.size())};
-    for (const std::size_t field : differing_) {
-      const auto& [name, value] = rows_.front().fields[field];
-      grid.columns.push_back({name, !std::holds_alternative<std::string>(value)});
-      for (std::size_t i = 0; i < rows_.size(); ++i)
-        grid.rows[i].push_back(to_string(rows_[i].fields[field].second));
-    }
-    return grid;
-  }
-
   // As many columns as fit the page, and then the rest below.
   [[nodiscard]] std::string grids() const {
     const auto add_column = [&](Grid grid, std::size_t place) {
-      const bool first = grid.columns.size() == differing_.size();
+      const bool first = grid.columns.size() == block_.labels.columns.size();
       const ThresholdRow& top = rows_.front();
       grid.columns.push_back({(first ? top.over + "=" : "") + to_string(top.duels[place].at)});
       for (std::size_t i = 0; i < rows_.size(); ++i) {
@@ -165,18 +114,18 @@ class Block {
       return grid;
     };
     std::string text;
-    Grid grid = add_column(labelled_rows(), 0);
+    Grid grid = add_column(block_.labels, 0);
     for (std::size_t place = 1; place < rows_.front().duels.size(); ++place) {
       Grid wider = add_column(grid, place);
       const bool fits = wider.width() <= kPageWidth;
       if (!fits) text += show(grid) + "\n";
-      grid = fits ? std::move(wider) : add_column(labelled_rows(), place);
+      grid = fits ? std::move(wider) : add_column(block_.labels, place);
     }
     return text + show(grid) + "\n";
   }
 
   [[nodiscard]] std::string crossovers() const {
-    Grid grid = labelled_rows();
+    Grid grid = block_.labels;
     grid.columns.push_back({fmt::format("{} wins from {}", b_, rows_.front().over), true});
     grid.columns.push_back({"upload repaid in", true});
     for (std::size_t i = 0; i < rows_.size(); ++i) {
@@ -187,13 +136,12 @@ class Block {
     return show(grid);
   }
 
-  Rows rows_;
+  const ThresholdBlock& block_;
+  std::span<const ThresholdRow> rows_;
   std::string a_;
   std::string b_;
   Cost by_;
   bool markdown_;
-  std::string heading_;
-  std::vector<std::size_t> differing_;
 };
 
 }  // namespace
@@ -205,13 +153,8 @@ std::string threshold_report(const Thresholds& thresholds, Format format) {
   std::string text =
       paragraph(fmt::format("A is {}: {}", thresholds.a.id, thresholds.a.name), markdown) +
       paragraph(fmt::format("B is {}: {}", thresholds.b.id, thresholds.b.name), markdown);
-  for (Rows rest = thresholds.rows; !rest.empty();) {
-    const auto end = std::find_if(rest.begin(), rest.end(), [&](const ThresholdRow& row) {
-      return !Block::can_share(rest.front(), row);
-    });
-    text += Block({rest.begin(), end}, thresholds, markdown).text();
-    rest = {end, rest.end()};
-  }
+  for (const ThresholdBlock& block : threshold_blocks(thresholds))
+    text += BlockText(block, thresholds, markdown).text();
   return text;
 }
 
