@@ -47,6 +47,12 @@ Cells time_cells(const Result& result) {
   if (!result.timings) {
     for (auto& cell : cells) cell.second = {};
   }
+  if (const std::optional<Bound>& bound = result.bound) {
+    cells.insert(cells.end(), {{"bound_by", name_of(bound->by)},
+                               {"bound_share", bound->share},
+                               {"bound_floor_s", bound->floor_s},
+                               {"fits_cache", bound->fits_cache}});
+  }
   if (result.rounds() > 1) cells.emplace_back("rounds", result.rounds());
   for (const auto& [name, stats] : timings.stages) {
     cells.emplace_back("stage_" + name + "_s", stats.median);

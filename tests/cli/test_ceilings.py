@@ -66,6 +66,11 @@ def test_bounds_follow_from_the_ceilings_and_survive_resuming_and_merging():
         assert bound["share"] == pytest.approx(bound["floor_s"] / found["time_s"]["median"])
         assert bound["by"] in table.split("bound by")[1]
 
+    rows = csv.DictReader(run("merge out.json --format csv").stdout.splitlines())
+    assert [(row["bound_by"], float(row["bound_share"])) for row in rows] == [
+        (r["bound"]["by"], r["bound"]["share"]) for r in first["results"]
+    ]
+
     assert "2 of 2 cases done" in run(f"{line} --resume --ceilings").stderr
     run("merge -o merged.json", save("other.json", result(8, 1.0)), "out.json")
     for document in load("out.json"), load("merged.json"):
