@@ -4,6 +4,7 @@
 #include "cli/parser.hpp"
 #include "runner/interrupt.hpp"
 #include "runner/worker.hpp"
+#include "workloads/gauges/gauges.hpp"
 #include "workloads/registry.hpp"
 
 namespace bench {
@@ -11,7 +12,7 @@ namespace bench {
 int cli::run_program(int argc, char** argv, const Workloads& workloads) {
   runner::ignore_write_signals();
   if (argc == 2 && std::string_view(argv[1]) == runner::kWorkerArgument)
-    return runner::serve(workloads);
+    return runner::serve(workloads::with_gauges(workloads));
 
   std::vector<Command> commands;
   for (const auto& workload : workloads) commands.push_back(workload_command(workload));

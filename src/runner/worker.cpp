@@ -14,7 +14,6 @@
 #include "runner/protocol.hpp"
 #include "sensors/energy_meter.hpp"
 #include "sensors/gpu_sensors.hpp"
-#include "workloads/gauges/gauges.hpp"
 
 namespace bench::runner {
 namespace {
@@ -160,8 +159,7 @@ class Worker {
 int serve(const Workloads& workloads) {
   // If memory runs out after all, the kernel should end this process and not the user's others.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
-  const Workloads known = workloads::with_gauges(workloads);
-  Worker(known).serve();
+  Worker(workloads).serve();
   return 0;
 }
 
