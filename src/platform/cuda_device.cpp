@@ -1,11 +1,11 @@
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include <algorithm>
 #include <type_traits>
 
 #include "platform/cuda.hpp"
 #include "platform/cuda_check.hpp"
+#include "platform/cuda_graph.hpp"
 #include "platform/cuda_sweep.hpp"
 
 namespace bench::platform {
@@ -94,32 +94,15 @@ class CudaDevice final : public Device {
   // Other harnesses hide launch gaps by holding the stream with a spinning kernel, which deadlocks
   // as soon as a launch waits for the GPU. While a graph is recorded, nothing runs or waits.
   std::function<void()> record(const std::function<void()>& work) override {
-    const Owned<cudaGraph_t> graph = capture(work);
-    cudaGraphExec_t executable = nullptr;
-    if (!graph || cudaGraphInstantiateWithFlags(&executable, graph.get(), 0) != cudaSuccess) {
-      cudaGetLastError();
-      return {};
-    }
-    const Owned<cudaGraphExec_t> owned(executable, cudaGraphExecDestroy);
-    check_cuda(cudaGraphUpload(executable, stream_.get()), "cudaGraphUpload");
-    return [owned, stream = stream_] {
-      check_cuda(cudaGraphLaunch(owned.get(), stream.get()), "cudaGraphLaunch");
-    };
+    recording_ = true;
+    std::function<void()> replay = record_graph(stream_.get(), work);
+    recording_ = false;
+    if (!replay) return {};
+    return [replay = std::move(replay), kept = stream_] { replay(); };
   }
 
   std::optional<std::int64_t> count_launches(const std::function<void()>& work) override {
-    const Owned<cudaGraph_t> graph = capture(work);
-    if (!graph) return std::nullopt;
-    std::size_t count = 0;
-    check_cuda(cudaGraphGetNodes(graph.get(), nullptr, &count), "cudaGraphGetNodes");
-    if (count == 0) return 0;
-    std::vector<cudaGraphNode_t> nodes(count);
-    check_cuda(cudaGraphGetNodes(graph.get(), nodes.data(), &count), "cudaGraphGetNodes");
-    return std::ranges::count_if(nodes, [](cudaGraphNode_t node) {
-      cudaGraphNodeType type{};
-      check_cuda(cudaGraphNodeGetType(node, &type), "cudaGraphNodeGetType");
-      return type == cudaGraphNodeTypeKernel || type == cudaGraphNodeTypeMemset;
-    });
+    return count_graph_launches(stream_.get(), work);
   }
 
   void set_profiling(bool on) override {
@@ -130,26 +113,6 @@ class CudaDevice final : public Device {
 
  private:
   static constexpr std::size_t kSpareEvents = 8;
-
-  // Null if `work` does something that a graph cannot hold.
-  Owned<cudaGraph_t> capture(const std::function<void()>& work) {
-    check_cuda(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeThreadLocal),
-               "cudaStreamBeginCapture");
-    recording_ = true;
-    bool recorded = true;
-    try {
-      work();
-    } catch (const std::exception&) {
-      recorded = false;  // A real fault will come again when the work is launched directly.
-    }
-    recording_ = false;
-    cudaGraph_t graph = nullptr;
-    recorded = cudaStreamEndCapture(stream_.get(), &graph) == cudaSuccess && recorded;
-    if (recorded) return {graph, cudaGraphDestroy};
-    if (graph != nullptr) cudaGraphDestroy(graph);
-    cudaGetLastError();
-    return nullptr;
-  }
 
   Owned<cudaStream_t> stream_;
   std::vector<Owned<cudaEvent_t>> events_;
