@@ -1,11 +1,7 @@
-// c = a * b through oneDNN's matmul primitive, in versions 2.6 and 3.x. For bf16, each run first
+// c = a * b through oneDNN's matmul primitive. For bf16, each run first
 // rounds both operands into copies of the same layout.
-#include <omp.h>
-
-#include <oneapi/dnnl/dnnl.hpp>
-
 #include "kernels/cpu/gemm.hpp"
-#include "kernels/cpu/parallel.hpp"
+#include "kernels/cpu/onednn.hpp"
 
 namespace bench::kernels::cpu {
 namespace {
@@ -53,34 +49,30 @@ bool has_bf16() {
 }
 
 GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
-  const bool bf16 = allowed == Arithmetic::bf16 && has_bf16();
+  // Without these instructions oneDNN would emulate bf16, more slowly than float32.
+  const bool bf16 = allowed == Arithmetic::bf16 && onednn::cpu_has(dnnl::cpu_isa::avx512_core_bf16);
   // Its float32 sums are long chains, which lose the tolerance on operands of one sign. Ours are
   // not.
   constexpr std::int64_t kLongestAccurate = 8192;
   if (allowed <= Arithmetic::split && gemm.k > kLongestAccurate) return {};
   const Type type = bf16 ? Type::bf16 : Type::f32;
-  const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+  const dnnl::engine& engine = onednn::engine();
   Operand a(gemm.a, {gemm.m, gemm.k}, gemm.transposed_a, type, engine);
   Operand b(gemm.b, {gemm.k, gemm.n}, gemm.transposed_b, type, engine);
   const memory c(matrix(gemm.m, gemm.n, Type::f32, false), engine, gemm.c);
-#if DNNL_VERSION_MAJOR >= 3
-  const dnnl::matmul::primitive_desc chosen(engine, a.desc(), b.desc(), c.get_desc());
-#else
-  const dnnl::matmul::primitive_desc chosen({a.desc(), b.desc(), c.get_desc()}, engine);
-#endif
-  const std::string implementation = chosen.impl_info_str();
-  if (implementation.starts_with("ref")) return {};  // Hundreds of times slower than any other.
+  const auto chosen = onednn::choose<dnnl::matmul>({}, a.desc(), b.desc(), c.get_desc());
+  if (!chosen || onednn::is_reference(chosen)) return {};
 
-  auto run = [engine, a, b, c, multiply = dnnl::matmul(chosen),
+  auto run = [a, b, c, multiply = dnnl::matmul(chosen),
               stream = dnnl::stream(engine)](const Gemm& at) mutable {
-    team_for(omp_get_max_threads());  // So that our own regions keep the threads of oneDNN's.
     c.set_data_handle(at.c);
-    multiply.execute(stream, {{DNNL_ARG_SRC, a.get(at.a, stream)},
-                              {DNNL_ARG_WEIGHTS, b.get(at.b, stream)},
-                              {DNNL_ARG_DST, c}});
-    stream.wait();
+    onednn::execute(multiply, stream,
+                    {{DNNL_ARG_SRC, a.get(at.a, stream)},
+                     {DNNL_ARG_WEIGHTS, b.get(at.b, stream)},
+                     {DNNL_ARG_DST, c}});
   };
-  return {{"oneDNN " + implementation, bf16 ? Arithmetic::bf16 : Arithmetic::fp32, run}};
+  return {{std::string("oneDNN ") + chosen.impl_info_str(),
+           bf16 ? Arithmetic::bf16 : Arithmetic::fp32, run}};
 }
 
 }  // namespace bench::kernels::cpu
