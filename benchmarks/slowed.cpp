@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "platform/device.hpp"
 #include "runner/axis.hpp"
+#include "workloads/cnn/cnn.hpp"
 #include "workloads/curvature/curvature.hpp"
 #include "workloads/decay/decay.hpp"
 #include "workloads/matmul/matmul.hpp"
@@ -55,6 +56,6 @@ Workloads slowed() {
 
 int main(int argc, char** argv) {
   using namespace bench::workloads;
-  return bench::cli::run_program(argc, argv,
-                                 bench::slowed<Decay, Spikes, Precoding, Curvature, Matmul>());
+  return bench::cli::run_program(
+      argc, argv, bench::slowed<Decay, Spikes, Precoding, Curvature, Matmul, cnn::Cnn>());
 }

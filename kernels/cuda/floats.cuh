@@ -23,6 +23,13 @@ struct alignas(4 * kCount) Floats {
 #pragma unroll
     for (int i = 0; i < kCount; ++i) at[i] += factor * other.at[i];
   }
+
+  __device__ Floats clamped(float lowest, float highest) const {
+    Floats result;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) result.at[i] = fminf(fmaxf(at[i], lowest), highest);
+    return result;
+  }
 };
 
 }  // namespace bench::kernels::cuda

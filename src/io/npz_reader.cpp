@@ -182,6 +182,13 @@ Shape NpzReader::sizes(const std::string& name) const {
   return {values.data<std::int64_t>(), values.data<std::int64_t>() + values.size()};
 }
 
+void NpzReader::require_shape(const std::string& name, const Shape& needed) const {
+  if (const Shape found = shape(name); found != needed) {
+    throw InputError(fmt::format("{}: array '{}' has shape {}, but the network needs {}", path_,
+                                 name, to_string(found), to_string(needed)));
+  }
+}
+
 Array NpzReader::read(const std::string& name, DType dtype) const {
   return with_entry(name, [&](Entry& entry) { return entry.read_array(dtype); });
 }

@@ -27,6 +27,9 @@ class NpzReader final : public InputShapes {
   /// Reads only the header, and checks it against the size of the file.
   [[nodiscard]] Shape shape(const std::string& name) const;
 
+  /// For a network's weights: throws unless the array has this shape.
+  void require_shape(const std::string& name, const Shape& needed) const;
+
   /// The array in row-major order, converted to `dtype`.
   [[nodiscard]] Array read(const std::string& name, DType dtype) const;
 

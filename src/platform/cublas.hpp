@@ -17,8 +17,6 @@ class CublasLt {
   /// Throws an error that names `call` unless it succeeded.
   void check(cublasStatus_t status, const char* call) const;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name being declared
-#define BENCH_LOAD(name) decltype(&::name) name = library_.find<decltype(::name)>(#name)
   BENCH_LOAD(cublasLtCreate);
   BENCH_LOAD(cublasLtDestroy);
   BENCH_LOAD(cublasLtGetStatusString);
@@ -34,7 +32,6 @@ class CublasLt {
   BENCH_LOAD(cublasLtMatmulPreferenceSetAttribute);
   BENCH_LOAD(cublasLtMatrixLayoutCreate);
   BENCH_LOAD(cublasLtMatrixLayoutDestroy);
-#undef BENCH_LOAD
 
  private:
   CublasLt();

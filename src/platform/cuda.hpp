@@ -13,6 +13,9 @@ namespace bench::platform {
 /// Call CUDA kernels under `if constexpr (kHasCuda)`: a build without CUDA does not define them.
 inline constexpr bool kHasCuda = BENCH_HAS_CUDA != 0;
 
+/// Likewise for the kernels that call cuDNN.
+inline constexpr bool kHasCudnn = BENCH_HAS_CUDNN != 0;
+
 struct CudaInventory {
   std::vector<DeviceInfo> devices;
   std::string why_none;  ///< The cause and the cure, if there are no devices.

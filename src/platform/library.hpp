@@ -29,6 +29,10 @@ class Library {
   void* handle_ = nullptr;
 };
 
+/// Declares a member that points to the function `name`, in a class that has a `library_`.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name being declared
+#define BENCH_LOAD(name) decltype(&::name) name = library_.find<decltype(::name)>(#name)
+
 const LibraryVersions& loaded_libraries();
 
 }  // namespace bench::platform

@@ -3,6 +3,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "workloads/cnn/cnn.hpp"
 #include "workloads/curvature/curvature.hpp"
 #include "workloads/decay/decay.hpp"
 #include "workloads/matmul/matmul.hpp"
@@ -14,7 +15,7 @@ namespace bench::workloads {
 Workloads registered(const Workloads& own) {
   Workloads all{
       std::make_shared<Decay>(),     std::make_shared<Spikes>(), std::make_shared<Precoding>(),
-      std::make_shared<Curvature>(), std::make_shared<Matmul>(),
+      std::make_shared<Curvature>(), std::make_shared<Matmul>(), std::make_shared<cnn::Cnn>(),
   };
   all.insert(all.end(), own.begin(), own.end());
   std::set<std::string> names;

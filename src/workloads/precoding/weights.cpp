@@ -97,10 +97,7 @@ Shape widths_in(const io::NpzReader& file) {
 }
 
 Array read_shaped(const io::NpzReader& file, const std::string& name, const Shape& shape) {
-  if (const Shape found = file.shape(name); found != shape) {
-    throw InputError(fmt::format("{}: array '{}' has shape {}, but the network needs {}",
-                                 file.path(), name, to_string(found), to_string(shape)));
-  }
+  file.require_shape(name, shape);
   return file.read(name, DType::float32);
 }
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "bench/workload.hpp"
+
+namespace bench::workloads::cnn {
+
+/// Image classification by AlexNet, MobileNet or ResNet-50.
+class Cnn : public Workload {
+ public:
+  [[nodiscard]] Description describe() const override;
+  void adopt(const InputShapes& file, Params& params) const override;
+  void resolve(Params& params) const override;
+  [[nodiscard]] Problem problem(const Case& task) const override;
+  void generate(const Case& task, const std::string& name, const Random& random,
+                Array& array) const override;
+  [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
+  void verify(const Case& task, Verifier& verifier) const override;
+  [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;
+  [[nodiscard]] std::vector<Summary> summarise(const std::vector<Finding>& findings) const override;
+};
+
+}  // namespace bench::workloads::cnn
