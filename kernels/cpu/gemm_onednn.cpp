@@ -1,5 +1,5 @@
-// c = a * b through oneDNN's matmul primitive. For bf16, each run first
-// rounds both operands into copies of the same layout.
+// c = a * b through oneDNN's matmul primitive. For bf16, each run first rounds both operands into
+// copies of the same layout.
 #include "kernels/cpu/gemm.hpp"
 #include "kernels/cpu/onednn.hpp"
 
@@ -42,15 +42,10 @@ class Operand {
 }  // namespace
 
 // Without these instructions oneDNN would emulate bf16, more slowly than float32.
-bool has_bf16() {
-  const auto isa = static_cast<unsigned>(dnnl::get_effective_cpu_isa());
-  const auto needed = static_cast<unsigned>(dnnl::cpu_isa::avx512_core_bf16);
-  return (isa & needed) == needed;
-}
+bool has_bf16() { return onednn::cpu_has(dnnl::cpu_isa::avx512_core_bf16); }
 
 GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
-  // Without these instructions oneDNN would emulate bf16, more slowly than float32.
-  const bool bf16 = allowed == Arithmetic::bf16 && onednn::cpu_has(dnnl::cpu_isa::avx512_core_bf16);
+  const bool bf16 = allowed == Arithmetic::bf16 && has_bf16();
   // Its float32 sums are long chains, which lose the tolerance on operands of one sign. Ours are
   // not.
   constexpr std::int64_t kLongestAccurate = 8192;
