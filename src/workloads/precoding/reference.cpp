@@ -109,8 +109,8 @@ class Transformer {
     for (std::int64_t clique = 0; clique < (same_user ? ues : aps_); ++clique) {
       const auto nodes = Eigen::seqN(same_user ? clique * aps_ : clique, same_user ? aps_ : ues,
                                      same_user ? 1 : aps_);
-      RealMatrix shares =
-          times(query(nodes, Eigen::indexing::all), key(nodes, Eigen::indexing::all).transpose());
+      const RealMatrix keys = key(nodes, Eigen::indexing::all);
+      RealMatrix shares = times(query(nodes, Eigen::indexing::all), keys.transpose());
       shares.diagonal().setConstant(-INFINITY);
       for (auto row : shares.rowwise()) {
         row = (row.array() - row.maxCoeff()).exp();
