@@ -77,18 +77,19 @@ std::vector<DeviceInfo> HeatStudy::equip(const std::vector<DeviceInfo>& devices)
   return equipped;
 }
 
-void HeatStudy::heat(runner::Load& load, const std::string& device, std::int64_t repeat,
-                     ProgressDisplay& progress, HeatOutput& output) const {
+void HeatStudy::heat(runner::Load& load, const HeatRun& which, ProgressDisplay& progress,
+                     HeatOutput& output) const {
   runner::HeatingRules rules = rules_;
   rules.go_on = [&](const char* phase, double left_s) {
     const runner::Progress news{phase, left_s};
     progress.update(&news);
     return !runner::interrupted();
   };
-  HeatRun run = runner::record_heating(load, thermometers_.at(device), rules);
+  HeatRun run = runner::record_heating(load, thermometers_.at(which.device), rules);
   if (run.samples.empty() && runner::interrupted()) return;
-  run.device = device;
-  run.repeat = repeat;
+  run.device = which.device;
+  run.case_name = which.case_name;
+  run.repeat = which.repeat;
   analysis::fit_run(run);
   output.runs.push_back(std::move(run));
   output.save_so_far();
@@ -97,7 +98,7 @@ void HeatStudy::heat(runner::Load& load, const std::string& device, std::int64_t
     throw UnavailableError(made.sensor + " stopped answering, so --abort-at ended the load");
   if (made.ended_by == LoadEnd::too_hot && made.load_s == 0)
     throw InputError(fmt::format("--abort-at: {} is already at {:g} °C, so it was not loaded",
-                                 device, made.samples.front().temperature_c));
+                                 made.device, made.samples.front().temperature_c));
 }
 
 }  // namespace bench::cli

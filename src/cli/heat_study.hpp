@@ -23,8 +23,8 @@ class HeatStudy {
 
   /// Adds a run to `output`, unless it was interrupted before it had any samples. Then it throws
   /// if there is no point in more: the sensor is lost, or the device was too hot to start.
-  void heat(runner::Load& load, const std::string& device, std::int64_t repeat,
-            ProgressDisplay& progress, HeatOutput& output) const;
+  void heat(runner::Load& load, const HeatRun& which, ProgressDisplay& progress,
+            HeatOutput& output) const;
 
   [[nodiscard]] std::int64_t repeats() const { return repeats_; }
 

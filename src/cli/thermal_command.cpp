@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/heat_fit.hpp"
 #include "cli/commands.hpp"
@@ -69,7 +70,7 @@ int run_command_on_each(const std::vector<DeviceInfo>& devices, runner::Launch l
     for (std::int64_t repeat = 1; repeat <= study.repeats(); ++repeat) {
       runner::CommandLoad load(launch);
       progress.begin_case(device.id, 0);
-      study.heat(load, device.id, repeat, progress, output);
+      study.heat(load, {device.id, repeat}, progress, output);
       if (runner::interrupted()) return kInterrupted;
       if (const int code = output.runs.back().exit_code.value_or(0); code != 0) return code;
     }
@@ -105,13 +106,34 @@ int heat_with_command(const Arguments& arguments) {
   return runner::interrupted() ? kInterrupted : exit_code;
 }
 
+// A parameter that by default names several problems, as cnn's models. Each is a load of its own.
+bool names_loads(const Parameter& parameter) {
+  return !parameter.variant && split(parameter.default_value, ',').size() > 1;
+}
+
+// Empty if the workload has only one load.
+std::string load_name(const Description& description, const CaseSpec& spec) {
+  std::vector<std::string> parts;
+  for (const Parameter& parameter : description.parameters) {
+    if (names_loads(parameter))
+      parts.push_back(parameter.name + "=" + to_string(spec.params.at(parameter.name)));
+  }
+  return join(parts, " ");
+}
+
 runner::Plan plan_loads(const Workload& workload, const Arguments& arguments, HeatStudy& study) {
-  runner::Request request = read_request(workload.describe(), arguments);
+  const Description description = workload.describe();
+  runner::Request request = read_request(description, arguments);
+  for (const Parameter& parameter : description.parameters) {
+    if (names_loads(parameter)) request.params.try_emplace(parameter.name, parameter.default_value);
+  }
   request.first_defaults = true;
   request.method.sustain = true;
   request.method.stopping.max_time_s = 1;  // The time is only a by-product of the check.
   runner::Plan plan = runner::make_plan(workload, request);
-  if (plan.jobs.size() > plan.devices.size()) {
+  std::set<std::string> loads;
+  for (const CaseSpec* spec : plan.specs()) loads.insert(load_name(description, *spec));
+  if (plan.jobs.size() > plan.devices.size() * loads.size()) {
     throw InputError(fmt::format(
         "thermal takes one case for each device, but this is a sweep of {}", plan.jobs.size()));
   }
@@ -124,24 +146,25 @@ runner::Plan plan_loads(const Workload& workload, const Arguments& arguments, He
 }
 
 // Each run starts from a fresh worker, which has checked its answer.
-void heat_each(const runner::Plan& plan, const HeatStudy& study, Session& session,
-               HeatOutput& output) {
+void heat_each(const Description& description, const runner::Plan& plan, const HeatStudy& study,
+               Session& session, HeatOutput& output) {
   session.progress().expect(plan.jobs.size() * study.repeats());
   for (const runner::Job& job : plan.jobs) {
-    const std::string& device = job.planned.spec.device.id;
-    for (std::int64_t repeat = 1; repeat <= study.repeats(); ++repeat) {
+    HeatRun which{.device = job.planned.spec.device.id,
+                  .case_name = load_name(description, job.planned.spec)};
+    const std::string name = which.subject();
+    for (; which.repeat <= study.repeats(); ++which.repeat) {
       session.runner().replace_worker();
       const std::size_t place = output.results.size();
-      if (!session.measure(place, job, device)) return;
+      if (!session.measure(place, job, name)) return;
       const Result& result = output.results.emplace_back(*session.recorder().find(place));
       output.context = session.recorder().context();
-      if (result.status == Status::skipped)
-        report_warning(device + " was skipped: " + result.reason);
+      if (result.status == Status::skipped) report_warning(name + " was skipped: " + result.reason);
       if (!result.timings) break;
       runner::WorkloadLoad load(session.runner().worker());
-      study.heat(load, device, repeat, session.progress(), output);
+      study.heat(load, which, session.progress(), output);
       if (load.fault().empty()) continue;
-      session.report_failure(device + ": " + load.fault());
+      session.report_failure(name + ": " + load.fault());
       break;
     }
   }
@@ -157,7 +180,7 @@ int heat_with_workload(const Workload& workload, const Arguments& arguments) {
   Session session({describe_run(arguments, plan), std::nullopt});
   bool complete = false;
   session.attempt([&] {
-    heat_each(plan, study, session, output);
+    heat_each(workload.describe(), plan, study, session, output);
     complete = !runner::interrupted();
   });
   if (session.finish(complete) && !output.results.empty())

@@ -74,6 +74,7 @@ Json run_json(const HeatRun& run, double limit_c) {
                   {"change", (*rates)[1] / (*rates)[0] - 1}};
   }
   return {{"device", or_null(run.device)},
+          {"case", or_null(run.case_name)},
           {"repeat", run.repeat},
           {"sensor", or_null(run.sensor)},
           {"settled", or_null(run.settled)},
@@ -129,6 +130,7 @@ std::vector<HeatRun> heat_runs_from(const std::string& text) {
     runs.push_back({node["device"].or_default(&Node::text),
                     node["repeat"].maybe(&Node::count).value_or(1),
                     node["sensor"].or_default(&Node::text), samples_from(node["samples"])});
+    runs.back().case_name = node["case"].or_default(&Node::text);
   }
   if (runs.empty()) throw InputError("it holds no temperatures; those come from bench thermal");
   return runs;

@@ -132,8 +132,8 @@ Grid heat_fits(const HeatRun& run, double limit_c) {
 
 std::string heat_run_name(const HeatRun& run, const std::vector<HeatRun>& runs,
                           const std::string& fallback) {
-  const bool repeated = std::ranges::count(runs, run.device, &HeatRun::device) > 1;
-  return (run.device.empty() ? fallback : run.device) +
+  const bool repeated = std::ranges::count(runs, run.subject(), &HeatRun::subject) > 1;
+  return (run.subject().empty() ? fallback : run.subject()) +
          (repeated ? fmt::format(", repeat {}", run.repeat) : "");
 }
 
@@ -165,7 +165,8 @@ std::string heat_csv(const std::vector<HeatRun>& runs) {
                          {"repeat", run.repeat},
                          {"power_w", or_empty(sample.power_w)},
                          {"sm_clock_hz", or_empty(sample.sm_clock_hz)},
-                         {"throttled", or_empty(sample.throttled)}});
+                         {"throttled", or_empty(sample.throttled)},
+                         {"case", run.case_name}});
     }
   }
   return records_csv(records);
@@ -174,19 +175,19 @@ std::string heat_csv(const std::vector<HeatRun>& runs) {
 std::vector<Chart> heat_charts(const std::vector<HeatRun>& runs, const std::string& load,
                                double limit_c) {
   std::vector<Chart> charts;
-  std::vector<std::string> devices;
+  std::vector<std::string> subjects;
   for (const HeatRun& run : runs) {
     const auto place =
-        static_cast<std::size_t>(std::ranges::find(devices, run.device) - devices.begin());
-    if (place == devices.size()) {
-      devices.push_back(run.device);
-      charts.push_back({(run.device.empty() ? "" : run.device + ": ") + load,
+        static_cast<std::size_t>(std::ranges::find(subjects, run.subject()) - subjects.begin());
+    if (place == subjects.size()) {
+      subjects.push_back(run.subject());
+      charts.push_back({(run.subject().empty() ? "" : run.subject() + ": ") + load,
                         {"time (s)"},
                         {"temperature (°C)"},
                         {},
                         {{fmt::format("limit, {:g} °C", limit_c), limit_c}}});
     }
-    add_run(run, std::ranges::count(runs, run.device, &HeatRun::device) == 1, charts[place]);
+    add_run(run, std::ranges::count(runs, run.subject(), &HeatRun::subject) == 1, charts[place]);
   }
   return charts;
 }

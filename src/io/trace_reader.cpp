@@ -63,7 +63,7 @@ double time_unit_s(const TraceTable& table) {
   return first > 1e17 ? 1e-9 : first > 1e14 ? 1e-6 : first > 1e11 ? 1e-3 : 1;
 }
 
-// The samples of one device in one repeat.
+// The samples of one device, under one load, in one repeat.
 class LogSeries {
  public:
   LogSeries(HeatRun run, double unit_s) : run_(std::move(run)), unit_s_(unit_s) {}
@@ -153,17 +153,20 @@ Trace parse_trace(const std::string& text, const std::string& column) {
   const bool nvidia = sensor.starts_with("temperature.");
   const auto device = nvidia ? table.find({"index", "uuid", "pci.bus_id"}) : table.find({"device"});
   const auto repeat = table.find({"repeat"});
+  const auto load = repeat ? table.find({"case"}) : std::nullopt;
   const auto phase = table.find({"phase"});
 
-  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  std::map<std::vector<std::string>, std::size_t> places;
   std::vector<LogSeries> all;
   for (const CsvRow& row : table.rows) {
     if (is_gap(cell_at(row, table.time))) continue;
-    const auto [place, is_new] =
-        places.try_emplace({cell_at(row, device), cell_at(row, repeat)}, all.size());
+    const auto [place, is_new] = places.try_emplace(
+        {cell_at(row, device), cell_at(row, load), cell_at(row, repeat)}, all.size());
     if (is_new) {
       const double number = std::clamp(cell_number(cell_at(row, repeat), {}).value_or(1), 1.0, 1e9);
-      all.emplace_back(HeatRun{cell_at(row, device), std::llround(number), sensor}, unit_s);
+      HeatRun run{cell_at(row, device), std::llround(number), sensor};
+      run.case_name = cell_at(row, load);
+      all.emplace_back(std::move(run), unit_s);
     }
     all[place->second].add(row, cell_at(row, table.time), cell_at(row, table.temperature),
                            cell_at(row, phase));

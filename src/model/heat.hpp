@@ -87,6 +87,14 @@ struct HeatRun {
 
   /// A workload's runs a second, over the first and the last tenth of the load.
   std::optional<std::array<double, 2>> runs_per_s{};
+
+  /// What tells its load from the others of a study that has several: "model=alexnet".
+  std::string case_name{};
+
+  /// Equal for the repeats of one heating.
+  [[nodiscard]] std::string subject() const {
+    return device + (device.empty() || case_name.empty() ? "" : " ") + case_name;
+  }
 };
 
 }  // namespace bench

@@ -156,6 +156,26 @@ def test_a_workload_is_checked_and_then_heats_each_repeat():
     validate(document)
 
 
+def test_each_model_is_a_load_of_its_own():
+    thermal_zone(0, "cpu-thermal", 40000)
+    planned = refusal(f"thermal cnn {BRIEF} --device cpu --batch 1,2")
+    assert "a sweep of 6" in planned
+    line = f"thermal cnn --model mobilenet,resnet50 --size 1 {BRIEF} --device cpu --duration 0.1"
+    done = run(f"{line} --no-verify --choices 0 -o t.json --format csv", code=1)
+    Path("t.csv").write_text(done.stdout)
+    validate(load("t.json"))
+    for saved in "t.json", "t.csv":
+        table = run("thermal --fit", saved, code=1).stdout
+        assert "cpu model=mobilenet:" in table and "cpu model=resnet50:" in table
+
+
+def test_little_cores_need_a_second_cluster():
+    cpus = sorted(os.sched_getaffinity(0))
+    thermal_zone(0, "cpu-thermal", 40000)
+    message = refusal(f"thermal cnn {BRIEF} --device cpu:big,cpu:little", code=3)
+    assert f"one cluster, cpu:{cpus[0]}" in message
+
+
 def test_a_wrong_answer_heats_nothing():
     thermal_zone(0, "cpu-thermal", 40000)
     line = f"thermal rigged --fault wrong --steps 7 --device cpu {BRIEF} --format json"

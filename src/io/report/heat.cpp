@@ -33,7 +33,7 @@ Markup heat_section(const Contents& contents) {
   for (const Source& source : contents.sources) {
     std::vector<HeatRun> names;
     names.reserve(source.heat.size());
-    for (const SavedHeatRun& saved : source.heat) names.push_back({saved.run.device});
+    for (const SavedHeatRun& saved : source.heat) names.push_back({saved.run.subject()});
     html += rows(source.heat.size(), [&](std::size_t i) {
       return heading(heat_run_name(source.heat[i].run, names, "Log"),
                      source.load + (source.load.empty() ? "" : " · ") + source.path) +
