@@ -1,37 +1,9 @@
-#include <algorithm>
-
-#include "analysis/compare.hpp"
 #include "cli/commands.hpp"
 #include "cli/gate.hpp"
-#include "io/result_reader.hpp"
+#include "cli/saved_runs.hpp"
 
 namespace bench::cli {
 namespace {
-
-std::vector<const RunContext*> contexts_of(const io::ResultFile& file) {
-  std::vector<const RunContext*> contexts;
-  contexts.reserve(file.results.size());
-  for (const Result& result : file.results)
-    contexts.push_back(result.origin ? result.origin.get() : &file.context);
-  return contexts;
-}
-
-std::vector<std::string> doubts(const io::ResultFile& before, const io::ResultFile& after,
-                                const Comparison& comparison) {
-  std::vector<std::string> found;
-  const auto differences = analysis::machine_differences(contexts_of(before), contexts_of(after));
-  if (!differences.empty()) found.push_back("the machines differ: " + join(differences, "; "));
-  if (!before.complete) found.push_back(before.path + " is incomplete");
-  const auto single = std::ranges::count_if(comparison.cases, [](const ComparedCase& item) {
-    return item.change && item.change->rounds == 1;
-  });
-  if (single > 0) {
-    found.push_back(format_count(single, "case") +
-                    " had only one round, which cannot show the noise between runs; measure with "
-                    "--rounds 10, or use bench ab");
-  }
-  return found;
-}
 
 int run_compare(const Arguments& arguments) {
   const Comparison rules = read_gate(arguments);
@@ -47,9 +19,7 @@ int run_compare(const Arguments& arguments) {
     throw InputError(after.path + " is incomplete: it holds only " + part +
                      "; merge the shards first");
   }
-  Comparison comparison = analysis::compare(before.results, after.results, rules);
-  comparison.warnings = doubts(before, after, comparison);
-  return close_gate(comparison, format);
+  return close_gate(compare_files(before, after, rules), format);
 }
 
 }  // namespace

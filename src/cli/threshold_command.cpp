@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/paths.hpp"
 #include "cli/result_output.hpp"
+#include "cli/saved_runs.hpp"
 #include "cli/threshold_search.hpp"
 #include "io/case_labels.hpp"
 #include "io/result_reader.hpp"
@@ -98,13 +99,7 @@ bool is_from_threshold(const io::ResultFile& file) {
 
 // The axis that is asked for now, or else the one that the run was made for.
 std::string axis_name(const io::ResultFile& file, const Arguments& arguments) {
-  if (arguments.has("over") || !is_from_threshold(file)) return read_over(arguments);
-  const std::vector<std::string> words = split(join(file.context.command, "="), '=');
-  Arguments saved;
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    if (words[i - 1] == "--over" || words[i - 1] == "--search") saved.options["over"] = words[i];
-  }
-  return read_over(saved);
+  return arguments.has("over") ? read_over(arguments) : saved_axis(file.context);
 }
 
 // A threshold run's own devices come in the order that it was given them.
