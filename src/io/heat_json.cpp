@@ -122,8 +122,7 @@ Json heat_keys(const std::vector<HeatRun>& runs, double limit_c) {
   return {{"fit", runs.empty() ? Json() : all[0]["fit"]}, {"thermal", all}};
 }
 
-std::vector<HeatRun> heat_runs_from(const std::string& text) {
-  const Json json = parse_json(text);
+std::vector<HeatRun> heat_runs_from(const Json& json) {
   require_result_format(json);
   std::vector<HeatRun> runs;
   for (const Node& node : Node(json)["thermal"].items()) {

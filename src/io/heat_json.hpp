@@ -1,7 +1,6 @@
 // Heating runs, as keys that a result document has besides its own.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "io/json.hpp"
@@ -12,8 +11,7 @@ namespace bench::io {
 /// "thermal" has every run, and "fit" is that of the first.
 Json heat_keys(const std::vector<HeatRun>& runs, double limit_c);
 
-/// The runs in the text of such a document, with their samples and without their fits. Throws
-/// `InputError`.
-std::vector<HeatRun> heat_runs_from(const std::string& text);
+/// The runs in such a document, with their samples and without their fits. Throws `InputError`.
+std::vector<HeatRun> heat_runs_from(const Json& json);
 
 }  // namespace bench::io

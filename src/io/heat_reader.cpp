@@ -63,7 +63,7 @@ std::vector<SavedHeatRun> saved_heat_runs(const Json& document) {
   const std::vector<Node> nodes = Node(document)["thermal"].items();
   if (nodes.empty()) return {};
   std::vector<SavedHeatRun> saved;
-  for (HeatRun& run : heat_runs_from(compact(document))) {
+  for (HeatRun& run : heat_runs_from(document)) {
     const Node& node = nodes[saved.size()];
     add_outcome(node, run);
     saved.push_back({std::move(run), degrees_from(node["fit"]["limit_c"])});

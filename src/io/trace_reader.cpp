@@ -7,6 +7,7 @@
 #include <map>
 
 #include "io/heat_json.hpp"
+#include "io/json_reader.hpp"
 #include "io/text_file.hpp"
 #include "io/trace_layout.hpp"
 
@@ -192,7 +193,8 @@ Trace parse_trace(const std::string& text, const std::string& column) {
 Trace read_trace(const std::string& path, const std::string& column) {
   const std::string text = read_text_file(path);
   try {
-    if (text[text.find_first_not_of(" \t\r\n")] == '{') return {heat_runs_from(text), {}};
+    if (text[text.find_first_not_of(" \t\r\n")] == '{')
+      return {heat_runs_from(parse_json(text)), {}};
     return parse_trace(text, column);
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", path, error.what()));
