@@ -155,8 +155,8 @@ Problem ProductLoad::problem(const Case& task) const {
           .scratch_bytes = gemm_scratch_bytes(task, {gemm})};
 }
 
-// Operands of -1, 0 and 1 are exact in any precision. They also draw less power than real data, which
-// keeps the clocks up.
+// Operands of -1, 0 and 1 are exact in any precision. They also draw less power than real data,
+// which keeps the clocks up.
 void ProductLoad::generate(const Case& /*task*/, const std::string& /*name*/, const Random& random,
                            Array& array) const {
   random.fill(array, -1.5, 1.5);
