@@ -47,7 +47,6 @@ struct Schedule {
     std::vector<int> busy_until;
     for (int i = 0; i < std::ssize(nodes); ++i) {
       const Layer& layer = nodes[i].layer;
-
       trial_floats = std::max(trial_floats, most_arranged(task, layer));
       const auto free = std::ranges::find_if(busy_until, [&](int reader) { return reader < i; });
       const std::size_t buffer =
