@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/svg_marks.hpp"
+
 namespace bench::io {
 namespace {
 
@@ -46,13 +48,25 @@ Series fitted_series(const HeatFit& fit, const HeatCurve& curve, std::string lab
   return series;
 }
 
+// Dots differ only in colour, so a few of a repeat's samples also get its shape. Each look marks
+// other times, since repeats often lie on top of one another.
+Series marks_on(const Series& samples, std::string label) {
+  constexpr std::size_t kMarks = 5;
+  Series marks{std::move(label), Series::Style::markers, samples.look, {}};
+  for (std::size_t mark = 0; mark < kMarks && !samples.points.empty(); ++mark) {
+    const std::size_t slot = mark * kLooks + samples.look % kLooks;
+    marks.points.push_back(samples.points[slot * samples.points.size() / (kMarks * kLooks)]);
+  }
+  return marks;
+}
+
 void add_run(const HeatRun& run, bool alone, Chart& chart) {
   const auto look = static_cast<std::size_t>(run.repeat - 1);
-  Series samples{
-      alone ? "samples" : fmt::format("repeat {}", run.repeat), Series::Style::dots, look, {}};
+  Series samples{alone ? "samples" : "", Series::Style::dots, look, {}};
   for (const HeatSample& sample : run.samples)
     samples.points.push_back({sample.time_s, sample.temperature_c});
-  chart.series.push_back(std::move(samples));
+  chart.series.push_back(samples);
+  if (!alone) chart.series.push_back(marks_on(samples, fmt::format("repeat {}", run.repeat)));
   for (const HeatFit* fit : {&run.fit, run.cooling ? &*run.cooling : nullptr}) {
     if (fit == nullptr || !fit->curve) continue;
     if (!alone) {
@@ -188,6 +202,11 @@ std::vector<Chart> heat_charts(const std::vector<HeatRun>& runs, const std::stri
                         {{fmt::format("limit, {:g} °C", limit_c), limit_c}}});
     }
     add_run(run, std::ranges::count(runs, run.subject(), &HeatRun::subject) == 1, charts[place]);
+  }
+  for (Chart& chart : charts) {  // What is drawn last lies on top.
+    std::stable_partition(chart.series.begin(), chart.series.end(), [](const Series& series) {
+      return series.style != Series::Style::markers;
+    });
   }
   return charts;
 }

@@ -98,6 +98,18 @@ def test_the_limit_is_reported_and_drawn():
     assert "also the file of --fit" in refusal("thermal --plot", name, "--fit", name)
 
 
+def test_repeats_in_a_plot_differ_in_shape():
+    rows = [f"{t},{60 - 20 * 0.9**t:.3f},heat,cpu,{n}\n" for n in (1, 2, 3) for t in range(60)]
+    Path("t.csv").write_text("time_s,temperature_c,phase,device,repeat\n" + "".join(rows))
+    run("thermal --fit t.csv --plot t.svg")
+    root = ElementTree.parse("t.svg").getroot()
+    assert {"repeat 1", "repeat 2", "repeat 3"} <= set(root.itertext())
+    markers = [path.get("d").split("m", 1) for path in root.iterfind(".//*[@class='marker']")]
+    shapes = [shape for _, shape in markers]
+    assert [shapes.count(shape) for shape in set(shapes)] == [6, 6, 6]  # Five, and the legend's.
+    assert len({place for place, _ in markers}) == 3 * 5 + 1
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
