@@ -157,6 +157,13 @@ auto NpzReader::with_entry(const std::string& name, const Action& action) const 
 
 bool NpzReader::contains(const std::string& name) const { return entries_.contains(name); }
 
+std::vector<std::string> NpzReader::names() const {
+  std::vector<std::string> found;
+  found.reserve(entries_.size());
+  for (const auto& entry : entries_) found.push_back(entry.first);
+  return found;
+}
+
 Shape NpzReader::shape(const std::string& name) const {
   if (!shapes_.contains(name))
     shapes_.emplace(name, with_entry(name, [](Entry& entry) { return entry.header().shape; }));

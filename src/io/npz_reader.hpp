@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "bench/workload.hpp"
 
@@ -23,6 +24,9 @@ class NpzReader final : public InputShapes {
     return shape(name).size();
   }
   [[nodiscard]] Shape sizes(const std::string& name) const override;
+
+  /// Of all its arrays, in alphabetical order.
+  [[nodiscard]] std::vector<std::string> names() const;
 
   /// Reads only the header, and checks it against the size of the file.
   [[nodiscard]] Shape shape(const std::string& name) const;

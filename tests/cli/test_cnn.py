@@ -68,6 +68,8 @@ def test_weights_come_from_a_state_dict_and_say_which_model_they_are():
     [
         ("blocks.3.4.bn2.running_var", None, "blocks.3.4.bn2.running_var"),
         ("classifier.weight", np.zeros((10, 1024)), "needs [1000, 1024]"),
+        ("blocks.3.6.conv_dw.weight", np.ones(9), "no place for its array 'blocks.3.6.conv_dw"),
+        ("conv_stem.bias", np.ones(32), "no place for its array 'conv_stem.bias'"),
         ("bn1.running_var", -np.ones(32), "negative variance"),
         ("bn1.bias", np.full(32, np.nan), "bn1.bias"),
     ],

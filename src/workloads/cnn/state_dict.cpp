@@ -59,6 +59,10 @@ double share_present(const io::NpzReader& file, const std::string& model) {
   return static_cast<double>(present) / static_cast<double>(entries.size());
 }
 
+bool is_learned(const std::string& name) {
+  return std::ranges::any_of(kNormParts, [&](const char* part) { return name.ends_with(part); });
+}
+
 std::vector<float> floats_of(const Arrays& state, const std::string& name) {
   const Array& array = state.at(name);
   return {array.data<float>(), array.data<float>() + array.size()};
@@ -77,7 +81,15 @@ void check_state_dict(const std::string& path, const std::string& model, const N
   }
   if (share_present(file, model) < share_present(file, likeliest))
     throw ImpossibleCase(fmt::format("{} has the weights of {}, not {}", path, likeliest, model));
-  for (const StateEntry& entry : entries_of(network)) file.require_shape(entry.name, entry.shape);
+  const std::vector<StateEntry> entries = entries_of(network);
+  for (const StateEntry& entry : entries) file.require_shape(entry.name, entry.shape);
+
+  // A larger relative, such as ResNet-101, has all of these too, but gives other logits.
+  for (const std::string& name : file.names()) {
+    if (!is_learned(name) || std::ranges::count(entries, name, &StateEntry::name) > 0) continue;
+    throw InputError(fmt::format("{} is for another network: {} has no place for its array '{}'",
+                                 path, model, name));
+  }
 }
 
 Arrays read_state_dict(const std::string& path, const Network& network) {

@@ -9,7 +9,7 @@
 namespace bench::workloads::cnn {
 
 /// Checks the names and the shapes in an .npz file. Throws `ImpossibleCase` if they are another
-/// model's, and otherwise an `InputError` that names the array that is missing or misshapen.
+/// model's, and otherwise an `InputError` that names a missing, misshapen or surplus array.
 void check_state_dict(const std::string& path, const std::string& model, const Network& network);
 
 /// Throws an `InputError` for values that no trained network has.
