@@ -65,8 +65,8 @@ void add_run(const HeatRun& run, bool alone, Chart& chart) {
   Series samples{alone ? "samples" : "", Series::Style::dots, look, {}};
   for (const HeatSample& sample : run.samples)
     samples.points.push_back({sample.time_s, sample.temperature_c});
-  chart.series.push_back(samples);
   if (!alone) chart.series.push_back(marks_on(samples, fmt::format("repeat {}", run.repeat)));
+  chart.series.push_back(std::move(samples));
   for (const HeatFit* fit : {&run.fit, run.cooling ? &*run.cooling : nullptr}) {
     if (fit == nullptr || !fit->curve) continue;
     if (!alone) {
@@ -202,11 +202,6 @@ std::vector<Chart> heat_charts(const std::vector<HeatRun>& runs, const std::stri
                         {{fmt::format("limit, {:g} °C", limit_c), limit_c}}});
     }
     add_run(run, std::ranges::count(runs, run.subject(), &HeatRun::subject) == 1, charts[place]);
-  }
-  for (Chart& chart : charts) {  // What is drawn last lies on top.
-    std::stable_partition(chart.series.begin(), chart.series.end(), [](const Series& series) {
-      return series.style != Series::Style::markers;
-    });
   }
   return charts;
 }

@@ -177,7 +177,10 @@ Markup svg_plot(const Chart& chart, double width, double height) {
                   "opacity='0.45'") +
          svg_text((left + right) / 2, height - 5, chart.x.title(), middle) +
          svg_text(-(top + bottom) / 2, 13, chart.y.title(), middle + " transform='rotate(-90)'");
-  for (const Series& series : chart.series) svg += draw_series(series, x, y);
+  Markup on_top;  // Lines and dots would hide markers.
+  for (const Series& series : chart.series)
+    (series.style == Style::markers ? on_top : svg) += draw_series(series, x, y);
+  svg += on_top;
   for (const auto& [name, value] : chart.levels) {
     const double level = y.place(value);
     svg += svg_path(svg_segment(left, level, right, level), "stroke-dasharray='2 3'") +
