@@ -27,7 +27,7 @@ include(cmake/Unity.cmake)
 # Every source file in these folders is part of the library, so a new one needs no line here.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp src/*.cu kernels/*.cpp kernels/*.cu)
 list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/src/main.cpp)
-file(GLOB cuda_sources src/platform/cuda_* src/platform/cublas* kernels/cuda/*)
+file(GLOB cuda_sources src/platform/cuda_* src/platform/cublas* kernels/*/cuda*)
 set(cuda_absent ${PROJECT_SOURCE_DIR}/src/platform/cuda_absent.cpp)
 if(BENCH_HAS_CUDA)
   list(REMOVE_ITEM sources ${cuda_absent})
@@ -35,13 +35,13 @@ else()
   list(REMOVE_ITEM sources ${cuda_sources})
   list(APPEND sources ${cuda_absent})
 endif()
-file(GLOB cudnn_sources src/platform/cudnn* kernels/cuda/*cudnn*)
+file(GLOB cudnn_sources src/platform/cudnn* kernels/*/*cudnn*)
 if(NOT BENCH_HAS_CUDNN)
   list(REMOVE_ITEM sources ${cudnn_sources})
 endif()
 
 # These use instructions that only Hopper has, so they are built apart, for it alone.
-file(GLOB hopper_sources CONFIGURE_DEPENDS kernels/cuda/*_sm90a.cu)
+file(GLOB hopper_sources CONFIGURE_DEPENDS kernels/*/*_sm90a.cu)
 list(REMOVE_ITEM sources ${hopper_sources})
 
 set(version_source ${PROJECT_BINARY_DIR}/version.cpp)
@@ -85,7 +85,7 @@ bench_group_sources(bench_core harness "src/(api|harness|model|platform|sensors)
 bench_group_sources(bench_core workloads "src/(analysis|workloads)/")
 # Not the files that Highway compiles once for each instruction set.
 bench_group_sources(bench_core kernels
-  "kernels/([a-z_]+|cpu/(curvature_passes|gemm_baseline|gemm_onednn|spikes|versions))\\.cpp")
+  "kernels/(.*/(weights|layers|schedule|graph_network|cpu_(passes|baseline|versions))|gemm/cpu_onednn|spikes/cpu)\\.cpp")
 target_sources(bench_core PRIVATE $<TARGET_OBJECTS:bench_untimed>)
 target_include_directories(bench_core SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_compile_definitions(bench_core PRIVATE BENCH_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}"

@@ -4,7 +4,7 @@
 #include "cli/options.hpp"
 #include "io/listing.hpp"
 #include "io/output_file.hpp"
-#include "kernels/cpu/versions.hpp"
+#include "kernels/common/cpu_versions.hpp"
 #include "platform/inventory.hpp"
 #include "sensors/survey.hpp"
 

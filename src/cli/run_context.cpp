@@ -4,7 +4,7 @@
 #include <ctime>
 
 #include "cli/version.hpp"
-#include "kernels/cpu/versions.hpp"
+#include "kernels/common/cpu_versions.hpp"
 #include "platform/host.hpp"
 #include "platform/inventory.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "kernels/cpu/gemm.hpp"
-#include "kernels/cuda/gemm.hpp"
+#include "kernels/gemm/cpu.hpp"
+#include "kernels/gemm/cuda.hpp"
 #include "platform/cuda.hpp"
 
 namespace bench::workloads {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bench/workload.hpp"
-#include "kernels/gemm.hpp"
+#include "kernels/gemm/gemm.hpp"
 #include "model/names.hpp"
 
 template <>

@@ -1,9 +1,9 @@
-#include "kernels/cpu/decay.hpp"
+#include "kernels/decay/cpu.hpp"
 
 #include <fmt/core.h>
 
-#include "kernels/cpu/subnormals.hpp"
-#include "kernels/cuda/decay.hpp"
+#include "kernels/common/cpu_subnormals.hpp"
+#include "kernels/decay/cuda.hpp"
 #include "support/devices.hpp"
 #include "support/numbers.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "kernels/cuda/gemm.hpp"
+#include "kernels/gemm/cuda.hpp"
 #include "support/devices.hpp"
 #include "support/numbers.hpp"
 

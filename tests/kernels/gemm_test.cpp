@@ -1,8 +1,8 @@
-#include "kernels/cpu/gemm.hpp"
+#include "kernels/gemm/cpu.hpp"
 
 #include <fmt/core.h>
 
-#include "kernels/cuda/gemm.hpp"
+#include "kernels/gemm/cuda.hpp"
 #include "support/devices.hpp"
 #include "support/numbers.hpp"
 

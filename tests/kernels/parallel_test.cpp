@@ -1,4 +1,4 @@
-#include "kernels/cpu/parallel.hpp"
+#include "kernels/common/cpu_parallel.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "bench/bench.hpp"
-#include "kernels/cpu/decay.hpp"
-#include "kernels/cuda/decay.hpp"
+#include "kernels/decay/cpu.hpp"
+#include "kernels/decay/cuda.hpp"
 #include "platform/cuda.hpp"
 #include "workloads/decay/decay.hpp"
 

@@ -1,8 +1,8 @@
 #include "workloads/cnn/layer_plans.hpp"
 
 #include "bench/errors.hpp"
-#include "kernels/cpu/cnn.hpp"
-#include "kernels/cuda/cnn.hpp"
+#include "kernels/cnn/cpu.hpp"
+#include "kernels/cnn/cuda.hpp"
 #include "platform/cuda.hpp"
 
 namespace bench::workloads::cnn {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "bench/problem.hpp"
-#include "kernels/cnn.hpp"
+#include "kernels/cnn/cnn.hpp"
 
 namespace bench::workloads::cnn {
 

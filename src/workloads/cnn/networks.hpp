@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/cnn.hpp"
+#include "kernels/cnn/cnn.hpp"
 
 namespace bench::workloads::cnn {
 

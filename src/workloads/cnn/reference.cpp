@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/cpu/parallel.hpp"
+#include "kernels/common/cpu_parallel.hpp"
 
 namespace bench::workloads::cnn {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/integer.hpp"
+#include "kernels/common/integer.hpp"
 #include "workloads/common.hpp"
 #include "workloads/curvature/plans.hpp"
 #include "workloads/curvature/reference.hpp"

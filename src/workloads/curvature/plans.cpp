@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/curvature.hpp"
-#include "kernels/cuda/curvature.hpp"
-#include "kernels/curvature_layers.hpp"
+#include "kernels/curvature/cpu.hpp"
+#include "kernels/curvature/cuda.hpp"
+#include "kernels/curvature/layers.hpp"
 #include "platform/cuda.hpp"
 #include "workloads/gemm_choice.hpp"
 

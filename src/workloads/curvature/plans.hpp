@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/workload.hpp"
-#include "kernels/curvature_passes.hpp"
+#include "kernels/curvature/passes.hpp"
 
 namespace bench::workloads {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/integer.hpp"
+#include "kernels/common/integer.hpp"
 
 namespace bench::workloads {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bench/array.hpp"
-#include "kernels/curvature_schedule.hpp"
+#include "kernels/curvature/schedule.hpp"
 
 namespace bench::workloads {
 

@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "kernels/cpu/decay.hpp"
-#include "kernels/cpu/subnormals.hpp"
-#include "kernels/cuda/decay.hpp"
+#include "kernels/common/cpu_subnormals.hpp"
+#include "kernels/decay/cpu.hpp"
+#include "kernels/decay/cuda.hpp"
 #include "platform/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/decay/reference.hpp"

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/cpu/subnormals.hpp"
-#include "kernels/integer.hpp"
+#include "kernels/common/cpu_subnormals.hpp"
+#include "kernels/common/integer.hpp"
 
 namespace bench::workloads {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/gemm.hpp"
-#include "kernels/gauges.hpp"
+#include "kernels/gauges/gauges.hpp"
+#include "kernels/gemm/cpu.hpp"
 #include "workloads/gauges/loads.hpp"
 
 namespace bench::workloads {

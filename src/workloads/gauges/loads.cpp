@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/cpu/gauges.hpp"
-#include "kernels/cpu/gemm.hpp"
-#include "kernels/cuda/gauges.hpp"
-#include "kernels/cuda/gemm.hpp"
+#include "kernels/gauges/cpu.hpp"
+#include "kernels/gauges/cuda.hpp"
+#include "kernels/gemm/cpu.hpp"
+#include "kernels/gemm/cuda.hpp"
 #include "platform/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/gemm_choice.hpp"

@@ -1,7 +1,7 @@
 #include "workloads/matmul/matmul.hpp"
 
-#include "kernels/cpu/gemm.hpp"
-#include "kernels/cuda/gemm.hpp"
+#include "kernels/gemm/cpu.hpp"
+#include "kernels/gemm/cuda.hpp"
 #include "platform/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/gemm_choice.hpp"

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "bench/array.hpp"
-#include "kernels/precoding.hpp"
+#include "kernels/precoding/precoding.hpp"
 
 namespace bench::workloads {
 

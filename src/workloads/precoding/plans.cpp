@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/precoding.hpp"
-#include "kernels/cuda/precoding.hpp"
+#include "kernels/precoding/cpu.hpp"
+#include "kernels/precoding/cuda.hpp"
 #include "platform/cuda.hpp"
 #include "workloads/common.hpp"
 

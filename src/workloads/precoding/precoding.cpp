@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/integer.hpp"
+#include "kernels/common/integer.hpp"
 #include "model/text.hpp"
 #include "workloads/common.hpp"
 #include "workloads/precoding/channels.hpp"

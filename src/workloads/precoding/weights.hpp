@@ -3,8 +3,8 @@
 #include <string>
 
 #include "bench/array.hpp"
-#include "kernels/graph_network.hpp"
-#include "kernels/precoding.hpp"
+#include "kernels/precoding/graph_network.hpp"
+#include "kernels/precoding/precoding.hpp"
 
 namespace bench::workloads {
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "kernels/integer.hpp"
+#include "kernels/common/integer.hpp"
 
 namespace bench::workloads {
 namespace {

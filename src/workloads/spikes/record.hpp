@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bench/context.hpp"
-#include "kernels/spikes.hpp"
+#include "kernels/spikes/spikes.hpp"
 #include "model/names.hpp"
 
 namespace bench::workloads {
@@ -28,7 +28,7 @@ LayoutCost layout_cost(SpikeLayout layout, const kernels::SpikeSizes& size);
 std::int64_t count_spikes(const Array& dense);
 
 /// The arrays of a layout other than dense, in the order of the members of its struct in
-/// kernels/spikes.hpp.
+/// kernels/spikes/spikes.hpp.
 std::vector<Array> encode(SpikeLayout layout, const Array& dense);
 
 /// Puts the arrays that `encode` made on the device.

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/cpu/spikes.hpp"
-#include "kernels/cuda/spikes.hpp"
+#include "kernels/spikes/cpu.hpp"
+#include "kernels/spikes/cuda.hpp"
 #include "platform/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/spikes/record.hpp"

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+#include "kernels/common/integer.hpp"
+#include "platform/cuda_check.hpp"
+
+namespace bench::kernels::cuda {
+
+inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
+
+/// When a kernel's blocks may start.
+enum class Start {
+  after,  ///< Once the work before it is done. A run starts so, lest it overlap the last.
+  early,  ///< While the kernel before it ends, where the GPU can. It must call `await_previous`.
+};
+
+struct Launch {
+  const char* name;
+  std::int64_t blocks;
+  dim3 threads;
+  void* stream;
+  std::size_t shared_bytes = 0;
+  Start start = Start::after;
+};
+
+/// The most shared memory that a block can be given on the GPU in use.
+inline std::size_t most_shared_bytes() {
+  return platform::cuda_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+}
+
+/// Queues `kernel` on a one-dimensional grid, and throws an error that names it if that fails.
+template <class... Parameters, class... Arguments>
+void launch(const Launch& how, void (*kernel)(Parameters...), Arguments... arguments) {
+  constexpr std::size_t kSharedWithoutAsking = 32 << 10;  // 48 KB, less room for static arrays
+  if (how.blocks > INT32_MAX) throw std::runtime_error(std::string(how.name) + ": grid too large");
+  if (how.shared_bytes > kSharedWithoutAsking) {
+    platform::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                              static_cast<int>(how.shared_bytes)),
+                         how.name);
+  }
+  const dim3 grid(static_cast<unsigned>(how.blocks));
+  const auto stream = static_cast<cudaStream_t>(how.stream);
+#if CUDART_VERSION >= 12030  // The first that can record an early start in a graph.
+  if (how.start == Start::early && std::max({__CUDA_ARCH_LIST__}) >= 900 &&
+      platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) >= 9) {
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{grid, how.threads, how.shared_bytes, stream, &early, 1};
+    return platform::check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), how.name);
+  }
+#endif
+  kernel<<<grid, how.threads, how.shared_bytes, stream>>>(arguments...);
+  platform::check_cuda(cudaGetLastError(), how.name);
+}
+
+/// Waits until all earlier work is done, and then lets the next kernel start early. Before this, a
+/// kernel that starts early may only read constants.
+__device__ inline void await_previous() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+__device__ inline std::int64_t thread_index() {
+  return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+__device__ inline unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+/// The sum of `value` over each group of `lanes` neighbouring threads, in all of them. The whole
+/// warp must call this.
+template <class T>
+__device__ T sum_over_lanes(T value, int lanes) {
+  for (int mask = lanes / 2; mask > 0; mask /= 2) value += __shfl_xor_sync(kWholeWarp, value, mask);
+  return value;
+}
+
+}  // namespace bench::kernels::cuda

@@ -1,0 +1,142 @@
+// The sums that end a product, each bound by bandwidth or, if it is small, by its launch. The row
+// sums of every layer share a launch, and so do all the stretches of the result.
+#include "kernels/common/cuda_launch.cuh"
+#include "kernels/curvature/cuda.hpp"
+
+namespace bench::kernels::cuda {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kWarps = kThreads / 32;
+
+// Jobs that share a launch, each with its own run of blocks.
+template <class Job>
+struct Jobs {
+  static constexpr int kMost = 16;
+
+  Job jobs[kMost];
+  unsigned ends[kMost];
+
+  // Returns the job of this block, and leaves its number within the job in `block`.
+  __device__ const Job& own(unsigned& block) const {
+    int i = 0;
+    while (blockIdx.x >= ends[i]) ++i;
+    block = blockIdx.x - (i > 0 ? ends[i - 1] : 0);
+    return jobs[i];
+  }
+};
+
+template <class Job, class Blocks, class Launcher>
+void launch_jobs(const std::vector<Job>& all, const Blocks& blocks_for,
+                 const Launcher& launch_some) {
+  for (std::size_t first = 0; first < all.size(); first += Jobs<Job>::kMost) {
+    Jobs<Job> some{};
+    std::int64_t blocks = 0;
+    for (std::size_t i = 0; i < Jobs<Job>::kMost && first + i < all.size(); ++i) {
+      some.jobs[i] = all[first + i];
+      some.ends[i] = static_cast<unsigned>(blocks += blocks_for(some.jobs[i]));
+    }
+    launch_some(some, blocks);
+  }
+}
+
+constexpr int kPerLane = 4;
+constexpr int kStripColumns = 32 * kPerLane;
+
+// Adds up a strip of [`first`, `end`) rows, a warp to each row in turn. The first threads are left
+// with a column's sum each.
+template <int kColumnsEach>
+__device__ float sum_strip(const float* weights, const float* matrix, std::int64_t columns,
+                           std::int64_t column, std::int64_t first, std::int64_t end) {
+  __shared__ float partial[kWarps][32 * kColumnsEach];
+  const int lane = threadIdx.x % 32;
+  float sums[kColumnsEach] = {};
+#pragma unroll 8
+  for (std::int64_t row = first + threadIdx.x / 32; row < end; row += kWarps) {
+    const float weight = weights != nullptr ? weights[row] : 1;
+#pragma unroll
+    for (int i = 0; i < kColumnsEach; ++i) {
+      sums[i] += weight * matrix[row * columns + min(column + 32 * i + lane, columns - 1)];
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < kColumnsEach; ++i) partial[threadIdx.x / 32][32 * i + lane] = sums[i];
+  __syncthreads();
+  float sum = 0;
+#pragma unroll
+  for (int warp = 0; warp < kWarps; ++warp) sum += partial[warp][threadIdx.x % (32 * kColumnsEach)];
+  return sum;
+}
+
+__global__ void __launch_bounds__(kThreads)
+    sum_row_slices(const __grid_constant__ Jobs<RowSum> jobs) {
+  unsigned block = 0;
+  const RowSum job = jobs.own(block);
+  const auto strips = static_cast<unsigned>(ceil_div(job.columns, kStripColumns));
+  const std::int64_t slice = block / strips;
+  const std::int64_t column = std::int64_t{block % strips} * kStripColumns;
+  const std::int64_t rows = ceil_div(job.rows, job.slices);
+  await_previous();
+  const float sum = sum_strip<kPerLane>(job.weights, job.matrix, job.columns, column, slice * rows,
+                                        min((slice + 1) * rows, job.rows));
+  if (threadIdx.x < kStripColumns && column + threadIdx.x < job.columns) {
+    job.partials[slice * job.columns + column + threadIdx.x] = sum;
+  }
+}
+
+__host__ __device__ int finished_per_block(const Segment& segment) {
+  return segment.count > 1 ? 32 : kPerLane * kThreads;
+}
+
+__global__ void __launch_bounds__(kThreads)
+    finish_segments(const Curvature product, const __grid_constant__ Jobs<Segment> jobs) {
+  unsigned block = 0;
+  const Segment segment = jobs.own(block);
+  const std::int64_t first = std::int64_t{block} * finished_per_block(segment);
+  const std::int64_t end = min(first + finished_per_block(segment), segment.length);
+  await_previous();
+  float along[kPerLane];
+  float sums[kPerLane];
+#pragma unroll
+  for (int i = 0; i < kPerLane; ++i) {
+    const std::int64_t at = first + i * kThreads + threadIdx.x;
+    along[i] = at < end ? product.v[segment.offset + at] : 0;
+    sums[i] = at < end && segment.count == 1 ? segment.partials[at] : 0;
+  }
+  if (segment.count > 1)
+    sums[0] = sum_strip<1>(nullptr, segment.partials, segment.length, first, 0, segment.count);
+#pragma unroll
+  for (int i = 0; i < kPerLane; ++i) {
+    const std::int64_t at = first + i * kThreads + threadIdx.x;
+    if (at < end)
+      product.gv[segment.offset + at] = sums[i] * product.scale + product.damping * along[i];
+  }
+}
+
+}  // namespace
+
+CurvaturePasses curvature_passes(void* stream) {
+  const auto sum_rows = [=](const std::vector<RowSum>& all) {
+    launch_jobs(
+        all, [](const RowSum& job) { return job.slices * ceil_div(job.columns, kStripColumns); },
+        [&](const Jobs<RowSum>& some, std::int64_t blocks) {
+          launch({"sum_row_slices", blocks, kThreads, stream, 0, Start::early}, sum_row_slices,
+                 some);
+        });
+  };
+  const auto finish = [=](const Curvature& product, const std::vector<Segment>& all) {
+    launch_jobs(
+        all,
+        [](const Segment& segment) {
+          return ceil_div(segment.length, finished_per_block(segment));
+        },
+        [&](const Jobs<Segment>& some, std::int64_t blocks) {
+          launch({"finish_segments", blocks, kThreads, stream, 0, Start::early}, finish_segments,
+                 product, some);
+        });
+  };
+  return {[=](const std::vector<Combine>& jobs) { combine_all(jobs, stream); },
+          [=](const Walk& walk) { walk_steps(walk, stream); }, sum_rows, finish};
+}
+
+}  // namespace bench::kernels::cuda

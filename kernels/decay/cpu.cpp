@@ -1,0 +1,173 @@
+// state = state * lambda + input[t], on a flat state that lambda repeats along.
+//
+// The tuned kernel holds a tile of twelve vectors in registers through all the steps of a pass.
+// Twelve independent chains cover the latency of two FMA units, so a long pass is bound by the FMA
+// rate and a short one by the bandwidth of wherever the state fits.
+#include "kernels/decay/cpu.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/common/cpu_parallel.hpp"
+#include "kernels/common/cpu_subnormals.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/decay/cpu.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace bench::kernels::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::CappedTag<float, 16>;
+constexpr std::int64_t kLanes = hn::MaxLanes(Floats());
+constexpr std::int64_t kChains = 12;
+constexpr std::int64_t kTile = kChains * kLanes;
+
+HWY_INLINE void advance_tile(float* state, const float* lambda, const float* input,
+                             std::int64_t steps) {
+  const Floats d;
+  hn::Vec<Floats> values[kChains];
+  hn::Vec<Floats> factors[kChains];
+#pragma GCC unroll 12
+  for (std::int64_t i = 0; i < kChains; ++i) {
+    values[i] = hn::LoadU(d, state + i * kLanes);
+    factors[i] = hn::LoadU(d, lambda + i * kLanes);
+  }
+#pragma GCC unroll 2
+  for (std::int64_t t = 0; t < steps; ++t) {
+    const auto drive = hn::Set(d, input[t]);
+#pragma GCC unroll 12
+    for (std::int64_t i = 0; i < kChains; ++i) values[i] = hn::MulAdd(values[i], factors[i], drive);
+  }
+#pragma GCC unroll 12
+  for (std::int64_t i = 0; i < kChains; ++i) hn::StoreU(values[i], d, state + i * kLanes);
+}
+
+// Gives any tile contiguous factors, also one that runs off the end of lambda into its start.
+class Factors {
+ public:
+  explicit Factors(const Decay& decay) : lambda_(decay.lambda), last_whole_(decay.cells - kTile) {
+    std::int64_t cell = std::max<std::int64_t>(last_whole_, 0);
+    for (std::int64_t filled = 0; filled < 2 * kTile; cell = 0) {
+      const std::int64_t count = std::min(decay.cells - cell, 2 * kTile - filled);
+      std::copy_n(lambda_ + cell, count, seam_.data() + filled);
+      filled += count;
+    }
+  }
+
+  [[nodiscard]] const float* from(std::int64_t cell) const {
+    if (cell <= last_whole_) return lambda_ + cell;
+    return seam_.data() + cell - std::max<std::int64_t>(last_whole_, 0);
+  }
+
+ private:
+  const float* lambda_;
+  std::int64_t last_whole_;
+  std::array<float, 2 * kTile> seam_{};
+};
+
+void advance_range(const Decay& decay, const Factors& factors, Range range) {
+  // Far enough ahead to cross the page boundaries that stop the hardware's own prefetch.
+  constexpr std::int64_t kPrefetchAhead = 1024;
+  const std::int64_t cell_stride = kTile % decay.cells;
+  std::int64_t cell = range.begin % decay.cells;
+  std::int64_t at = range.begin;
+  for (; at + kTile <= range.end; at += kTile) {
+    if (at + kPrefetchAhead + kTile <= range.end) {
+      for (std::int64_t i = 0; i < kTile; i += 16) {
+        hwy::Prefetch(decay.state + at + kPrefetchAhead + i);
+      }
+    }
+    advance_tile(decay.state + at, factors.from(cell), decay.input, decay.steps);
+    cell += cell_stride;
+    if (cell >= decay.cells) cell -= decay.cells;
+  }
+  if (at < range.end) {
+    std::array<float, kTile> padded{};
+    std::copy(decay.state + at, decay.state + range.end, padded.begin());
+    advance_tile(padded.data(), factors.from(cell), decay.input, decay.steps);
+    std::copy_n(padded.begin(), range.end - at, decay.state + at);
+  }
+}
+
+// Going backwards reverses the order of blocks, but memory still streams upwards within each.
+void advance_share(const Decay& decay, int part, int parts, bool backwards) {
+  constexpr std::int64_t kBlock = 49152;
+  const Factors factors(decay);
+  const Range own = share(decay.elements, kTile, part, parts);
+  const std::int64_t blocks = own.pieces(kBlock);
+  for (std::int64_t i = 0; i < blocks; ++i) {
+    advance_range(decay, factors, own.piece(kBlock, backwards ? blocks - 1 - i : i));
+  }
+}
+
+// The compiler vectorises these two for each target.
+void multiply_pass(const Decay& decay, Range range) {
+  for (std::int64_t at = range.begin; at < range.end;) {
+    const std::int64_t cell = at % decay.cells;
+    const std::int64_t count = std::min(decay.cells - cell, range.end - at);
+    for (std::int64_t i = 0; i < count; ++i) decay.state[at + i] *= decay.lambda[cell + i];
+    at += count;
+  }
+}
+
+void add_pass(float* state, float drive, Range range) {
+  for (std::int64_t i = range.begin; i < range.end; ++i) state[i] += drive;
+}
+
+}  // namespace bench::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace bench::kernels::cpu {
+namespace {
+
+// In elements a pass. Less than this is done before a second thread has started.
+constexpr double kLeastPerThread = 16384;
+constexpr std::int64_t kShortestBalanced = 256;
+
+}  // namespace
+
+HWY_EXPORT(advance_share);
+HWY_EXPORT(multiply_pass);
+HWY_EXPORT(add_pass);
+
+void decay_baseline(const Decay& decay, int threads) {
+  const int parts = threads_for(static_cast<double>(decay.elements), kLeastPerThread, threads);
+  const auto pass = [&](const auto& operation) {
+    parallel(parts, [&](int part) {
+      const FlushSubnormals flush;
+      operation(share(decay.elements, 16, part, parts));
+    });
+  };
+  for (std::int64_t t = 0; t < decay.steps; ++t) {
+    pass([&](Range own) { HWY_DYNAMIC_DISPATCH(multiply_pass)(decay, own); });
+    pass([&](Range own) { HWY_DYNAMIC_DISPATCH(add_pass)(decay.state, decay.input[t], own); });
+  }
+}
+
+void decay_tuned(const Decay& decay, int threads) {
+  for_each_pass(decay, [&](const Decay& pass, bool backwards) {
+    // Loading and storing an element takes as long as about eight steps on it.
+    const double work =
+        static_cast<double>(pass.elements) * static_cast<double>(pass.steps + 8) / 8;
+    const int used = threads_for(work, kLeastPerThread, threads);
+    // A short pass keeps each share in the cache of the thread that had it last. A long one is cut
+    // finer, so that a slow or shared core holds nobody up.
+    const bool is_long = pass.steps >= kShortestBalanced;
+    const int parts = is_long ? threads_for(work, 16 * kLeastPerThread, 32 * used) : 0;
+    const auto advance = [&](std::int64_t part) {
+      const FlushSubnormals flush;
+      HWY_DYNAMIC_DISPATCH(advance_share)
+      (pass, static_cast<int>(part), std::max(parts, used), backwards);
+    };
+    parts > used ? share_out(parts, used, advance) : parallel(used, advance);
+  });
+}
+
+}  // namespace bench::kernels::cpu
+#endif

@@ -1,0 +1,152 @@
+// state = state * lambda + input[t], on a flat state that lambda repeats along.
+//
+// A long pass keeps each thread's elements and their factors in registers through all its steps,
+// and is bound by the FMA rate: one shared-memory read brings the inputs of four steps. A short
+// pass is bound by memory bandwidth, and streams the state 16 bytes a thread.
+#include <array>
+
+#include "kernels/common/cuda_launch.cuh"
+#include "kernels/decay/cuda.hpp"
+
+namespace bench::kernels::cuda {
+namespace {
+
+constexpr int kStreamThreads = 256;
+constexpr int kStagedSteps = 2048;
+
+// About where the arithmetic of a pass starts to take longer than its loads and stores.
+constexpr std::int64_t kLongestStreamed = 32;
+
+__global__ void multiply(Decay decay) {
+  const std::int64_t i = thread_index();
+  if (i < decay.elements) decay.state[i] *= decay.lambda[i % decay.cells];
+}
+
+__global__ void add(Decay decay, std::int64_t step) {
+  const std::int64_t i = thread_index();
+  if (i < decay.elements) decay.state[i] += decay.input[step];
+}
+
+__device__ std::int64_t first_index(std::int64_t per_block, bool backwards) {
+  return (backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * per_block + threadIdx.x;
+}
+
+__global__ void __launch_bounds__(kStreamThreads) advance_streaming(Decay decay, bool backwards) {
+  const std::int64_t i = first_index(kStreamThreads, backwards);
+  if (i >= decay.elements / 4) return;
+  float4 value = reinterpret_cast<const float4*>(decay.state)[i];
+  const float4 factor =
+      __ldg(reinterpret_cast<const float4*>(decay.lambda) + i % (decay.cells / 4));
+  for (int t = 0; t < static_cast<int>(decay.steps); ++t) {
+    const float drive = __ldg(decay.input + t);
+    value = {fmaf(value.x, factor.x, drive), fmaf(value.y, factor.y, drive),
+             fmaf(value.z, factor.z, drive), fmaf(value.w, factor.w, drive)};
+  }
+  reinterpret_cast<float4*>(decay.state)[i] = value;
+}
+
+// The loads are scalar on purpose. Vector loads fix which registers hold a value and its factor,
+// and the bank conflicts that follow cost a quarter of the FMA rate.
+template <int kThreads, int kElements>
+__global__ void __launch_bounds__(kThreads) advance_in_registers(Decay decay, bool backwards) {
+  __shared__ float4 staged[kStagedSteps / 4];
+  float* drives = reinterpret_cast<float*>(staged);
+  float values[kElements];
+  float factors[kElements];
+  const auto step = [&](float drive) {
+#pragma unroll
+    for (int e = 0; e < kElements; ++e) values[e] = fmaf(values[e], factors[e], drive);
+  };
+
+  const std::int64_t first = first_index(kThreads * kElements, backwards);
+  const std::int64_t cell_stride = kThreads % decay.cells;
+  std::int64_t cell = first % decay.cells;
+#pragma unroll
+  for (int e = 0; e < kElements; ++e) {
+    values[e] = first + e * kThreads < decay.elements ? decay.state[first + e * kThreads] : 0.0F;
+    factors[e] = decay.lambda[cell];
+    cell += cell_stride;
+    if (cell >= decay.cells) cell -= decay.cells;
+  }
+
+  for (std::int64_t done = 0; done < decay.steps; done += kStagedSteps) {
+    const int count =
+        decay.steps - done < kStagedSteps ? static_cast<int>(decay.steps - done) : kStagedSteps;
+    __syncthreads();
+    for (int t = threadIdx.x; t < count; t += kThreads) drives[t] = decay.input[done + t];
+    __syncthreads();
+#pragma unroll(kElements >= 16 ? 4 : 8)
+    for (int quad = 0; quad < count / 4; ++quad) {
+      const float4 drive = staged[quad];
+      step(drive.x);
+      step(drive.y);
+      step(drive.z);
+      step(drive.w);
+    }
+    for (int t = count / 4 * 4; t < count; ++t) step(drives[t]);
+  }
+
+#pragma unroll
+  for (int e = 0; e < kElements; ++e) {
+    if (first + e * kThreads < decay.elements) decay.state[first + e * kThreads] = values[e];
+  }
+}
+
+struct Tiling {
+  int threads;
+  int elements;  // a thread
+  void (*kernel)(Decay, bool);
+};
+
+template <int kThreads, int kElements>
+constexpr Tiling tiling() {
+  return {kThreads, kElements, advance_in_registers<kThreads, kElements>};
+}
+
+// More elements a thread waste fewer issue slots on reading the input, but spread a small state
+// over fewer of the warp schedulers. This takes the tiling whose busiest scheduler has least to do.
+Tiling choose_tiling(std::int64_t elements) {
+  constexpr std::array kTilings{tiling<64, 32>(), tiling<128, 16>(), tiling<128, 7>(),
+                                tiling<128, 2>()};
+  const std::int64_t schedulers = 4 * platform::cuda_attribute(cudaDevAttrMultiProcessorCount);
+  const auto cost = [&](const Tiling& option) {
+    return ceil_div(elements, 32 * option.elements * schedulers) * (2 * option.elements + 3);
+  };
+  return *std::min_element(kTilings.begin(), kTilings.end(),
+                           [&](const Tiling& a, const Tiling& b) { return cost(a) < cost(b); });
+}
+
+bool fits_float4(const Decay& decay) {
+  const auto addresses = reinterpret_cast<std::uintptr_t>(decay.state) |
+                         reinterpret_cast<std::uintptr_t>(decay.lambda);
+  return decay.cells % 4 == 0 && addresses % sizeof(float4) == 0;
+}
+
+}  // namespace
+
+void decay_baseline(const Decay& decay, void* stream) {
+  const std::int64_t blocks = ceil_div(decay.elements, kStreamThreads);
+  for (std::int64_t step = 0; step < decay.steps; ++step) {
+    launch({"multiply", blocks, kStreamThreads, stream}, multiply, decay);
+    launch({"add", blocks, kStreamThreads, stream}, add, decay, step);
+  }
+}
+
+void decay_tuned(const Decay& decay, void* stream) {
+  const Tiling best = choose_tiling(decay.elements);
+  for_each_pass(decay, [&](const Decay& pass, bool backwards) {
+    const bool is_short = pass.steps <= kLongestStreamed;
+    if (is_short && fits_float4(pass)) {
+      launch({"advance_streaming", ceil_div(pass.elements, 4 * kStreamThreads), kStreamThreads,
+              stream},
+             advance_streaming, pass, backwards);
+    } else {
+      const Tiling used = is_short ? tiling<128, 7>() : best;
+      launch({"advance_in_registers", ceil_div(pass.elements, used.threads * used.elements),
+              static_cast<unsigned>(used.threads), stream},
+             used.kernel, pass, backwards);
+    }
+  });
+}
+
+}  // namespace bench::kernels::cuda

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/decay/decay.hpp"
+
+namespace bench::kernels::cuda {
+
+/// A multiply kernel and an add kernel for each step.
+void decay_baseline(const Decay& decay, void* stream);
+
+/// One kernel for each stretch of steps between observations.
+void decay_tuned(const Decay& decay, void* stream);
+
+}  // namespace bench::kernels::cuda

@@ -1,0 +1,106 @@
+// Sums and copies are bound by memory: each thread goes once through its own share. The chains stay
+// in registers through all their steps, and so are bound by the FMA rate.
+#include "kernels/gauges/cpu.hpp"
+
+#include "kernels/common/cpu_parallel.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/gauges/cpu.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace bench::kernels::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using GaugeFloats = hn::CappedTag<float, 16>;
+constexpr std::int64_t kGaugeLanes = hn::MaxLanes(GaugeFloats());
+
+// A prefetcher follows each page by itself, so several at once keep more lines on their way.
+constexpr std::int64_t kStrands = 4;
+constexpr std::int64_t kStrandFloats = kChunkFloats / kStrands;
+
+float sum_chunk(const float* from) {
+  const GaugeFloats d;
+  hn::Vec<GaugeFloats> sums[kStrands];
+  for (auto& sum : sums) sum = hn::Zero(d);
+  for (std::int64_t i = 0; i < kStrandFloats; i += kGaugeLanes) {
+#pragma GCC unroll 4
+    for (std::int64_t strand = 0; strand < kStrands; ++strand)
+      sums[strand] = hn::Add(sums[strand], hn::Load(d, from + strand * kStrandFloats + i));
+  }
+  auto total = hn::Zero(d);
+  for (const auto& sum : sums) total = hn::Add(total, sum);
+  return hn::GetLane(hn::SumOfLanes(d, total));
+}
+
+void copy_floats(const float* from, float* to, std::int64_t count, bool past_cache) {
+  const GaugeFloats d;
+  if (past_cache) {
+    for (std::int64_t i = 0; i < count; i += kGaugeLanes)
+      hn::Stream(hn::Load(d, from + i), d, to + i);
+    hwy::FlushStream();
+  } else {
+    for (std::int64_t i = 0; i < count; i += kGaugeLanes)
+      hn::Store(hn::Load(d, from + i), d, to + i);
+  }
+}
+
+void run_fma_part(const FmaChains& chains, std::int64_t part) {
+  const GaugeFloats d;
+  const auto factor = hn::Set(d, chains.factor);
+  const auto addend = hn::Set(d, chains.addend);
+  const std::int64_t end = (part + 1) * kFmaPartFloats;
+  for (std::int64_t at = part * kFmaPartFloats; at < end; at += kFmaChains * kGaugeLanes) {
+    hn::Vec<GaugeFloats> values[kFmaChains];
+#pragma GCC unroll 12
+    for (int i = 0; i < kFmaChains; ++i)
+      values[i] = hn::Load(d, chains.from + at + i * kGaugeLanes);
+#pragma GCC unroll 4
+    for (int step = 0; step < chains.steps; ++step) {
+#pragma GCC unroll 12
+      for (auto& value : values) value = hn::MulAdd(value, factor, addend);
+    }
+#pragma GCC unroll 12
+    for (int i = 0; i < kFmaChains; ++i) hn::Store(values[i], d, chains.to + at + i * kGaugeLanes);
+  }
+}
+
+}  // namespace bench::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace bench::kernels::cpu {
+
+HWY_EXPORT(sum_chunk);
+HWY_EXPORT(copy_floats);
+HWY_EXPORT(run_fma_part);
+
+void sum_chunks(const float* from, float* sums, std::int64_t chunks, int threads) {
+  EachOnThreads{threads}(chunks, [&](std::int64_t chunk) {
+    sums[chunk] = HWY_DYNAMIC_DISPATCH(sum_chunk)(from + chunk * kChunkFloats);
+  });
+}
+
+void copy_chunks(const float* from, float* to, std::int64_t chunks, bool past_cache, int threads) {
+  parallel(threads, [&](int part) {
+    const Range own = share(chunks * kChunkFloats, kChunkFloats, part, threads);
+    HWY_DYNAMIC_DISPATCH(copy_floats)(from + own.begin, to + own.begin, own.length(), past_cache);
+  });
+}
+
+// Parts are taken as threads come free, or the slowest core would set the pace of all.
+void run_fma_chains(const FmaChains& chains, int threads) {
+  share_out(chains.parts, threads, [&](std::int64_t part) {
+    HWY_DYNAMIC_DISPATCH(run_fma_part)(chains, part);
+  });
+}
+
+void write_numbers(std::int32_t* numbers, int threads) {
+  parallel(threads, [numbers](int part) { numbers[part] = part; });
+}
+
+}  // namespace bench::kernels::cpu
+#endif

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "kernels/gauges/gauges.hpp"
+
+namespace bench::kernels::cuda {
+
+/// Writes the sum of each chunk.
+void sum_chunks(const float* from, float* sums, std::int64_t chunks, void* stream);
+
+/// With the runtime's own copy, or else with a kernel.
+void copy_chunks(const float* from, float* to, std::int64_t chunks, bool by_runtime, void* stream);
+
+void run_fma_chains(const FmaChains& chains, void* stream);
+
+/// Launches `count` kernels of one thread, each of which only writes its number.
+void write_numbers(std::int32_t* numbers, int count, void* stream);
+
+}  // namespace bench::kernels::cuda

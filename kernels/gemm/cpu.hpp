@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kernels/gemm/gemm.hpp"
+
+namespace bench::kernels::cpu {
+
+/// Plain loops over tiles, with threads.
+void gemm_baseline(const Gemm& gemm, int threads);
+
+/// The memory that `packed_gemm_plans` needs for a product of this shape: 18 MB at most.
+std::int64_t packed_workspace_bytes(const Gemm& gemm);
+
+/// Float32 plans that use our own packed kernel. `workspace` is aligned to 64 bytes.
+GemmPlans packed_gemm_plans(const Gemm& gemm, void* workspace, int threads);
+
+/// Plans that use oneDNN with OpenMP's default thread count. They use bf16, if `allowed` and the
+/// CPU has instructions for it, and then own a bf16 copy of each operand; otherwise float32.
+GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed);
+
+/// Whether this CPU has instructions that multiply in bf16.
+bool has_bf16();
+
+}  // namespace bench::kernels::cpu

@@ -1,0 +1,73 @@
+// c = a * b through oneDNN's matmul primitive. For bf16, each run first rounds both operands into
+// copies of the same layout.
+#include "kernels/common/cpu_onednn.hpp"
+#include "kernels/gemm/cpu.hpp"
+
+namespace bench::kernels::cpu {
+namespace {
+
+using dnnl::memory;
+using Type = memory::data_type;
+
+memory::desc matrix(std::int64_t rows, std::int64_t columns, Type type, bool transposed) {
+  return {{rows, columns}, type, transposed ? memory::format_tag::ba : memory::format_tag::ab};
+}
+
+// An operand, and the copy that is multiplied: the same memory unless the type differs.
+class Operand {
+ public:
+  Operand(const float* data, memory::dims dims, bool transposed, Type type,
+          const dnnl::engine& engine)
+      : given_(matrix(dims[0], dims[1], Type::f32, transposed), engine, const_cast<float*>(data)),
+        used_(given_) {
+    if (type == Type::f32) return;
+    used_ = memory(matrix(dims[0], dims[1], type, transposed), engine);
+    round_ = dnnl::reorder(given_, used_);
+  }
+
+  [[nodiscard]] memory::desc desc() const { return used_.get_desc(); }
+
+  memory get(const float* data, const dnnl::stream& stream) {
+    given_.set_data_handle(const_cast<float*>(data));
+    if (round_) round_.execute(stream, given_, used_);
+    return used_;
+  }
+
+ private:
+  memory given_;
+  memory used_;
+  dnnl::reorder round_;
+};
+
+}  // namespace
+
+// Without these instructions oneDNN would emulate bf16, more slowly than float32.
+bool has_bf16() { return onednn::cpu_has(dnnl::cpu_isa::avx512_core_bf16); }
+
+GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
+  const bool bf16 = allowed == Arithmetic::bf16 && has_bf16();
+  // Its float32 sums are long chains, which lose the tolerance on operands of one sign. Ours are
+  // not.
+  constexpr std::int64_t kLongestAccurate = 8192;
+  if (allowed <= Arithmetic::split && gemm.k > kLongestAccurate) return {};
+  const Type type = bf16 ? Type::bf16 : Type::f32;
+  const dnnl::engine& engine = onednn::engine();
+  Operand a(gemm.a, {gemm.m, gemm.k}, gemm.transposed_a, type, engine);
+  Operand b(gemm.b, {gemm.k, gemm.n}, gemm.transposed_b, type, engine);
+  const memory c(matrix(gemm.m, gemm.n, Type::f32, false), engine, gemm.c);
+  const auto chosen = onednn::choose<dnnl::matmul>({}, a.desc(), b.desc(), c.get_desc());
+  if (!chosen || onednn::is_reference(chosen)) return {};
+
+  auto run = [a, b, c, multiply = dnnl::matmul(chosen),
+              stream = dnnl::stream(engine)](const Gemm& at) mutable {
+    c.set_data_handle(at.c);
+    onednn::execute(multiply, stream,
+                    {{DNNL_ARG_SRC, a.get(at.a, stream)},
+                     {DNNL_ARG_WEIGHTS, b.get(at.b, stream)},
+                     {DNNL_ARG_DST, c}});
+  };
+  return {{std::string("oneDNN ") + chosen.impl_info_str(),
+           bf16 ? Arithmetic::bf16 : Arithmetic::fp32, run}};
+}
+
+}  // namespace bench::kernels::cpu

@@ -1,0 +1,302 @@
+// c = a * b to float32's accuracy on tensor cores; split_operand.cuh has the method. One pass
+// splits both operands, bound by bandwidth. The product here is for Ampere and later, and Hopper
+// has its own.
+#include <cuda_fp16.h>
+
+#include <utility>
+
+#include "kernels/gemm/cuda.hpp"
+#include "kernels/gemm/cuda_split_operand.cuh"
+
+namespace bench::kernels::cuda {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kWarps = kThreads / 32;
+constexpr int kLinesPerBlock = 32;
+constexpr int kLinesPerWarp = kLinesPerBlock / kWarps;
+
+// A block takes a stretch of 32 lines, and a lane eight values of each of its warp's lines.
+struct Splitting {
+  const float* from;
+  std::int64_t lines;
+  std::int64_t depth;
+  bool depth_major;
+  SplitOperand to;
+
+  __host__ __device__ std::int64_t stretches() const { return ceil_div(depth, kStretchDepth); }
+  __host__ __device__ std::int64_t blocks() const {
+    return to.lines / kLinesPerBlock * stretches();
+  }
+};
+
+using LaneValues = float[kLinesPerWarp][8];
+
+__device__ void read_lines(const Splitting& job, std::int64_t line, std::int64_t depth,
+                           LaneValues& values) {
+  const bool whole = job.depth % 8 == 0 && reinterpret_cast<std::uintptr_t>(job.from) % 16 == 0;
+  line += threadIdx.x / 32 * kLinesPerWarp;
+  depth += threadIdx.x % 32 * 8;
+#pragma unroll
+  for (int i = 0; i < kLinesPerWarp; ++i) {
+    const float* from = job.from + (line + i) * job.depth + depth;
+    if (whole) {
+      const bool inside = line + i < job.lines && depth < job.depth;
+#pragma unroll
+      for (int p = 0; p < 8; p += 4) {
+        const float4 four = inside ? *reinterpret_cast<const float4*>(from + p) : float4{};
+        values[i][p] = four.x;
+        values[i][p + 1] = four.y;
+        values[i][p + 2] = four.z;
+        values[i][p + 3] = four.w;
+      }
+    } else {
+#pragma unroll
+      for (int p = 0; p < 8; ++p)
+        values[i][p] = line + i < job.lines && depth + p < job.depth ? from[p] : 0;
+    }
+  }
+}
+
+// Rotating each row of shared memory by the lane that reads it keeps both ways free of conflicts.
+__device__ void read_across_lines(const Splitting& job, std::int64_t line, std::int64_t depth,
+                                  LaneValues& values) {
+  constexpr int kEach = kStretchDepth / kWarps;
+  __shared__ float turned[kStretchDepth][kLinesPerBlock];
+  const int lane = threadIdx.x % 32;
+  const int warp = threadIdx.x / 32;
+  const float* from = job.from + (depth + warp * kEach) * job.lines + line + lane;
+  const int left =
+      line + lane < job.lines
+          ? static_cast<int>(min(job.depth - depth, std::int64_t{kStretchDepth})) - warp * kEach
+          : 0;
+  float held[kEach];
+#pragma unroll
+  for (int i = 0; i < kEach; ++i) held[i] = i < left ? from[i * job.lines] : 0;
+#pragma unroll
+  for (int i = 0; i < kEach; ++i)
+    turned[warp * kEach + i][(lane + (warp * kEach + i) / 8) % 32] = held[i];
+  __syncthreads();
+#pragma unroll
+  for (int i = 0; i < kLinesPerWarp; ++i) {
+#pragma unroll
+    for (int p = 0; p < 8; ++p)
+      values[i][p] = turned[lane * 8 + p][(warp * kLinesPerWarp + i + lane) % 32];
+  }
+}
+
+__device__ void write_line(const SplitOperand& to, std::int64_t line, unsigned stretch,
+                           const float (&values)[8]) {
+  constexpr int kBias = 127;
+  constexpr int kTop = 14;  // The exponent that the largest value is given.
+  float largest = 0;
+#pragma unroll
+  for (const float value : values) largest = fmaxf(largest, fabsf(value));
+  for (int mask = 16; mask > 0; mask /= 2)
+    largest = fmaxf(largest, __shfl_xor_sync(kWholeWarp, largest, mask));
+  const int back = max((__float_as_int(largest) >> 23) - kTop, 1);
+  const float scale = __int_as_float((2 * kBias - back) << 23);
+
+  alignas(16) __half2 high[4];
+  alignas(16) __half2 low[4];
+#pragma unroll
+  for (int p = 0; p < 4; ++p) {
+    const float2 pair{values[2 * p] * scale, values[2 * p + 1] * scale};
+    high[p] = __float22half2_rn(pair);
+    low[p] = __floats2half2_rn(pair.x - __low2float(high[p]), pair.y - __high2float(high[p]));
+  }
+  const int lane = threadIdx.x % 32;
+  if (lane == 0) to.scales[stretch * to.lines + line] = __int_as_float(back << 23);
+  const int tile = stretch * kTilesPerStretch + lane / 8;
+  if (tile >= to.depth_tiles) return;
+  char* place = to.line(line, tile) + swizzled(line % 8, lane % 8);
+  *reinterpret_cast<uint4*>(place) = *reinterpret_cast<const uint4*>(high);
+  *reinterpret_cast<uint4*>(place + kPartBytes) = *reinterpret_cast<const uint4*>(low);
+}
+
+__global__ void __launch_bounds__(kThreads)
+    split_operands(const __grid_constant__ Splitting first,
+                   const __grid_constant__ Splitting second, unsigned first_blocks) {
+  await_previous();
+  const Splitting& job = blockIdx.x < first_blocks ? first : second;
+  const unsigned block = blockIdx.x - (blockIdx.x < first_blocks ? 0 : first_blocks);
+  // Neighbouring blocks read neighbouring memory.
+  const auto inner =
+      static_cast<unsigned>(job.depth_major ? job.to.lines / kLinesPerBlock : job.stretches());
+  const unsigned stretch = job.depth_major ? block / inner : block % inner;
+  const std::int64_t line =
+      std::int64_t{job.depth_major ? block % inner : block / inner} * kLinesPerBlock;
+  LaneValues values;
+  if (job.depth_major) {
+    read_across_lines(job, line, std::int64_t{stretch} * kStretchDepth, values);
+  } else {
+    read_lines(job, line, std::int64_t{stretch} * kStretchDepth, values);
+  }
+#pragma unroll
+  for (int i = 0; i < kLinesPerWarp; ++i)
+    write_line(job.to, line + threadIdx.x / 32 * kLinesPerWarp + i, stretch, values[i]);
+}
+
+constexpr int kColumns = 64;
+constexpr int kColumnBytes = kColumns * kLineBytes;
+constexpr int kStageBytes = 2 * (kPartBytes + kColumnBytes);
+
+#if __CUDA_ARCH__ >= 800
+template <int kBytes>
+__device__ void copy_async(unsigned to, const char* from) {
+#pragma unroll
+  for (int i = 0; i < kBytes; i += 16 * kThreads) {
+    const int at = i + 16 * threadIdx.x;
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + at), "l"(from + at)
+                 : "memory");
+  }
+}
+
+__device__ uint4 load_fragments(unsigned address) {
+  uint4 four;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(four.x), "=r"(four.y), "=r"(four.z), "=r"(four.w)
+               : "r"(address)
+               : "memory");
+  return four;
+}
+
+// Adds 16 x 16 of a times 16 x 16 of b to eight sums.
+__device__ void multiply_fragments(uint4 a, uint4 b, float* sums) {
+#pragma unroll
+  for (int half = 0; half < 2; ++half, sums += 4) {
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
+        "{%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(half == 0 ? b.x : b.y),
+          "r"(half == 0 ? b.z : b.w));
+  }
+}
+#endif
+
+__global__ void __launch_bounds__(kThreads)
+    multiply_split([[maybe_unused]] const SplitProduct product) {
+#if __CUDA_ARCH__ >= 800
+  extern __shared__ uint4 split_stages[];
+  const longlong2 corner = tile_corner<kColumns>(product, blockIdx.x);
+  const int lane = threadIdx.x % 32;
+  const int row = threadIdx.x / 32 * 16;
+  const auto stage = [&](int tile) {
+    return shared_address(split_stages) + tile % 2 * kStageBytes;
+  };
+  const auto fetch = [&](int tile) {
+    copy_async<2 * kPartBytes>(stage(tile), product.a.line(corner.x, tile));
+    copy_async<kColumnBytes>(stage(tile) + 2 * kPartBytes, product.b.line(corner.y, tile));
+    copy_async<kColumnBytes>(stage(tile) + 2 * kPartBytes + kColumnBytes,
+                             product.b.line(corner.y, tile) + kPartBytes);
+  };
+  WarpTotals<kColumns> totals(corner.x + row, corner.y);
+  await_previous();
+  fetch(0);
+  for (int first = 0; first < product.a.depth_tiles; first += kTilesPerStretch) {
+    float sums[kColumns / 2] = {};
+    totals.fetch_scales(product, first / kTilesPerStretch);
+    for (int tile = first; tile < min(first + kTilesPerStretch, product.a.depth_tiles); ++tile) {
+      asm volatile("cp.async.wait_all;" ::: "memory");
+      __syncthreads();
+      if (tile + 1 < product.a.depth_tiles) fetch(tile + 1);
+#pragma unroll
+      for (int group = 0; group < kTileDepth / 8; group += 2) {
+        const unsigned own =
+            stage(tile) + lane % 16 * kLineBytes + swizzled(lane, group + lane / 16);
+        const uint4 a_high = load_fragments(own + row * kLineBytes);
+        const uint4 a_low = load_fragments(own + row * kLineBytes + kPartBytes);
+#pragma unroll
+        for (int column = 0; column < kColumns; column += 16) {
+          const uint4 b_high = load_fragments(own + 2 * kPartBytes + column * kLineBytes);
+          const uint4 b_low =
+              load_fragments(own + 2 * kPartBytes + column * kLineBytes + kColumnBytes);
+          multiply_fragments(a_low, b_high, sums + column / 2);
+          multiply_fragments(a_high, b_low, sums + column / 2);
+          multiply_fragments(a_high, b_high, sums + column / 2);
+        }
+      }
+    }
+    totals.add(sums);
+  }
+  totals.store(product);
+#endif
+}
+
+std::int64_t operand_bytes(std::int64_t lines, std::int64_t depth) {
+  return round_up(lines, kTileLines) * 4 *
+         (round_up(depth, kTileDepth) + ceil_div(depth, kStretchDepth));
+}
+
+Splitting place(const float* from, std::int64_t lines, std::int64_t depth, bool depth_major,
+                char*& memory) {
+  const std::int64_t padded = round_up(lines, kTileLines);
+  const auto depth_tiles = static_cast<int>(ceil_div(depth, kTileDepth));
+  char* tiles = std::exchange(memory, memory + operand_bytes(lines, depth));
+  return {from,
+          lines,
+          depth,
+          depth_major,
+          {tiles, reinterpret_cast<float*>(tiles + padded * depth_tiles * 2 * kLineBytes), padded,
+           depth_tiles}};
+}
+
+void split(const Splitting& a, bool of_a, const Splitting& b, bool of_b, void* stream) {
+  const std::int64_t first_blocks = of_a ? a.blocks() : 0;
+  launch({"split_operands", first_blocks + (of_b ? b.blocks() : 0), kThreads, stream},
+         split_operands, a, b, static_cast<unsigned>(first_blocks));
+}
+
+bool has_portable_kernel() {
+  cudaFuncAttributes built{};
+  platform::check_cuda(cudaFuncGetAttributes(&built, multiply_split), "multiply_split");
+  return built.ptxVersion >= 80 && most_shared_bytes() >= 2 * kStageBytes;
+}
+
+}  // namespace
+
+GemmMemory split_memory(const Gemm& gemm) {
+  GemmMemory memory;
+  (gemm.constant_a ? memory.own_bytes : memory.shared_bytes) += operand_bytes(gemm.m, gemm.k);
+  (gemm.constant_b ? memory.own_bytes : memory.shared_bytes) += operand_bytes(gemm.n, gemm.k);
+  return memory;
+}
+
+GemmPlans split_gemm_plans(const Gemm& gemm, GemmWorkspace workspace, void* stream) {
+  if (!has_portable_kernel() || gemm.k > INT32_MAX) return {};
+  char* own = static_cast<char*>(workspace.own);
+  char* shared = static_cast<char*>(workspace.shared);
+  const Splitting a =
+      place(gemm.a, gemm.m, gemm.k, gemm.transposed_a, gemm.constant_a ? own : shared);
+  const Splitting b =
+      place(gemm.b, gemm.n, gemm.k, !gemm.transposed_b, gemm.constant_b ? own : shared);
+  if (gemm.constant_a || gemm.constant_b) split(a, gemm.constant_a, b, gemm.constant_b, stream);
+
+  GemmPlans plans;
+  const auto add = [&](std::string name, std::function<void(const SplitProduct&)> multiply) {
+    plans.push_back({std::move(name), Arithmetic::split, [=](const Gemm& run) {
+                       Splitting left = a;
+                       Splitting right = b;
+                       left.from = run.a;
+                       right.from = run.b;
+                       split(left, !run.constant_a, right, !run.constant_b, stream);
+                       multiply({a.to, b.to, run.c, run.m, run.n});
+                     }});
+  };
+  add("split mma", [=](const SplitProduct& product) {
+    launch({"multiply_split", product.a.lines / kTileLines * ceil_div(product.n, kColumns),
+            kThreads, stream, 2 * kStageBytes, Start::early},
+           multiply_split, product);
+  });
+#if BENCH_HAS_SM90A
+  if (platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) == 9) {
+    for (const int columns : {64, 128}) {
+      add("split wgmma " + std::to_string(columns),
+          [=](const SplitProduct& product) { multiply_split_on_hopper(product, columns, stream); });
+    }
+  }
+#endif
+  return plans;
+}
+
+}  // namespace bench::kernels::cuda

@@ -1,0 +1,117 @@
+// A float32 operand split for the tensor cores, and what the kernels that multiply two of them
+// share.
+//
+// A line is a row of a or a column of b. Each stretch of a line is scaled by a power of two that
+// brings its largest value just under 2^15, and each value then becomes high + low in float16,
+// which keeps 22 bits. The product is high * high + high * low + low * high. Tensor cores truncate
+// as they add, so each stretch is summed apart, and then scaled back into a rounded float32 total.
+#pragma once
+
+#include "kernels/common/cuda_launch.cuh"
+#include "kernels/gemm/gemm.hpp"
+
+namespace bench::kernels::cuda {
+
+inline constexpr int kTileLines = 128;
+inline constexpr int kTileDepth = 64;
+inline constexpr int kTilesPerStretch = 4;
+inline constexpr int kStretchDepth = kTilesPerStretch * kTileDepth;
+inline constexpr int kLineBytes = 2 * kTileDepth;
+inline constexpr int kPartBytes = kTileLines * kLineBytes;
+
+/// Tiles are ordered [lines][depth], and each is its high part and then its low one. Everything is
+/// padded with zeros.
+struct SplitOperand {
+  char* tiles;
+  float* scales;  ///< [stretches, lines]
+  std::int64_t lines;
+  int depth_tiles;
+
+  __device__ char* line(std::int64_t index, int depth_tile) const {
+    return tiles + (index / kTileLines * depth_tiles + depth_tile) * (2 * kPartBytes) +
+           index % kTileLines * kLineBytes;
+  }
+};
+
+/// Where a line's `group`th eight values are within it. This is Hopper's 128-byte swizzle, which
+/// also keeps `ldmatrix` free of bank conflicts.
+__device__ inline int swizzled(int line, int group) { return (group ^ line % 8) * 16; }
+
+struct SplitProduct {
+  SplitOperand a;
+  SplitOperand b;
+  float* c;
+  std::int64_t m;
+  std::int64_t n;
+};
+
+/// A warp's 16 rows by `kColumns` of c, in the layout of the tensor cores' accumulators.
+template <int kColumns>
+class WarpTotals {
+ public:
+  static constexpr int kValues = kColumns / 2;
+
+  __device__ WarpTotals(std::int64_t first_row, std::int64_t first_column)
+      : row_(first_row + threadIdx.x % 32 / 4), column_(first_column + threadIdx.x % 4 * 2) {}
+
+  __device__ void fetch_scales(const SplitProduct& product, int stretch) {
+    const float* of_rows = product.a.scales + stretch * product.a.lines + row_;
+    const float* of_columns = product.b.scales + stretch * product.b.lines + column_;
+    row_scales_[0] = __ldcg(of_rows);
+    row_scales_[1] = __ldcg(of_rows + 8);
+#pragma unroll
+    for (int j = 0; j < kColumns / 8; ++j) {
+      column_scales_[j] = *reinterpret_cast<const float2*>(of_columns + 8 * j);
+    }
+  }
+
+  /// The scales are multiplied first, since either alone might overflow a sum.
+  __device__ void add(const float (&sums)[kValues]) {
+#pragma unroll
+    for (int i = 0; i < kValues; ++i) {
+      const float2 pair = column_scales_[i / 4];
+      totals_[i] += sums[i] * (row_scales_[i / 2 % 2] * (i % 2 == 0 ? pair.x : pair.y));
+    }
+  }
+
+  __device__ void store(const SplitProduct& product) const {
+    const bool paired = product.n % 2 == 0 && reinterpret_cast<std::uintptr_t>(product.c) % 8 == 0;
+#pragma unroll
+    for (int i = 0; i < kValues; i += 2) {
+      const std::int64_t row = row_ + i / 2 % 2 * 8;
+      const std::int64_t column = column_ + i / 4 * 8;
+      if (row >= product.m || column >= product.n) continue;
+      float* to = product.c + row * product.n + column;
+      if (paired) {
+        *reinterpret_cast<float2*>(to) = {totals_[i], totals_[i + 1]};
+      } else {
+        to[0] = totals_[i];
+        if (column + 1 < product.n) to[1] = totals_[i + 1];
+      }
+    }
+  }
+
+ private:
+  std::int64_t row_;
+  std::int64_t column_;
+  float row_scales_[2];
+  float2 column_scales_[kColumns / 8];
+  float totals_[kValues] = {};
+};
+
+/// The corner of the `index`th tile of c. Neighbouring tiles form a patch, and so share operands.
+template <int kColumns>
+__device__ longlong2 tile_corner(const SplitProduct& product, unsigned index) {
+  constexpr unsigned kPatchRows = 8;
+  const auto down = static_cast<unsigned>(product.a.lines / kTileLines);
+  const auto across = static_cast<unsigned>(ceil_div(product.n, kColumns));
+  const unsigned first = index / (kPatchRows * across) * kPatchRows;
+  const unsigned within = index - first * across;
+  const unsigned rows = min(kPatchRows, down - first);
+  return {std::int64_t{first + within % rows} * kTileLines, std::int64_t{within / rows} * kColumns};
+}
+
+/// Multiplies with Hopper's own instructions, in tiles of 64 or 128 columns.
+void multiply_split_on_hopper(const SplitProduct& product, int columns, void* stream);
+
+}  // namespace bench::kernels::cuda

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kernels/precoding/baseline.hpp"
+
+namespace bench::kernels::cuda {
+
+/// The tuned kernels keep a node's vectors in registers, which bounds a layer's width.
+inline constexpr int kWidestGraphLayer = 64;
+
+PrecodingPlan precoding_baseline(const PlainPrecoding& plain, void* stream);
+
+/// The device memory that `precoding_tuned` needs. `widest` is a padded width.
+std::int64_t precoding_workspace_bytes(CellSizes size, int widest);
+
+/// `weights` is the device's copy of the network's values.
+PrecodingPlan precoding_tuned(const FoldedNetwork& network, const float* weights, void* workspace,
+                              void* stream);
+
+/// The inference stage, in each of the ways to share a node among threads.
+std::vector<PrecodingStage> graph_inferences(const FoldedNetwork& network, const float* weights,
+                                             float* workspace, void* stream);
+
+}  // namespace bench::kernels::cuda

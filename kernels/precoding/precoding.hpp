@@ -1,0 +1,133 @@
+// The OLP-GNN pipeline. A channel is [aps, ues], and node k * aps + m stands for its entry [m, k].
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "kernels/common/portable.hpp"
+
+namespace bench::kernels {
+
+inline constexpr int kNodeFeatures = 4;
+inline constexpr int kNodeOutputs = 6;
+inline constexpr float kLayerNormEpsilon = 1e-5F;
+inline constexpr float kDeltaOffset = 1e-20F;
+
+/// Laid out as `std::complex`, which device code cannot use.
+template <class T>
+struct alignas(2 * sizeof(T)) Complex {
+  T re;
+  T im;
+};
+
+using Wide = Complex<double>;
+
+BENCH_PORTABLE inline Wide widen(Complex<float> z) { return {z.re, z.im}; }
+BENCH_PORTABLE inline Wide conjugate(Wide z) { return {z.re, -z.im}; }
+BENCH_PORTABLE inline Wide scale(Wide z, double factor) { return {z.re * factor, z.im * factor}; }
+
+/// sum + a * b
+BENCH_PORTABLE inline Wide multiply_add(Wide a, Wide b, Wide sum) {
+  return {sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
+}
+
+struct Normalisation {
+  float x_mean[kNodeFeatures];
+  float x_std[kNodeFeatures];
+  float y_mean[kNodeOutputs];
+  float y_std[kNodeOutputs];
+};
+
+struct CellSizes {
+  std::int64_t channels;  ///< In one run.
+  std::int64_t aps;
+  std::int64_t ues;
+
+  [[nodiscard]] BENCH_PORTABLE std::int64_t nodes() const { return aps * ues; }
+  [[nodiscard]] BENCH_PORTABLE std::int64_t all_nodes() const { return channels * nodes(); }
+};
+
+/// One run's arrays.
+struct Precoding : CellSizes {
+  const Complex<float>* g;  ///< [channels, aps, ues]
+  float* features;          ///< [channels, nodes, 4]
+  float* output;            ///< [channels, nodes, 6]
+  Complex<float>* delta;    ///< [channels, aps, ues]
+  Normalisation normalisation;
+
+  /// The same arrays, from a later channel on.
+  [[nodiscard]] Precoding from_channel(std::int64_t first, std::int64_t count) const {
+    const std::int64_t before = first * nodes();
+    return {{count, aps, ues},
+            g + before,
+            features + before * kNodeFeatures,
+            output + before * kNodeOutputs,
+            delta + before,
+            normalisation};
+  }
+
+  /// Where the entry of `g` and `delta` is that a node of any channel stands for.
+  [[nodiscard]] BENCH_PORTABLE std::int64_t entry_of(std::int64_t node) const {
+    const std::int64_t within = node % nodes();
+    return node - within + within % aps * ues + within / aps;
+  }
+};
+
+using PrecodingStage = std::function<void(const Precoding&)>;
+
+/// One way to do each stage. `inferences` are interchangeable.
+struct PrecodingPlan {
+  std::string name;
+  PrecodingStage preprocess;
+  std::vector<PrecodingStage> inferences;
+  PrecodingStage postprocess;
+};
+
+/// Sweeping a Hermitian matrix on each pivot in turn leaves minus its inverse. This is entry [i, j]
+/// after the sweep on p, from the entries [i, j], [i, p] and [p, j] and 1 / [p, p] before it.
+BENCH_PORTABLE inline Wide swept(Wide ij, Wide ip, Wide pj, double reciprocal, bool i_is_p,
+                                 bool j_is_p) {
+  if (i_is_p && j_is_p) return {-reciprocal, 0};
+  if (i_is_p || j_is_p) return scale(ij, reciprocal);
+  return multiply_add(scale(ip, -reciprocal), pj, ij);
+}
+
+/// A node's entry of the pseudo-inverse, from the swept Gram matrices [channels, ues, ues].
+BENCH_PORTABLE inline Wide pseudo_inverse_at(const Precoding& run, const Wide* swept_grams,
+                                             std::int64_t node) {
+  const Complex<float>* gains = run.g + (node / run.nodes() * run.aps + node % run.aps) * run.ues;
+  const Wide* row = swept_grams + node / run.aps * run.ues;
+  Wide sum{0, 0};
+  for (int j = 0; j < run.ues; ++j) sum = multiply_add(conjugate(widen(gains[j])), row[j], sum);
+  return scale(sum, -1);
+}
+
+BENCH_PORTABLE inline void store_features(const Precoding& run, std::int64_t node, Wide inverse) {
+  const Complex<float> g = run.g[run.entry_of(node)];
+  const Complex<float> p{static_cast<float>(inverse.re), static_cast<float>(inverse.im)};
+  const float raw[kNodeFeatures] = {log2f(hypotf(g.re, g.im)), atan2f(g.im, g.re),
+                                    log2f(hypotf(p.re, p.im) + 1), atan2f(p.im, p.re)};
+  for (int f = 0; f < kNodeFeatures; ++f) {
+    run.features[node * kNodeFeatures + f] =
+        (raw[f] - run.normalisation.x_mean[f]) / run.normalisation.x_std[f];
+  }
+}
+
+BENCH_PORTABLE inline void store_delta(const Precoding& run, std::int64_t node) {
+  float y[kNodeOutputs];
+  for (int i = 0; i < kNodeOutputs; ++i) {
+    y[i] = run.output[node * kNodeOutputs + i] * run.normalisation.y_std[i] +
+           run.normalisation.y_mean[i];
+  }
+  Complex<float> sum{-kDeltaOffset, 0};
+  for (int i = 0; i < kNodeOutputs; i += 2) {
+    sum.re += exp2f(y[i]) * cosf(y[i + 1]);
+    sum.im += exp2f(y[i]) * sinf(y[i + 1]);
+  }
+  run.delta[run.entry_of(node)] = sum;
+}
+
+}  // namespace bench::kernels

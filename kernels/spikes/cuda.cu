@@ -1,0 +1,106 @@
+// The spike read-out. The tuned form is two kernels. The first counts, a block to a sample, and
+// reading the record bounds it; a few spare blocks meanwhile group the neurons and the samples by
+// label. The second is short: some of its blocks score the samples, and the rest update the
+// neurons.
+#include <algorithm>
+#include <type_traits>
+
+#include "kernels/common/cuda_each.cuh"
+#include "kernels/spikes/baseline.hpp"
+#include "kernels/spikes/cuda.hpp"
+#include "kernels/spikes/cuda_counts.cuh"
+#include "kernels/spikes/cuda_readout.cuh"
+
+namespace bench::kernels::cuda {
+namespace {
+
+constexpr int kThreads = 128;
+
+// Dense samples are long. Wider blocks finish them sooner, which shortens the tail of the grid.
+template <class Layout>
+constexpr int kCountThreads = std::is_same_v<Layout, DenseSpikes> ? 2 * kThreads : kThreads;
+constexpr int kResidentThreads = 1024;  // Which allows each 64 registers.
+
+// With more neurons than this, a block adds straight to the counts in global memory.
+constexpr std::int64_t kMostInShared = 8192;
+constexpr std::int64_t kLeastSlotsPerBlock = 1 << 16;
+
+// Threads that empty their counters are 16 or 32 neurons apart. A gap spreads them over the banks.
+__host__ __device__ constexpr unsigned spread(unsigned neuron) { return neuron + neuron / 32; }
+
+// Unless one block has a whole sample in shared memory, the counts must start at zero.
+template <class Layout, bool kShared>
+__global__ void __launch_bounds__(kCountThreads<Layout>, kResidentThreads / kCountThreads<Layout>)
+    count_spikes(Layout record, Readout r, int parts) {
+  extern __shared__ int histogram[];
+  if (blockIdx.x < 2 * r.labels) return group_label(r, blockIdx.x / 2, blockIdx.x % 2 == 0);
+  const unsigned block = blockIdx.x - static_cast<unsigned>(2 * r.labels);
+  const Share share{r, block / parts, static_cast<int>(block % parts), parts};
+  int* counts = r.counts + share.sample * r.neurons;
+  if constexpr (kShared) {
+    const auto neurons = static_cast<unsigned>(r.neurons);
+    for (unsigned n = threadIdx.x; n < neurons; n += kCountThreads<Layout>)
+      histogram[spread(n)] = 0;
+    __syncthreads();
+    count_share(record, share,
+                [&](unsigned n, int amount) { atomicAdd(histogram + spread(n), amount); });
+    __syncthreads();
+    for (unsigned n = threadIdx.x; n < neurons; n += kCountThreads<Layout>) {
+      if (parts == 1) {
+        counts[n] = histogram[spread(n)];
+      } else {
+        atomicAdd(counts + n, histogram[spread(n)]);
+      }
+    }
+  } else {
+    count_share(record, share, [&](unsigned n, int amount) {
+      if (amount != 0) atomicAdd(counts + n, amount);
+    });
+  }
+}
+
+__global__ void __launch_bounds__(kReadoutThreads, 2) read_out(Readout r, unsigned neuron_blocks) {
+  if (blockIdx.x < neuron_blocks) return update_neurons(r, blockIdx.x);
+  score_samples(r, blockIdx.x - neuron_blocks);
+}
+
+// How many blocks share a sample: more than one only if the samples alone would not fill the GPU.
+int parts_per_sample(const SpikeSizes& size) {
+  const std::int64_t wanted = 8 * platform::cuda_attribute(cudaDevAttrMultiProcessorCount);
+  const std::int64_t most = size.steps * size.neurons / kLeastSlotsPerBlock;
+  return static_cast<int>(std::max<std::int64_t>(1, std::min(wanted / size.samples, most)));
+}
+
+template <class Layout>
+void count_tuned(const Layout& record, const Readout& r, void* stream) {
+  const int parts = parts_per_sample(r);
+  const bool shared = r.neurons <= kMostInShared;
+  if (parts > 1 || !shared) {
+    platform::check_cuda(cudaMemsetAsync(r.counts, 0, r.samples * r.neurons * sizeof(int),
+                                         static_cast<cudaStream_t>(stream)),
+                         "cudaMemsetAsync");
+  }
+  const std::size_t shared_bytes = shared ? spread(r.neurons) * sizeof(int) : 0;
+  launch({"count_spikes", 2 * r.labels + r.samples * parts, kCountThreads<Layout>, stream,
+          shared_bytes},
+         shared ? count_spikes<Layout, true> : count_spikes<Layout, false>, record, r, parts);
+}
+
+}  // namespace
+
+void spikes_baseline(const SpikeRecord& record, const Readout& readout, void* stream) {
+  const EachOnGpu each{stream};
+  std::visit([&](const auto& layout) { count_plainly(layout, readout, readout.counts, each); },
+             record);
+  read_out_plainly(readout, each);
+}
+
+void spikes_tuned(const SpikeRecord& record, const Readout& readout, void* stream) {
+  std::visit([&](const auto& layout) { count_tuned(layout, readout, stream); }, record);
+  const std::int64_t neuron_blocks = ceil_div(readout.neurons, kNeuronsPerBlock);
+  launch({"read_out", neuron_blocks + ceil_div(readout.samples, kSamplesPerBlock), kReadoutThreads,
+          stream},
+         read_out, readout, static_cast<unsigned>(neuron_blocks));
+}
+
+}  // namespace bench::kernels::cuda

@@ -1,0 +1,208 @@
+// How one block adds a part of one sample to a histogram of neurons, in each layout.
+//
+// Dense and bit records are folded into lines that are a whole number of both rows and words. A
+// place in a line is then the same neuron in every line, whatever the alignment of a row, so a
+// thread adds a column of words in packed counters and touches the histogram only to empty them.
+// The sparse layouts add one spike at a time. Memory bandwidth bounds all but the events, which are
+// bound by the atomics in shared memory.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/spikes/spikes.hpp"
+
+namespace bench::kernels::cuda {
+
+struct Span {
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+/// What one block counts.
+struct Share {
+  SpikeSizes size;
+  std::int64_t sample;
+  int part;
+  int parts;
+
+  __device__ Span of(Span whole) const {
+    if (parts == 1) return whole;
+    const std::int64_t length = whole.end - whole.begin;
+    return {whole.begin + length * part / parts, whole.begin + length * (part + 1) / parts};
+  }
+};
+
+/// Calls `visit(i)` for the items at either end of `span` that do not fill an aligned word of
+/// `kPerWord`, and returns the words between them. The block has at least twice as many threads.
+template <int kPerWord, class Visit>
+__device__ Span whole_words(Span span, const Visit& visit) {
+  const std::int64_t head_end = min(span.end, (span.begin + kPerWord - 1) / kPerWord * kPerWord);
+  const std::int64_t tail_begin = max(head_end, span.end / kPerWord * kPerWord);
+  const int t = threadIdx.x;
+  const std::int64_t i = t < kPerWord ? span.begin + t : tail_begin + t - kPerWord;
+  if (i < (t < kPerWord ? head_end : span.end)) visit(i);
+  return {head_end / kPerWord, tail_begin / kPerWord};
+}
+
+/// Counts sixteen bytes at a time, in a byte each.
+struct ByteCounters {
+  using Word = uint4;
+  static constexpr int kSlots = 16;
+  static constexpr int kBatch = 8;  // Words in flight.
+
+  __device__ void add(const Word (&words)[kBatch]) {
+#pragma unroll
+    for (const Word& word : words) {
+      sums[0] += word.x;
+      sums[1] += word.y;
+      sums[2] += word.z;
+      sums[3] += word.w;
+    }
+  }
+  __device__ unsigned at(int slot) const { return sums[slot / 4] >> (slot % 4 * 8) & 0xFF; }
+
+  unsigned sums[4] = {};
+};
+
+/// Counts 32 bits at a time, in a byte each. Three words are first added bit by bit into ones and
+/// twos, and a batch is summed in half-bytes, which 15 cannot overflow.
+struct BitCounters {
+  using Word = unsigned;
+  static constexpr int kSlots = 32;
+  static constexpr int kBatch = 15;
+
+  __device__ void add(const Word (&words)[kBatch]) {
+    unsigned halves[4] = {};
+#pragma unroll
+    for (int i = 0; i < kBatch; i += 3) {
+      const unsigned ones = words[i] ^ words[i + 1] ^ words[i + 2];
+      const unsigned twos = (words[i] & words[i + 1]) | ((words[i] | words[i + 1]) & words[i + 2]);
+      // Bits 0 and 2, then 1 and 3, of each half-byte, as two-bit numbers side by side.
+      const unsigned even = (ones & 0x55555555) | (twos << 1 & 0xAAAAAAAA);
+      const unsigned odd = (ones >> 1 & 0x55555555) | (twos & 0xAAAAAAAA);
+      halves[0] += even & 0x33333333;
+      halves[1] += odd & 0x33333333;
+      halves[2] += even >> 2 & 0x33333333;
+      halves[3] += odd >> 2 & 0x33333333;
+    }
+#pragma unroll
+    for (int bit = 0; bit < 4; ++bit) {
+      sums[bit] += halves[bit] & 0x0F0F0F0F;
+      sums[bit + 4] += halves[bit] >> 4 & 0x0F0F0F0F;
+    }
+  }
+  __device__ unsigned at(int slot) const { return sums[slot % 8] >> (slot / 8 * 8) & 0xFF; }
+
+  unsigned sums[8] = {};
+};
+
+template <class Counters, class Slots, class Add>
+__device__ void count_folded(Slots record, const void* data, const Share& share, const Add& add) {
+  using Word = typename Counters::Word;
+  constexpr int kLinesAtOnce = 255 / Counters::kBatch * Counters::kBatch;
+  const auto neurons = static_cast<unsigned>(share.size.neurons);
+  const std::int64_t slots = share.size.steps * neurons;
+  const Span words = whole_words<Counters::kSlots>(
+      share.of({share.sample * slots, (share.sample + 1) * slots}),
+      [&](std::int64_t slot) { add(static_cast<unsigned>(slot % neurons), record.at(slot)); });
+
+  // The shortest line has neurons / gcd(neurons, kSlots) words, and kSlots is a power of two.
+  const unsigned shortest = neurons / min(neurons & -neurons, unsigned{Counters::kSlots});
+  const unsigned line = shortest * max(1U, blockDim.x / shortest);
+  const std::int64_t length = words.end - words.begin;
+  for (std::int64_t column = threadIdx.x; column < min(std::int64_t{line}, length);
+       column += blockDim.x) {
+    const Word* next = static_cast<const Word*>(data) + words.begin + column;
+    for (std::int64_t left = (length - column + line - 1) / line; left > 0; left -= kLinesAtOnce) {
+      // This is the same each time round. If the compiler knew, it would keep all the neurons'
+      // addresses in registers, and have none left for loads in flight.
+      const std::int64_t word = next - static_cast<const Word*>(data);
+      auto neuron =
+          static_cast<unsigned>((word * Counters::kSlots - share.sample * slots) % neurons);
+      Counters counters;
+      const int lines = left < kLinesAtOnce ? static_cast<int>(left) : kLinesAtOnce;
+      for (int done = 0; done < lines;
+           done += Counters::kBatch, next += std::int64_t{line} * Counters::kBatch) {
+        Word batch[Counters::kBatch];
+#pragma unroll
+        for (int i = 0; i < Counters::kBatch; ++i) {
+          batch[i] = done + i < lines ? __ldg(next + std::uint64_t{line} * unsigned(i)) : Word{};
+        }
+        counters.add(batch);
+      }
+#pragma unroll
+      for (int slot = 0; slot < Counters::kSlots; ++slot) {
+        add(neuron, counters.at(slot));
+        if (++neuron == neurons) neuron = 0;
+      }
+    }
+  }
+}
+
+template <class Add>
+__device__ void count_share(DenseSpikes record, const Share& share, const Add& add) {
+  count_folded<ByteCounters>(record, record.slots, share, add);
+}
+
+template <class Add>
+__device__ void count_share(BitSpikes record, const Share& share, const Add& add) {
+  count_folded<BitCounters>(record, record.words, share, add);
+}
+
+/// The first place in `sorted` that holds `value` or more. The block probes a place a thread at
+/// once.
+__device__ inline std::int64_t lower_bound(const std::int64_t* sorted, Span span,
+                                           std::int64_t value) {
+  while (span.begin < span.end) {
+    const std::int64_t stride = (span.end - span.begin + blockDim.x - 1) / blockDim.x;
+    const std::int64_t probe = span.begin + (threadIdx.x + 1) * stride - 1;
+    span.begin += stride * __syncthreads_count(probe < span.end && sorted[probe] < value);
+    span.end = min(span.end, span.begin + stride - 1);
+  }
+  return span.begin;
+}
+
+// The indices are sorted, so a search finds a sample's spikes without reading their sample indices.
+template <class Add>
+__device__ void count_share(CooSpikes record, const Share& share, const Add& add) {
+  constexpr int kBatch = 8;
+  const std::int64_t begin = lower_bound(record.samples(), {0, record.count}, share.sample);
+  const std::int64_t most = min(record.count, begin + share.size.steps * share.size.neurons);
+  const Span own =
+      share.of({begin, lower_bound(record.samples(), {begin, most}, share.sample + 1)});
+  for (std::int64_t first = own.begin + threadIdx.x; first < own.end;
+       first += kBatch * blockDim.x) {
+    std::int64_t neurons[kBatch];
+    unsigned values[kBatch];
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      const std::int64_t at = first + i * blockDim.x;
+      neurons[i] = at < own.end ? __ldg(record.neurons() + at) : 0;
+      values[i] = at < own.end ? __ldg(record.values + at) : 0;
+    }
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      if (values[i] != 0) add(static_cast<unsigned>(neurons[i]), values[i]);
+    }
+  }
+}
+
+template <class Index, class Add>
+__device__ void count_share(EventSpikes<Index> record, const Share& share, const Add& add) {
+  constexpr int kPerWord = sizeof(uint4) / sizeof(Index);
+  constexpr int kBits = 8 * sizeof(Index);
+  const Span words = whole_words<kPerWord>(
+      share.of({record.sample_starts[share.sample], record.sample_starts[share.sample + 1]}),
+      [&](std::int64_t i) { add(record.neurons[i], 1); });
+#pragma unroll 2
+  for (std::int64_t at = words.begin + threadIdx.x; at < words.end; at += blockDim.x) {
+    const uint4 word = __ldg(reinterpret_cast<const uint4*>(record.neurons) + at);
+    const unsigned parts[] = {word.x, word.y, word.z, word.w};
+#pragma unroll
+    for (int i = 0; i < kPerWord; ++i) {
+      add(static_cast<Index>(parts[i * kBits / 32] >> (i * kBits % 32)), 1);
+    }
+  }
+}
+
+}  // namespace bench::kernels::cuda
