@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "kernels/cnn/cuda.hpp"
-#include "platform/cudnn.hpp"
+#include "platform/cuda/cudnn.hpp"
 
 namespace bench::kernels::cuda {
 namespace {

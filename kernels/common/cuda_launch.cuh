@@ -6,7 +6,7 @@
 #include <string>
 
 #include "kernels/common/integer.hpp"
-#include "platform/cuda_check.hpp"
+#include "platform/cuda/check.hpp"
 
 namespace bench::kernels::cuda {
 

@@ -7,8 +7,8 @@
 #include "bench/array.hpp"
 #include "kernels/gemm/cuda.hpp"
 #include "kernels/gemm/cuda_bf16.hpp"
-#include "platform/cublas.hpp"
-#include "platform/cuda_check.hpp"
+#include "platform/cuda/check.hpp"
+#include "platform/cuda/cublas.hpp"
 
 namespace bench::kernels::cuda {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "cli/version.hpp"
 #include "kernels/common/cpu_versions.hpp"
-#include "platform/host.hpp"
+#include "platform/cpu/host.hpp"
 #include "platform/inventory.hpp"
 
 namespace bench::cli {

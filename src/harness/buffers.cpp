@@ -3,7 +3,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "platform/cpu_device.hpp"
+#include "platform/cpu/device.hpp"
 
 namespace bench::harness {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "bench/errors.hpp"
-#include "platform/host.hpp"
+#include "platform/cpu/host.hpp"
 
 namespace bench::harness {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "platform/cpu_device.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cpu/device.hpp"
+#include "platform/cuda/cuda.hpp"
 
 namespace bench::platform {
 

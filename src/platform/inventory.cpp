@@ -7,8 +7,8 @@
 #include <filesystem>
 
 #include "bench/errors.hpp"
-#include "platform/host.hpp"
-#include "platform/sysfs.hpp"
+#include "platform/cpu/host.hpp"
+#include "platform/cpu/sysfs.hpp"
 
 namespace bench::platform {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "model/machine.hpp"
-#include "platform/cuda.hpp"
-#include "platform/topology.hpp"
+#include "platform/cpu/topology.hpp"
+#include "platform/cuda/cuda.hpp"
 
 namespace bench::platform {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "platform/sysfs.hpp"
+#include "platform/cpu/sysfs.hpp"
 
 namespace bench::platform {
 

@@ -13,9 +13,9 @@
 #include <cstring>
 #include <filesystem>
 
+#include "platform/cpu/topology.hpp"
 #include "platform/device.hpp"
 #include "platform/processes.hpp"
-#include "platform/topology.hpp"
 
 namespace bench::runner {
 namespace {

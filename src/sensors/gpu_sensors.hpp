@@ -5,7 +5,7 @@
 
 #include "model/gpu_state.hpp"
 #include "model/machine.hpp"
-#include "platform/nvml.hpp"
+#include "platform/cuda/nvml.hpp"
 #include "sensors/energy_sensor.hpp"
 
 namespace bench::sensors {

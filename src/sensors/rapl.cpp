@@ -12,7 +12,7 @@
 #include <filesystem>
 #include <map>
 
-#include "platform/sysfs.hpp"
+#include "platform/cpu/sysfs.hpp"
 
 namespace bench::sensors {
 namespace {

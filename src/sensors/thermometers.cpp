@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "platform/sysfs.hpp"
+#include "platform/cpu/sysfs.hpp"
 #include "sensors/gpu_sensors.hpp"
 
 namespace bench::sensors {

@@ -5,7 +5,7 @@
 
 #include "kernels/gemm/cpu.hpp"
 #include "kernels/gemm/cuda.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 
 namespace bench::workloads {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "platform/cpu_device.hpp"
+#include "platform/cpu/device.hpp"
 
 namespace bench::harness {
 namespace {

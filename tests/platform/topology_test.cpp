@@ -1,8 +1,8 @@
-#include "platform/topology.hpp"
+#include "platform/cpu/topology.hpp"
 
 #include <gtest/gtest.h>
 
-#include "platform/host.hpp"
+#include "platform/cpu/host.hpp"
 #include "platform/inventory.hpp"
 #include "support/temporary_folder.hpp"
 

@@ -10,11 +10,11 @@
 #include "bench/bench.hpp"
 #include "kernels/decay/cpu.hpp"
 #include "kernels/decay/cuda.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 #include "workloads/decay/decay.hpp"
 
 #if BENCH_HAS_CUDA
-#include "platform/cuda_check.hpp"
+#include "platform/cuda/check.hpp"
 #endif
 
 namespace bench {

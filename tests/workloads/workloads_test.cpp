@@ -1,4 +1,4 @@
-#include "platform/host.hpp"
+#include "platform/cpu/host.hpp"
 #include "support/workload_test.hpp"
 #include "workloads/decay/decay.hpp"
 #include "workloads/matmul/matmul.hpp"

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "model/text.hpp"
-#include "platform/cuda.hpp"
-#include "platform/cuda_graph.hpp"
+#include "platform/cuda/cuda.hpp"
+#include "platform/cuda/graph.hpp"
 #include "workloads/cnn/layer_plans.hpp"
 #include "workloads/cnn/state_dict.hpp"
 #include "workloads/common.hpp"

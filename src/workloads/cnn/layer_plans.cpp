@@ -3,7 +3,7 @@
 #include "bench/errors.hpp"
 #include "kernels/cnn/cpu.hpp"
 #include "kernels/cnn/cuda.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 
 namespace bench::workloads::cnn {
 

@@ -5,7 +5,7 @@
 #include "kernels/curvature/cpu.hpp"
 #include "kernels/curvature/cuda.hpp"
 #include "kernels/curvature/layers.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 #include "workloads/gemm_choice.hpp"
 
 namespace bench::workloads {

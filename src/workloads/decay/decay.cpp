@@ -7,7 +7,7 @@
 #include "kernels/common/cpu_subnormals.hpp"
 #include "kernels/decay/cpu.hpp"
 #include "kernels/decay/cuda.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/decay/reference.hpp"
 

@@ -7,7 +7,7 @@
 #include "kernels/gauges/cuda.hpp"
 #include "kernels/gemm/cpu.hpp"
 #include "kernels/gemm/cuda.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/gemm_choice.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "kernels/gemm/cpu.hpp"
 #include "kernels/gemm/cuda.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/gemm_choice.hpp"
 #include "workloads/matmul/reference.hpp"

@@ -4,7 +4,7 @@
 
 #include "kernels/precoding/cpu.hpp"
 #include "kernels/precoding/cuda.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 #include "workloads/common.hpp"
 
 namespace bench::workloads {

@@ -6,7 +6,7 @@
 
 #include "kernels/spikes/cpu.hpp"
 #include "kernels/spikes/cuda.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/spikes/record.hpp"
 #include "workloads/spikes/reference.hpp"

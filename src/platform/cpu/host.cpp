@@ -1,4 +1,4 @@
-#include "platform/host.hpp"
+#include "platform/cpu/host.hpp"
 
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "platform/sysfs.hpp"
+#include "platform/cpu/sysfs.hpp"
 
 namespace bench::platform {
 namespace {

@@ -1,5 +1,5 @@
-#include "platform/cuda_check.hpp"
-#include "platform/cuda_sweep.hpp"
+#include "platform/cuda/cache_flush.hpp"
+#include "platform/cuda/check.hpp"
 
 namespace bench::platform {
 namespace {

@@ -1,4 +1,4 @@
-#include "platform/nvml.hpp"
+#include "platform/cuda/nvml.hpp"
 
 #include <dlfcn.h>
 

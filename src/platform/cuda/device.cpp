@@ -3,10 +3,10 @@
 
 #include <type_traits>
 
-#include "platform/cuda.hpp"
-#include "platform/cuda_check.hpp"
-#include "platform/cuda_graph.hpp"
-#include "platform/cuda_sweep.hpp"
+#include "platform/cuda/cache_flush.hpp"
+#include "platform/cuda/check.hpp"
+#include "platform/cuda/cuda.hpp"
+#include "platform/cuda/graph.hpp"
 
 namespace bench::platform {
 namespace {

@@ -1,4 +1,4 @@
-#include "platform/cpu_device.hpp"
+#include "platform/cpu/device.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -15,7 +15,7 @@
 #endif
 
 #include "bench/errors.hpp"
-#include "platform/host.hpp"
+#include "platform/cpu/host.hpp"
 
 namespace bench::platform {
 namespace {

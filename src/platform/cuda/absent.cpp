@@ -1,5 +1,5 @@
 #include "bench/errors.hpp"
-#include "platform/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 
 namespace bench::platform {
 

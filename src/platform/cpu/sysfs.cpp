@@ -1,4 +1,4 @@
-#include "platform/sysfs.hpp"
+#include "platform/cpu/sysfs.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,10 +1,10 @@
-#include "platform/cuda_graph.hpp"
+#include "platform/cuda/graph.hpp"
 
 #include <algorithm>
 #include <memory>
 #include <vector>
 
-#include "platform/cuda_check.hpp"
+#include "platform/cuda/check.hpp"
 
 namespace bench::platform {
 namespace {

@@ -1,4 +1,4 @@
-#include "platform/cudnn.hpp"
+#include "platform/cuda/cudnn.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "platform/topology.hpp"
+#include "platform/cpu/topology.hpp"
 
 #include <fmt/core.h>
 #include <omp.h>
@@ -12,7 +12,7 @@
 #include <set>
 
 #include "model/text.hpp"
-#include "platform/sysfs.hpp"
+#include "platform/cpu/sysfs.hpp"
 
 namespace bench::platform {
 namespace {

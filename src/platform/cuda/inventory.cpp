@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "platform/cuda.hpp"
-#include "platform/cuda_check.hpp"
-#include "platform/nvml.hpp"
+#include "platform/cuda/check.hpp"
+#include "platform/cuda/cuda.hpp"
+#include "platform/cuda/nvml.hpp"
 
 namespace bench::platform {
 namespace {

@@ -1,4 +1,4 @@
-#include "platform/cublas.hpp"
+#include "platform/cuda/cublas.hpp"
 
 #include <fmt/core.h>
 
