@@ -73,7 +73,9 @@ if(BENCH_HAS_CUDNN)
 endif()
 
 # Nothing in these folders is timed, so they are built apart, with flags that compile faster.
-file(GLOB_RECURSE untimed_sources src/cli/*.cpp src/io/*.cpp src/runner/*.cpp)
+file(GLOB_RECURSE untimed_sources src/arrays/*.cpp src/cli/*.cpp src/files/*.cpp src/json/*.cpp
+     src/logs/*.cpp src/process/*.cpp src/render/*.cpp src/runner/*.cpp src/store/*.cpp
+     src/studies/*.cpp)
 list(REMOVE_ITEM sources ${untimed_sources})
 add_library(bench_untimed OBJECT ${untimed_sources})
 bench_group_sources(bench_untimed untimed src/)
@@ -82,7 +84,7 @@ target_link_libraries(bench_untimed PRIVATE bench_common CLI11::CLI11 PkgConfig:
 
 add_library(bench_core STATIC ${sources} ${suites_source} ${version_source})
 add_dependencies(bench_core bench_version)
-bench_group_sources(bench_core harness "src/(api|harness|model|platform|sensors)/")
+bench_group_sources(bench_core harness "src/(api|harness|model|platform|sensors|stats|text)/")
 bench_group_sources(bench_core workloads "src/(analysis|workloads)/")
 # Not the files that Highway compiles once for each instruction set.
 bench_group_sources(bench_core kernels

@@ -11,7 +11,7 @@ endforeach()
 
 set(suites_source ${PROJECT_BINARY_DIR}/suites.cpp)
 file(CONFIGURE OUTPUT ${suites_source} CONTENT [[
-#include "io/suite_file.hpp"
+#include "store/suite_file.hpp"
 
 const std::map<std::string, std::string>& bench::io::installed_suites() {
   static const std::map<std::string, std::string> suites{

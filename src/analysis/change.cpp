@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "model/distributions.hpp"
+#include "stats/distributions.hpp"
 
 namespace bench::analysis {
 namespace {

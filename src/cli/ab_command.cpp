@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/case_labels.hpp"
 #include "analysis/change.hpp"
 #include "analysis/compare.hpp"
 #include "cli/commands.hpp"
@@ -8,11 +9,10 @@
 #include "cli/progress.hpp"
 #include "cli/run_context.hpp"
 #include "cli/suite_plan.hpp"
-#include "io/case_labels.hpp"
-#include "io/document.hpp"
 #include "runner/alternation.hpp"
 #include "runner/axis.hpp"
 #include "runner/interrupt.hpp"
+#include "store/result_writer.hpp"
 
 namespace bench::cli {
 namespace {

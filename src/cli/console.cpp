@@ -8,7 +8,7 @@
 #include <map>
 #include <string_view>
 
-#include "io/case_labels.hpp"
+#include "analysis/case_labels.hpp"
 
 namespace bench::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/case_labels.hpp"
 #include "analysis/threshold.hpp"
 #include "cli/console.hpp"
 #include "cli/run_context.hpp"
-#include "io/case_labels.hpp"
 #include "model/identity.hpp"
 #include "sensors/energy_meter.hpp"
 

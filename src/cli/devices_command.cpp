@@ -2,10 +2,10 @@
 #include "cli/console.hpp"
 #include "cli/gauging.hpp"
 #include "cli/options.hpp"
-#include "io/listing.hpp"
-#include "io/output_file.hpp"
+#include "files/output_file.hpp"
 #include "kernels/common/cpu_versions.hpp"
 #include "platform/inventory.hpp"
+#include "render/table/listing.hpp"
 #include "sensors/survey.hpp"
 
 namespace bench::cli {

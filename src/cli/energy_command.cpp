@@ -5,8 +5,8 @@
 #include "cli/options.hpp"
 #include "cli/paths.hpp"
 #include "cli/wrapping.hpp"
-#include "io/energy_report.hpp"
 #include "platform/inventory.hpp"
+#include "render/table/energy.hpp"
 #include "runner/interrupt.hpp"
 #include "sensors/energy_meter.hpp"
 

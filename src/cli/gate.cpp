@@ -1,9 +1,9 @@
 #include "cli/gate.hpp"
 
 #include "cli/console.hpp"
-#include "io/comparison_report.hpp"
-#include "io/output_file.hpp"
+#include "files/output_file.hpp"
 #include "model/identity.hpp"
+#include "render/table/comparison.hpp"
 #include "runner/axis.hpp"
 
 namespace bench::cli {

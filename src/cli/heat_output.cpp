@@ -4,9 +4,9 @@
 #include <exception>
 
 #include "cli/console.hpp"
-#include "io/document.hpp"
-#include "io/heat_report.hpp"
+#include "render/table/heat.hpp"
 #include "runner/axis.hpp"
+#include "store/result_writer.hpp"
 
 namespace bench::cli {
 

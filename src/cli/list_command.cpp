@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "io/listing.hpp"
-#include "io/output_file.hpp"
+#include "files/output_file.hpp"
+#include "render/table/listing.hpp"
 
 namespace bench::cli {
 

@@ -3,8 +3,8 @@
 #include "cli/options.hpp"
 #include "cli/paths.hpp"
 #include "cli/result_output.hpp"
-#include "io/document.hpp"
-#include "io/merge.hpp"
+#include "store/merge.hpp"
+#include "store/result_writer.hpp"
 
 namespace bench::cli {
 namespace {

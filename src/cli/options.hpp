@@ -5,8 +5,8 @@
 
 #include "bench/workload.hpp"
 #include "cli/command.hpp"
-#include "io/grid.hpp"
 #include "model/cost.hpp"
+#include "render/table/grid.hpp"
 #include "runner/request.hpp"
 
 namespace bench::cli {

@@ -8,9 +8,9 @@
 #include "bench/errors.hpp"
 #include "cli/console.hpp"
 #include "cli/version.hpp"
-#include "io/output_file.hpp"
-#include "model/text.hpp"
+#include "files/output_file.hpp"
 #include "runner/child_process.hpp"
+#include "text/text.hpp"
 
 namespace bench::cli {
 namespace {

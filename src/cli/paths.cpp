@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace bench::cli {
 

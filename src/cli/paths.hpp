@@ -7,7 +7,7 @@
 
 #include "bench/workload.hpp"
 #include "cli/command.hpp"
-#include "io/output_file.hpp"
+#include "files/output_file.hpp"
 
 namespace bench::cli {
 

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/case_labels.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/gauging.hpp"
 #include "cli/result_output.hpp"
 #include "cli/session.hpp"
-#include "io/case_labels.hpp"
-#include "io/document.hpp"
 #include "runner/interrupt.hpp"
+#include "store/result_writer.hpp"
 
 namespace bench::cli {
 namespace {

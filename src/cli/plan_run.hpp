@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/bench.hpp"
-#include "io/grid.hpp"
+#include "render/table/grid.hpp"
 #include "runner/plan.hpp"
 #include "runner/recorder.hpp"
 

@@ -2,7 +2,7 @@
 #include "cli/gate.hpp"
 #include "cli/paths.hpp"
 #include "cli/report_contents.hpp"
-#include "io/report/page.hpp"
+#include "render/html/page.hpp"
 
 namespace bench::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "analysis/report.hpp"
 #include "bench/bench.hpp"
-#include "io/report/contents.hpp"
-#include "io/result_reader.hpp"
+#include "store/result_reader.hpp"
 
 namespace bench::cli {
 

@@ -6,12 +6,12 @@
 
 #include "analysis/speedup.hpp"
 #include "cli/console.hpp"
-#include "io/document.hpp"
-#include "io/exports.hpp"
-#include "io/output_file.hpp"
-#include "io/result_csv.hpp"
-#include "io/result_table.hpp"
+#include "files/output_file.hpp"
 #include "model/identity.hpp"
+#include "render/export/gbench.hpp"
+#include "render/export/result_records.hpp"
+#include "render/table/results.hpp"
+#include "store/result_writer.hpp"
 
 namespace bench::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "bench/bench.hpp"
-#include "io/grid.hpp"
 #include "model/result.hpp"
+#include "render/table/grid.hpp"
 
 namespace bench::cli {
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "io/result_reader.hpp"
 #include "model/comparison.hpp"
+#include "store/result_reader.hpp"
 
 namespace bench::cli {
 

@@ -7,8 +7,8 @@
 #include "bench/bench.hpp"
 #include "cli/options.hpp"
 #include "cli/paths.hpp"
-#include "io/suite_file.hpp"
 #include "runner/plan.hpp"
+#include "store/suite_file.hpp"
 
 namespace bench::cli {
 

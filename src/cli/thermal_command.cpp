@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/case_labels.hpp"
 #include "analysis/heat_fit.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -10,8 +11,7 @@
 #include "cli/run_context.hpp"
 #include "cli/session.hpp"
 #include "cli/wrapping.hpp"
-#include "io/case_labels.hpp"
-#include "io/trace_reader.hpp"
+#include "logs/temperature_log.hpp"
 #include "platform/inventory.hpp"
 #include "runner/axis.hpp"
 #include "runner/interrupt.hpp"

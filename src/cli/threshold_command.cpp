@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/case_labels.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/paths.hpp"
 #include "cli/result_output.hpp"
 #include "cli/saved_runs.hpp"
 #include "cli/threshold_search.hpp"
-#include "io/case_labels.hpp"
-#include "io/result_reader.hpp"
-#include "io/threshold_report.hpp"
 #include "model/rounds.hpp"
+#include "render/table/thresholds.hpp"
+#include "store/result_reader.hpp"
 
 namespace bench::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/command.hpp"
-#include "io/grid.hpp"
+#include "render/table/grid.hpp"
 #include "runner/child_process.hpp"
 
 namespace bench::cli {

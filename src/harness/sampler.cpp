@@ -4,7 +4,7 @@
 #include <cmath>
 #include <optional>
 
-#include "model/statistics.hpp"
+#include "stats/statistics.hpp"
 
 namespace bench::harness {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "bench/problem.hpp"
 #include "model/machine.hpp"
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace bench {
 

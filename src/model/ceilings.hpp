@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace bench {
 

@@ -1,6 +1,6 @@
 #include "model/gpu_state.hpp"
 
-#include "model/statistics.hpp"
+#include "stats/statistics.hpp"
 
 namespace bench {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "model/names.hpp"
-#include "model/statistics.hpp"
+#include "stats/statistics.hpp"
+#include "text/names.hpp"
 
 namespace bench {
 

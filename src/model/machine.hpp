@@ -10,7 +10,7 @@
 
 #include "bench/problem.hpp"
 #include "model/ceilings.hpp"
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace bench {
 

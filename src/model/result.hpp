@@ -13,7 +13,7 @@
 #include "model/case_spec.hpp"
 #include "model/energy.hpp"
 #include "model/gpu_state.hpp"
-#include "model/statistics.hpp"
+#include "stats/statistics.hpp"
 
 namespace bench {
 

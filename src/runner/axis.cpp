@@ -9,7 +9,7 @@
 
 #include "bench/errors.hpp"
 #include "model/heat.hpp"
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace bench::runner {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "arrays/npz_reader.hpp"
 #include "bench/problem.hpp"
-#include "io/npz_reader.hpp"
 
 namespace bench::runner {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "model/counter_trace.hpp"
 #include "model/heat.hpp"
-#include "model/tally.hpp"
 #include "runner/child_process.hpp"
 #include "runner/worker_process.hpp"
 

@@ -8,13 +8,13 @@
 #include <filesystem>
 #include <system_error>
 
-#include "io/result_reader.hpp"
 #include "model/exit_code.hpp"
 #include "model/identity.hpp"
 #include "platform/device.hpp"
 #include "runner/axis.hpp"
 #include "runner/child_process.hpp"
 #include "runner/interrupt.hpp"
+#include "store/result_reader.hpp"
 
 namespace bench::runner {
 namespace {

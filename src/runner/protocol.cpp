@@ -1,7 +1,7 @@
 #include "runner/protocol.hpp"
 
-#include "io/result_json.hpp"
-#include "io/result_reader.hpp"
+#include "store/result_json.hpp"
+#include "store/result_reader.hpp"
 
 namespace bench::runner {
 namespace {

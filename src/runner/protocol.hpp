@@ -6,7 +6,7 @@
 #include <string>
 #include <variant>
 
-#include "model/tally.hpp"
+#include "model/counter_trace.hpp"
 #include "runner/job.hpp"
 
 namespace bench::runner {

@@ -1,9 +1,9 @@
 #include "runner/recorder.hpp"
 
 #include "harness/warnings.hpp"
-#include "io/document.hpp"
 #include "model/rounds.hpp"
 #include "platform/device.hpp"
+#include "store/result_writer.hpp"
 
 namespace bench::runner {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/output_file.hpp"
+#include "files/output_file.hpp"
 #include "model/result.hpp"
 
 namespace bench::runner {

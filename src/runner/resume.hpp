@@ -1,8 +1,8 @@
 #pragma once
 
-#include "io/result_reader.hpp"
 #include "runner/plan.hpp"
 #include "runner/recorder.hpp"
+#include "store/result_reader.hpp"
 
 namespace bench::runner {
 

@@ -4,10 +4,10 @@
 #include <fstream>
 #include <map>
 
+#include "arrays/npz_writer.hpp"
 #include "harness/measure.hpp"
 #include "harness/memory.hpp"
 #include "harness/prepared_case.hpp"
-#include "io/npz_writer.hpp"
 #include "platform/library.hpp"
 #include "runner/channel.hpp"
 #include "runner/input_file.hpp"

@@ -2,11 +2,11 @@
 
 #include <vector>
 
+#include "model/counter_trace.hpp"
 #include "model/machine.hpp"
-#include "model/statistics.hpp"
-#include "model/tally.hpp"
 #include "sensors/energy_sensor.hpp"
 #include "sensors/pace.hpp"
+#include "stats/statistics.hpp"
 
 namespace bench::sensors {
 

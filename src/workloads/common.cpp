@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace bench::workloads {
 

@@ -6,7 +6,7 @@
 
 #include "bench/workload.hpp"
 #include "kernels/gemm/gemm.hpp"
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 template <>
 inline constexpr std::array bench::kNames<bench::kernels::Arithmetic>{"fp32", "split", "tf32",

@@ -4,8 +4,8 @@
 
 #include <random>
 
+#include "analysis/case_labels.hpp"
 #include "analysis/search.hpp"
-#include "io/case_labels.hpp"
 #include "support/results.hpp"
 
 namespace bench::analysis {

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "harness/warnings.hpp"
-#include "model/statistics.hpp"
+#include "stats/statistics.hpp"
 
 namespace bench::harness {
 namespace {

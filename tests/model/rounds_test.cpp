@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "model/distributions.hpp"
+#include "stats/distributions.hpp"
 #include "support/results.hpp"
 
 namespace bench {

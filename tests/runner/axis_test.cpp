@@ -4,8 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "bench/errors.hpp"
-#include "model/text.hpp"
 #include "support/numbers.hpp"
+#include "text/text.hpp"
 
 namespace bench::runner {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/npz_reader.hpp"
+#include "arrays/npz_reader.hpp"
 #include "runner/input_file.hpp"
 #include "support/devices.hpp"
 #include "support/numbers.hpp"

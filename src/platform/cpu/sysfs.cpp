@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 
 namespace bench::platform {
 

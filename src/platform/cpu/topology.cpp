@@ -11,8 +11,8 @@
 #include <map>
 #include <set>
 
-#include "model/text.hpp"
 #include "platform/cpu/sysfs.hpp"
+#include "text/text.hpp"
 
 namespace bench::platform {
 namespace {

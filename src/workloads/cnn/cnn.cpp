@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 #include "workloads/cnn/inference.hpp"
 #include "workloads/cnn/reference.hpp"
 #include "workloads/common.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "model/text.hpp"
 #include "platform/cuda/cuda.hpp"
 #include "platform/cuda/graph.hpp"
+#include "text/text.hpp"
 #include "workloads/cnn/layer_plans.hpp"
 #include "workloads/cnn/state_dict.hpp"
 #include "workloads/common.hpp"

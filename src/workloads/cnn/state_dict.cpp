@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
+#include "arrays/npz_reader.hpp"
 #include "bench/errors.hpp"
 #include "bench/random.hpp"
-#include "io/npz_reader.hpp"
 
 namespace bench::workloads::cnn {
 namespace {

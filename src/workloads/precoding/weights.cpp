@@ -6,7 +6,7 @@
 #include <cmath>
 #include <functional>
 
-#include "io/npz_reader.hpp"
+#include "arrays/npz_reader.hpp"
 
 namespace bench::workloads {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "bench/context.hpp"
 #include "kernels/spikes/spikes.hpp"
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace bench::workloads {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/text.hpp"
+#include "text/text.hpp"
 #include "workloads/spikes/spikes.hpp"
 
 namespace bench::workloads {

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/case_spec.hpp"
+#include "render/table/grid.hpp"
+
+namespace bench::io {
+
+/// Names cases for people, by only what tells them apart.
+class CaseLabels {
+ public:
+  /// The cases must be of one workload, and there must be at least one.
+  explicit CaseLabels(const std::vector<const CaseSpec*>& specs);
+
+  /// The workload and what all the cases share: "matmul: m=64 n=64 threads=2".
+  [[nodiscard]] const std::string& shared() const { return shared_; }
+
+  /// The parameters, and then the settings, that differ. Device and implementation are always
+  /// given.
+  [[nodiscard]] const std::vector<Column>& param_columns() const { return param_columns_; }
+  [[nodiscard]] const std::vector<Column>& setting_columns() const { return setting_columns_; }
+  [[nodiscard]] static Row cells(const CaseSpec& spec, const std::vector<Column>& columns);
+
+  /// "m=64 n=128", for the parameters that differ.
+  [[nodiscard]] std::string params(const CaseSpec& spec) const;
+
+  /// "cuda:0 tuned cache=cold"
+  [[nodiscard]] std::string conditions(const CaseSpec& spec) const;
+
+  /// "matmul m=64 n=128 cuda:0 tuned cache=cold"
+  [[nodiscard]] std::string name(const CaseSpec& spec) const;
+
+ private:
+  std::string shared_;
+  std::vector<Column> param_columns_;
+  std::vector<Column> setting_columns_{{"device"}, {"impl"}};
+};
+
+/// `CaseLabels` for each workload among some cases.
+class SuiteLabels {
+ public:
+  explicit SuiteLabels(const std::vector<const CaseSpec*>& specs);
+
+  [[nodiscard]] const CaseLabels& of(const std::string& workload) const {
+    return labels_.at(workload);
+  }
+  [[nodiscard]] std::string name(const CaseSpec& spec) const {
+    return of(spec.workload).name(spec);
+  }
+
+ private:
+  std::map<std::string, CaseLabels> labels_;
+};
+
+/// The cases of `items`, which have them as `spec`.
+template <class Item>
+std::vector<const CaseSpec*> specs_of(const std::vector<Item>& items) {
+  std::vector<const CaseSpec*> specs;
+  specs.reserve(items.size());
+  for (const Item& item : items) specs.push_back(&item.spec);
+  return specs;
+}
+
+}  // namespace bench::io

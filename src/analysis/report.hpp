@@ -1,0 +1,55 @@
+// What a report shows. The analysis is done by then: this folder only draws.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/case_labels.hpp"
+#include "model/comparison.hpp"
+#include "model/threshold.hpp"
+#include "store/heat_reader.hpp"
+
+namespace bench::io::report {
+
+struct Source {
+  std::string path;
+  bool complete = false;
+  std::size_t results = 0;
+  std::vector<RunContext> contexts{};  ///< The file's own, and then others that its results have.
+  std::vector<SavedHeatRun> heat{};
+  std::string load{};  ///< What made that heat.
+};
+
+/// A swept parameter, or several that move as one.
+struct Sweep {
+  std::string name;
+  std::vector<std::string> members;
+
+  bool operator==(const Sweep&) const = default;
+};
+
+/// Results of one workload with the same parameters, none of them twice. Each has with its device
+/// the ceilings that were measured beside it.
+struct Group {
+  std::vector<Result> results;
+  CaseLabels labels;
+  std::vector<Sweep> sweeps;
+  std::vector<std::string> paths{};               ///< Its files; empty if the report has only one.
+  std::vector<std::optional<double>> speedups{};  ///< One for each result.
+  std::vector<Thresholds> thresholds{};
+};
+
+struct ComparedFiles {
+  std::string before;
+  std::string after;
+  Comparison comparison;
+};
+
+struct Contents {
+  std::vector<Source> sources;
+  std::vector<Group> groups;
+  std::vector<ComparedFiles> comparisons;
+};
+
+}  // namespace bench::io::report

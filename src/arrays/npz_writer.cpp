@@ -1,0 +1,54 @@
+#include "arrays/npz_writer.hpp"
+
+#include <zip.h>
+
+#include <array>
+#include <deque>
+#include <memory>
+
+#include "arrays/npy_header.hpp"
+#include "files/output_file.hpp"
+
+namespace bench::io {
+namespace {
+
+// A fixed time, so that the same arrays always make the same bytes.
+constexpr zip_uint16_t kDosDate1980 = 0x21;
+
+zip_buffer_fragment_t fragment(const void* data, std::size_t bytes) {
+  return {static_cast<zip_uint8_t*>(const_cast<void*>(data)), bytes};
+}
+
+// The archive reads `preamble` and `array` only when it is closed.
+bool add(zip_t* archive, const std::string& name, const std::string& preamble, const Array& array) {
+  const std::array parts{fragment(preamble.data(), preamble.size()),
+                         fragment(array.bytes().data(), array.bytes().size())};
+  zip_source_t* source = zip_source_buffer_fragment(archive, parts.data(), parts.size(), 0);
+  if (source == nullptr) return false;
+  const zip_int64_t index = zip_file_add(archive, (name + ".npy").c_str(), source, 0);
+  if (index < 0) zip_source_free(source);
+  return index >= 0 && zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0 &&
+         zip_file_set_dostime(archive, index, 0, kDosDate1980, 0) == 0;
+}
+
+}  // namespace
+
+void write_npz(const std::string& path,
+               const std::map<std::string, const Array*, std::less<>>& arrays) {
+  const OutputFile file(path);
+  file.replace_with([&](const std::string& temporary) {
+    std::deque<std::string> preambles;
+    std::unique_ptr<zip_t, void (*)(zip_t*)> archive(
+        zip_open(temporary.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), zip_discard);
+    if (!archive) file.fail("a temporary file cannot be made beside it");
+    for (const auto& [name, array] : arrays) {
+      preambles.push_back(npy_preamble(array->dtype(), array->shape()));
+      if (!add(archive.get(), name, preambles.back(), *array))
+        file.fail(zip_strerror(archive.get()));
+    }
+    if (zip_close(archive.get()) != 0) file.fail(zip_strerror(archive.get()));
+    static_cast<void>(archive.release());  // Closing freed it.
+  });
+}
+
+}  // namespace bench::io

@@ -1,0 +1,132 @@
+#include "files/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <optional>
+
+#include "bench/errors.hpp"
+
+namespace bench::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Which of this process's open files `path` is a name for, as /dev/stdout comes to be.
+std::optional<int> own_descriptor(const fs::path& path) {
+  std::error_code error;
+  if (!fs::equivalent(path.parent_path(), "/proc/self/fd", error) || !fs::is_symlink(path, error))
+    return std::nullopt;
+  return std::stoi(path.filename());
+}
+
+// Follows links even to a file that does not exist yet.
+fs::path resolve(fs::path path) {
+  std::error_code error;
+  for (int hops = 0; hops < 40 && fs::is_symlink(path, error) && !own_descriptor(path); ++hops) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  if (own_descriptor(path)) return path;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? path : resolved;
+}
+
+bool write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(descriptor, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+class RemoveOnExit {
+ public:
+  explicit RemoveOnExit(std::string path) : path_(std::move(path)) {}
+  ~RemoveOnExit() { unlink(path_.c_str()); }
+  RemoveOnExit(const RemoveOnExit&) = delete;
+  RemoveOnExit& operator=(const RemoveOnExit&) = delete;
+
+ private:
+  std::string path_;
+};
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(resolve(path_)) {}
+
+void OutputFile::check() const {
+  std::error_code error;
+  if (fs::is_directory(target_, error)) fail("it is a folder");
+  if (own_descriptor(target_)) return;
+  if (exists() && access(path_.c_str(), W_OK) != 0) fail(std::strerror(errno));
+  if (is_stream()) return;
+  if (!fs::is_directory(target_.parent_path(), error)) {
+    fail(fmt::format("the folder {} does not exist", target_.parent_path().string()));
+  }
+  const RemoveOnExit remove(temporary_path());
+  write_directly(temporary_path(), std::string(8192, ' '));  // Enough to need blocks of its own.
+}
+
+void OutputFile::write(std::string_view text) const {
+  if (const auto descriptor = own_descriptor(target_)) {
+    if (!write_all(*descriptor, text)) fail(std::strerror(errno));
+    return;
+  }
+  if (is_stream()) return write_directly(path_, text);
+  replace_with([&](const std::string& path) { write_directly(path, text); });
+}
+
+void OutputFile::replace_with(const std::function<void(const std::string&)>& write_to) const {
+  if (is_stream()) fail("it is not a regular file");
+  const std::string temporary = temporary_path();
+  const RemoveOnExit remove(temporary);
+  write_to(temporary);
+  std::error_code error;
+  if (exists()) fs::permissions(temporary, fs::status(target_, error).permissions(), error);
+  fs::rename(temporary, target_, error);
+  if (error) fail(error.message());
+}
+
+bool OutputFile::is_stream() const {
+  std::error_code error;
+  return own_descriptor(target_) || fs::is_other(path_, error);
+}
+
+bool OutputFile::exists() const {
+  std::error_code error;
+  return fs::exists(path_, error);
+}
+
+bool OutputFile::is_same_as(const std::string& other) const { return target_ == resolve(other); }
+
+void OutputFile::fail(const std::string& cause) const {
+  throw InputError(fmt::format("cannot write {}: {}", path_, cause));
+}
+
+void OutputFile::write_directly(const std::string& path, std::string_view text) const {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (file < 0) fail(std::strerror(errno));
+  // Some file systems report a full disk only when the data is flushed.
+  const bool written =
+      write_all(file, text) && (is_stream() || fdatasync(file) == 0 || errno == EINVAL);
+  const int cause = errno;
+  if (close(file) != 0 || !written) fail(std::strerror(written ? errno : cause));
+}
+
+std::string OutputFile::temporary_path() const {
+  constexpr std::size_t kLongestStem = 200;
+  const std::string stem = target_.filename().string().substr(0, kLongestStem);
+  return target_.parent_path() / fmt::format(".{}.{}.tmp", stem, getpid());
+}
+
+void print(std::string_view text) {
+  if (!write_all(STDOUT_FILENO, text)) {
+    throw InputError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  }
+}
+
+}  // namespace bench::io

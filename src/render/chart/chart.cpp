@@ -1,0 +1,230 @@
+#include "render/chart/chart.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "render/chart/marks.hpp"
+#include "render/table/grid.hpp"
+
+namespace bench::io {
+namespace {
+
+using Style = Series::Style;
+
+// In pixels.
+constexpr double kLetterWidth = 8;
+constexpr double kLineHeight = 14;
+
+double pixel_width(const std::string& text) {
+  return kLetterWidth * static_cast<double>(text_width(text));
+}
+
+bool has_markers(const Series& series) {
+  return series.style == Style::markers || series.style == Style::marked_line;
+}
+
+std::string stroke_of(const Series& series) {
+  if (series.style == Style::dots) return "stroke-width='4' stroke-linecap='round' opacity='0.6'";
+  if (series.style == Style::guide) return "stroke-width='1.2' opacity='0.75'";
+  const char* dashes = series.style == Style::line     ? "none"
+                       : series.style == Style::dashes ? "6 3"
+                                                       : svg_dashes(series.look);
+  return fmt::format("stroke-width='1.8' stroke-linejoin='round' stroke-dasharray='{}'", dashes);
+}
+
+struct Placed {
+  double left = 0;
+  double top = 0;
+  const Series::Point* point = nullptr;
+};
+
+// Dots that fall on one pixel are drawn once, which bounds the size of the file.
+std::string dot_steps(const std::vector<Placed>& points) {
+  std::string steps;
+  std::set<std::pair<long, long>> dotted;
+  for (const Placed& at : points) {
+    if (dotted.emplace(std::lround(at.left), std::lround(at.top)).second)
+      steps += fmt::format("M{:.1f} {:.1f}h.1", at.left, at.top);
+  }
+  return steps;
+}
+
+// For the same reason, of the points in one column of pixels only the extremes are joined.
+std::string line_steps(const std::vector<Placed>& points) {
+  std::string steps;
+  for (auto first = points.begin(); first != points.end();) {
+    const auto end = std::find_if(first, points.end(), [&](const Placed& at) {
+      return std::abs(at.left - first->left) >= 1;
+    });
+    const auto [highest, lowest] = std::ranges::minmax_element(first, end, {}, &Placed::top);
+    for (const auto at : std::set{highest, lowest})
+      steps += fmt::format("{}{:.1f} {:.1f}", steps.empty() ? 'M' : 'L', at->left, at->top);
+    first = end;
+  }
+  return steps;
+}
+
+Markup markers_of(const Series& series, const std::vector<Placed>& points, const Scale& y) {
+  constexpr double kLeastGap = 9;  // Closer markers would hide their own line.
+  std::string whiskers;
+  Markup markers;
+  double last_left = -kLeastGap;
+  std::set<std::pair<long, long>> taken;
+  for (const Placed& at : points) {
+    if (const std::optional<Interval>& interval = at.point->y_interval) {
+      whiskers += fmt::format("M{:.1f} {:.1f}h6m-3 0V{:.1f}m-3 0h6", at.left - 3,
+                              y.place(interval->low), y.place(interval->high));
+    }
+    if (series.style == Style::marked_line && at.left - last_left < kLeastGap) continue;
+    if (!taken.emplace(std::lround(at.left / 2), std::lround(at.top / 2)).second) continue;
+    last_left = at.left;
+    markers += svg_marker(series.look, at.left, at.top, at.point->hint);
+  }
+  return svg_path(whiskers, "class='intervals'") + markers;
+}
+
+Markup draw_series(const Series& series, const Scale& x, const Scale& y) {
+  std::vector<Placed> points;
+  for (const Series::Point& point : series.points) {
+    if (x.can_show(point.x) && y.can_show(point.y))
+      points.push_back({x.place(point.x), y.place(point.y), &point});
+  }
+  if (points.empty()) return {};
+  Markup svg;
+  if (series.style != Style::markers)
+    svg = svg_path(series.style == Style::dots ? dot_steps(points) : line_steps(points),
+                   stroke_of(series));
+  if (series.style == Style::guide) {
+    const double left = points.back().left - 6 * kLetterWidth * static_cast<double>(series.look);
+    return svg +
+           svg_text(left, points.back().top + 4, series.label, "class='over' text-anchor='end'");
+  }
+  if (has_markers(series)) svg += markers_of(series, points, y);
+  return svg_in_look(series.look, svg);
+}
+
+std::vector<double> xs_of(const Chart& chart) {
+  std::vector<double> xs;
+  for (const Series& series : chart.series) {
+    for (const Series::Point& point : series.points) xs.push_back(point.x);
+  }
+  return xs;
+}
+
+double widest_tick(const Scale& scale) {
+  double widest = 0;
+  for (const Scale::Tick& tick : scale.ticks()) widest = std::max(widest, pixel_width(tick.text));
+  return widest;
+}
+
+Markup legend_line(const Chart& chart, double left, double right) {
+  Markup svg;
+  for (const Series* series : legend_of(chart)) {
+    const double width = 46 + pixel_width(series->label);
+    if (left + width > right) continue;
+    svg += tag(fmt::format("g transform='translate({:.1f} 36)'", left),
+               svg_key(*series) + svg_text(37, 10, series->label));
+    left += width;
+  }
+  return svg;
+}
+
+}  // namespace
+
+std::vector<double> heights_in(const Chart& chart) {
+  constexpr double kFurthest = 2;  // A wider interval runs off the chart, and does not squash it.
+  std::vector<double> ys;
+  for (const Series& series : chart.series) {
+    for (const Series::Point& point : series.points) {
+      ys.push_back(point.y);
+      if (!point.y_interval) continue;
+      ys.push_back(std::max(point.y_interval->low, point.y / kFurthest));
+      ys.push_back(std::min(point.y_interval->high, point.y * kFurthest));
+    }
+  }
+  for (const auto& level : chart.levels) ys.push_back(level.second);
+  return ys;
+}
+
+Markup svg_plot(const Chart& chart, double width, double height) {
+  const double top = kLineHeight;
+  const double bottom = height - 3 * kLineHeight;
+  const Scale y(chart.y, heights_in(chart), {bottom, top}, static_cast<int>(height / 36));
+  const double left = std::min(2 * kLineHeight + widest_tick(y), width / 3);
+  const double right = width - 24;
+  const Scale x(chart.x, xs_of(chart), {left, right}, static_cast<int>(width / 64));
+
+  const std::string middle = "text-anchor='middle'";
+  std::string grid;
+  Markup svg;
+  double free_from = 0;
+  for (const Scale::Tick& tick : x.ticks()) {
+    grid += svg_segment(tick.place, top, tick.place, bottom);
+    const double reach = widest_tick(x) / 2 + 3;
+    if (tick.place - reach < free_from) continue;
+    free_from = tick.place + reach;
+    svg += svg_text(tick.place, bottom + 18, tick.text, middle);
+  }
+  for (const Scale::Tick& tick : y.ticks()) {
+    grid += svg_segment(left, tick.place, right, tick.place);
+    svg += svg_text(left - 7, tick.place + 4, tick.text, "text-anchor='end'");
+  }
+  svg += svg_path(grid, "opacity='0.13'") +
+         svg_path(fmt::format("M{:.1f} {:.1f}V{:.1f}H{:.1f}", left, top, bottom, right),
+                  "opacity='0.45'") +
+         svg_text((left + right) / 2, height - 5, chart.x.title(), middle) +
+         svg_text(-(top + bottom) / 2, 13, chart.y.title(), middle + " transform='rotate(-90)'");
+  Markup on_top;  // Lines and dots would hide markers.
+  for (const Series& series : chart.series)
+    (series.style == Style::markers ? on_top : svg) += draw_series(series, x, y);
+  svg += on_top;
+  for (const auto& [name, value] : chart.levels) {
+    const double level = y.place(value);
+    svg += svg_path(svg_segment(left, level, right, level), "stroke-dasharray='2 3'") +
+           svg_text(right - 4, level - 4, name, "class='over' text-anchor='end'");
+  }
+  return svg;
+}
+
+std::vector<const Series*> legend_of(const Chart& chart) {
+  std::vector<const Series*> keyed;
+  std::set<std::string> shown{""};
+  for (const Series& series : chart.series) {
+    if (series.style != Style::guide && shown.insert(series.label).second) keyed.push_back(&series);
+  }
+  return keyed;
+}
+
+Markup svg_key(const Series& series) {
+  Markup svg;
+  if (series.style != Style::markers)
+    svg = svg_path(series.style == Style::dots ? "M9 6h.1M16 6h.1M23 6h.1" : "M0 6h32",
+                   stroke_of(series));
+  if (has_markers(series)) svg += svg_marker(series.look, 16, 6);
+  return svg_in_look(series.look, svg);
+}
+
+std::string svg_charts(const std::vector<Chart>& charts) {
+  constexpr std::size_t kWidth = 760;
+  constexpr std::size_t kHeight = 380;
+  constexpr double kIndent = 44;
+  constexpr std::size_t kLongestTitle = 90;
+  Markup svg = tag("rect width='100%' height='100%' fill='white'");
+  for (std::size_t i = 0; i < charts.size(); ++i) {
+    svg +=
+        tag(fmt::format("g transform='translate(0 {})'", kHeight * i),
+            svg_text(kIndent, 22, shorten(charts[i].title, kLongestTitle), "font-weight='bold'") +
+                legend_line(charts[i], kIndent, kWidth) +
+                tag("g transform='translate(0 50)'", svg_plot(charts[i], kWidth, kHeight - 56)));
+  }
+  const std::string opening = fmt::format(
+      "svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+      "font-family='sans-serif' font-size='12' color='#222' fill='#222'",
+      kWidth, kHeight * charts.size());
+  return tag(opening, svg).str() + "\n";
+}
+
+}  // namespace bench::io

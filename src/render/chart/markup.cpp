@@ -1,0 +1,45 @@
+#include "render/chart/markup.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "json/json.hpp"
+#include "render/table/grid.hpp"
+
+namespace bench::io {
+
+Markup::Markup(const std::string& text) {
+  std::string valid = printable(text);
+  // A round trip through JSON replaces whatever is not UTF-8.
+  if (std::ranges::any_of(valid, [](unsigned char byte) { return byte > 0x7F; }))
+    valid = Json::parse(compact(valid)).get<std::string>();
+  for (const char letter : valid) {
+    if (std::string_view("&<>\"'").find(letter) == std::string_view::npos) {
+      markup_ += letter;
+    } else {
+      markup_ += fmt::format("&#{};", static_cast<int>(letter));
+    }
+  }
+}
+
+Markup Markup::trusted(std::string markup) {
+  Markup made;
+  made.markup_ = std::move(markup);
+  return made;
+}
+
+Markup tag(std::string_view opening, const Markup& content) {
+  return Markup::trusted(
+      fmt::format("<{}>{}</{}>", opening, content.str(), opening.substr(0, opening.find(' '))));
+}
+
+Markup tag_if_any(std::string_view opening, const Markup& content) {
+  return content.empty() ? content : tag(opening, content);
+}
+
+std::string attribute(std::string_view name, const std::string& text) {
+  return fmt::format(" {}='{}'", name, Markup(text).str());
+}
+
+}  // namespace bench::io

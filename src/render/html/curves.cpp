@@ -1,0 +1,161 @@
+#include "render/html/curves.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "model/identity.hpp"
+#include "render/chart/marks.hpp"
+#include "render/html/parts.hpp"
+
+namespace bench::io::report {
+namespace {
+
+std::string phrase(const std::vector<std::string>& words, const std::vector<bool>& chosen,
+                   bool wanted) {
+  std::vector<std::string> kept;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (chosen[i] == wanted && !words[i].empty()) kept.push_back(words[i]);
+  }
+  return join(kept, " ");
+}
+
+// Logarithmic for values that grow by factors, and so crowd at the low end.
+Axis::Spacing spacing_of_sweep(const std::set<double>& values) {
+  const double least = *values.begin();
+  const double most = *values.rbegin();
+  const double middle = *std::next(values.begin(), (std::ssize(values) - 1) / 2);
+  const bool crowded = middle < least + 0.3 * (most - least);
+  return least > 0 && most >= 8 * least && crowded ? Axis::Spacing::log : Axis::Spacing::linear;
+}
+
+void share_heights(std::vector<Chart>& charts) {
+  std::vector<double> heights;
+  for (const Chart& chart : charts)
+    std::ranges::copy(heights_in(chart), std::back_inserter(heights));
+  const auto [lowest, highest] = std::ranges::minmax(heights);
+  for (Chart& chart : charts) chart.y.covers = {lowest, highest};
+}
+
+// The conditions come first, since those are what a chart should compare; and then named choices.
+std::vector<std::string> other_fields(const Group& group, const Sweep& sweep) {
+  std::vector<Column> columns = group.labels.param_columns();
+  std::ranges::stable_sort(columns, {}, &Column::right_aligned);
+  const std::vector<Column>& settings = group.labels.setting_columns();
+  columns.insert(columns.begin(), settings.begin(), settings.end());
+  std::vector<std::string> names;
+  for (const Column& column : columns) {
+    if (std::ranges::count(sweep.members, column.title) == 0) names.push_back(column.title);
+  }
+  return names;
+}
+
+// Parameters that move as one are named once.
+std::string word_for(const Group& group, const CaseSpec& spec, const std::string& name) {
+  std::string value = to_string(field_of(spec, name));
+  if (value.empty() || name == "device" || name == "impl") return value;
+  for (const Sweep& sweep : group.sweeps) {
+    if (std::ranges::count(sweep.members, name) == 0) continue;
+    return name == sweep.members.front() ? sweep.name + "=" + value : "";
+  }
+  return name + "=" + value;
+}
+
+}  // namespace
+
+void Curves::add(const std::vector<std::string>& words, Series::Point point) {
+  const auto [place, is_new] = places_.try_emplace(words, curves_.size());
+  if (is_new) curves_.push_back({words, {}});
+  curves_[place->second].points.push_back(std::move(point));
+}
+
+std::vector<bool> Curves::legend_words(const std::vector<Curve>& curves) {
+  std::vector<bool> chosen(curves.front().words.size());
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    chosen[i] = true;
+    std::set<std::string> values;
+    std::set<std::string> labels;
+    for (const Curve& curve : curves) {
+      values.insert(curve.words[i]);
+      labels.insert(phrase(curve.words, chosen, true));
+    }
+    chosen[i] = values.size() > 1 && labels.size() <= kLooks;
+  }
+  return chosen;
+}
+
+std::vector<Chart> Curves::charts(Chart blank) const {
+  std::vector<Curve> curves = curves_;
+  for (Curve& curve : curves) std::ranges::stable_sort(curve.points, {}, &Series::Point::x);
+  std::erase_if(curves,
+                [](const Curve& curve) { return curve.points.front().x == curve.points.back().x; });
+  if (curves.empty()) return {};
+
+  std::set<double> xs;
+  std::vector<double> ys;
+  for (const Curve& curve : curves) {
+    for (const Series::Point& point : curve.points) {
+      xs.insert(point.x);
+      ys.push_back(point.y);
+    }
+  }
+  constexpr std::size_t kMostOwnTicks = 8;
+  if (xs.size() <= kMostOwnTicks) blank.x.ticks = {xs.begin(), xs.end()};
+  blank.x.spacing = spacing_of_sweep(xs);
+  blank.y.spacing = spacing_for(ys);
+  blank.x.covers = {*xs.begin(), *xs.rbegin()};
+
+  const std::vector<bool> in_legend = legend_words(curves);
+  std::map<std::string, std::size_t> looks;
+  std::map<std::string, std::size_t> places;
+  std::vector<Chart> charts;
+  for (Curve& curve : curves) {
+    const std::string label = phrase(curve.words, in_legend, true);
+    const std::string rest = phrase(curve.words, in_legend, false);
+    const auto [place, is_new] = places.try_emplace(rest, charts.size());
+    if (is_new) charts.emplace_back(blank).title += rest.empty() ? "" : ": " + rest;
+    charts[place->second].series.push_back({label, Series::Style::marked_line,
+                                            looks.try_emplace(label, looks.size()).first->second,
+                                            std::move(curve.points)});
+  }
+  share_heights(charts);
+  return charts;
+}
+
+std::optional<double> number_in(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
+  const auto* real = std::get_if<double>(&value);
+  return real != nullptr ? std::optional(*real) : std::nullopt;
+}
+
+Markup sweep_figures(const Group& group, const std::string& name, const Axis& y,
+                     const std::function<std::optional<Series::Point>(const Result&)>& figure_of) {
+  std::vector<Chart> few;
+  Markup many;
+  for (const Sweep& sweep : group.sweeps) {
+    const std::vector<std::string> fields = other_fields(group, sweep);
+    Curves curves;
+    for (const Result& result : group.results) {
+      const Value at = field_of(result.spec, sweep.members.front());
+      const std::optional<double> x = number_in(at);
+      std::optional<Series::Point> point = figure_of(result);
+      if (!x || !point) continue;
+      point->x = *x;
+      point->hint = sweep.name + "=" + to_string(at) + ": " + point->hint;
+      std::vector<std::string> words;
+      words.reserve(fields.size());
+      for (const std::string& field : fields) words.push_back(word_for(group, result.spec, field));
+      curves.add(words, std::move(*point));
+    }
+    const std::vector<Chart> charts =
+        curves.charts({name + " against " + sweep.name, {sweep.name}, y});
+    // An axis with many charts has its own fold, which then hides no other axis.
+    if (charts.size() > 2) {
+      many += figures(charts, 2);
+    } else {
+      few.insert(few.end(), charts.begin(), charts.end());
+    }
+  }
+  return figures(few) + many;
+}
+
+}  // namespace bench::io::report

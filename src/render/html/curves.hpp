@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/report.hpp"
+#include "render/chart/chart.hpp"
+
+namespace bench::io::report {
+
+/// Points by the words that name their curve, such as "cpu", "tuned" and "m=64". Every curve has as
+/// many words, of which those that do not apply to it are empty.
+class Curves {
+ public:
+  void add(const std::vector<std::string>& words, Series::Point point);
+
+  /// Copies of `blank` with the curves that have two points or more, on the same scales. Words go
+  /// to the legend, the earlier ones first, while it has looks for them; the others divide the
+  /// curves among charts, and go to the titles.
+  [[nodiscard]] std::vector<Chart> charts(Chart blank) const;
+
+ private:
+  struct Curve {
+    std::vector<std::string> words;
+    std::vector<Series::Point> points;
+  };
+
+  static std::vector<bool> legend_words(const std::vector<Curve>& curves);
+
+  std::map<std::vector<std::string>, std::size_t> places_;
+  std::vector<Curve> curves_;
+};
+
+/// A number of either type.
+std::optional<double> number_in(const Value& value);
+
+/// A figure of a result against each axis that its group sweeps. `figure_of` leaves `x` alone, and
+/// gives nothing for a result that lacks the figure.
+Markup sweep_figures(const Group& group, const std::string& name, const Axis& y,
+                     const std::function<std::optional<Series::Point>(const Result&)>& figure_of);
+
+}  // namespace bench::io::report

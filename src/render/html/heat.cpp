@@ -1,0 +1,46 @@
+// Heating curves, each run on a chart of its own.
+#include "render/table/heat.hpp"
+#include "render/html/parts.hpp"
+#include "render/html/sections.hpp"
+
+namespace bench::io::report {
+namespace {
+
+Markup heat_run(const SavedHeatRun& saved) {
+  const HeatRun& run = saved.run;
+  std::vector<Chart> charts = heat_charts({run}, "", saved.limit_c);
+  charts.front().title = "Temperature";
+  charts.front().series.front().look = 0;
+  Series power;
+  for (const HeatSample& sample : run.samples) {
+    if (sample.power_w) power.points.push_back({sample.time_s, *sample.power_w});
+  }
+  if (!power.points.empty())
+    charts.push_back(
+        {"Power", charts.front().x, {"power", "W", Axis::Spacing::from_zero}, {power}});
+
+  std::vector<std::string> remarks = heat_remarks(run, saved.limit_c);
+  if (run.settled == false)
+    remarks.emplace_back("The temperature had not settled before the load.");
+  return note(heat_account(run)) + figures(charts) + table(heat_fits(run, saved.limit_c)) +
+         notes(remarks);
+}
+
+}  // namespace
+
+Markup heat_section(const Contents& contents) {
+  Markup html;
+  for (const Source& source : contents.sources) {
+    std::vector<HeatRun> names;
+    names.reserve(source.heat.size());
+    for (const SavedHeatRun& saved : source.heat) names.push_back({saved.run.subject()});
+    html += rows(source.heat.size(), [&](std::size_t i) {
+      return heading(heat_run_name(source.heat[i].run, names, "Log"),
+                     source.load + (source.load.empty() ? "" : " · ") + source.path) +
+             heat_run(source.heat[i]);
+    });
+  }
+  return html;
+}
+
+}  // namespace bench::io::report

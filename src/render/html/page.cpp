@@ -1,0 +1,105 @@
+#include "render/html/page.hpp"
+
+#include <algorithm>
+
+#include "render/html/parts.hpp"
+#include "render/html/sections.hpp"
+#include "render/html/style.hpp"
+
+namespace bench::io::report {
+namespace {
+
+struct Section {
+  const char* id;
+  const char* title;
+  const char* guide;  // How to read it.
+  Markup body;
+};
+
+Markup for_each_group(const Contents& contents, Markup (*part)(const Group&)) {
+  Markup html;
+  for (const Group& group : contents.groups) {
+    const Markup body = part(group);
+    if (body.empty()) continue;
+    const std::string& workload = group.results.front().spec.workload;
+    const std::string shared = group.labels.shared().substr(workload.size() + 1);
+    const std::string files = group.paths.empty() ? "" : " · " + join(group.paths, ", ");
+    html += heading(workload, shared + files) + body;
+  }
+  return html;
+}
+
+std::vector<Section> sections_of(const Contents& contents) {
+  const auto each = [&](Markup (*part)(const Group&)) { return for_each_group(contents, part); };
+  std::vector<Section> sections{
+      {"machine", "Machine", "", machine_section(contents)},
+      {"summary", "Summary",
+       "A speed-up is over the first case that solves the same problem, and by host time if the "
+       "devices differ.",
+       totals(contents) + each(summary_part)},
+      {"comparison", "Comparison",
+       "The change in each case's time, with its 95% interval, the worst first. The shaded band is "
+       "the tolerance.",
+       comparison_section(contents)},
+      {"sweeps", "Sweeps", "The median time of a run, with whiskers for its 95% interval.",
+       each(sweep_part)},
+      {"winners", "Which device",
+       "The winner of each case, and by how much. Time is by the host's clock, and it is a tie "
+       "where the intervals overlap. A bar marks the crossover, from which the second device "
+       "always wins.",
+       each(winners_part)},
+      {"stages", "Stages",
+       "Each stage's share of the sum of their medians, in the order in which they run. Marking "
+       "stages takes time, so they can add up to more than a run.",
+       each(stage_part)},
+      {"samples", "Samples",
+       "How each case's samples are spread. The line is the median, and the ends are measured from "
+       "it, so each case has a scale of its own.",
+       each(distribution_part)},
+      {"roofline", "Roofline",
+       "Each case's rate of arithmetic, under the most that the device's memory and arithmetic "
+       "allow. Data that stays in the cache can lift a case above the slope.",
+       roofline_section(contents) + each(bound_part)},
+      {"storage", "Storage", "The size of a spike record in each layout.", each(storage_part)},
+      {"energy", "Energy",
+       "Joules a run. Whiskers show the uncertainty of reading the counter, or the 95% interval of "
+       "several rounds; the sensor's own error comes on top.",
+       each(energy_part)},
+      {"trace", "Decay trace", "The first element of the state, after each step.",
+       each(trace_part)},
+      {"heat", "Heat", "The fit is T(t) = q0 + qi·(1 − exp(−t/τ)), and each ± a standard error.",
+       heat_section(contents)}};
+  std::erase_if(sections, [](const Section& section) { return section.body.empty(); });
+  return sections;
+}
+
+// The policy has the browser refuse any script or request, should one ever get into the page.
+constexpr const char* kHead = R"(<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+)";
+
+}  // namespace
+
+std::string html_page(const Contents& contents) {
+  Markup links;
+  Markup main;
+  for (const Section& section : sections_of(contents)) {
+    const std::string id = section.id;
+    links += tag("a" + attribute("href", "#" + id), section.title);
+    main += tag("section" + attribute("id", id),
+                tag("h2", section.title) + note(section.guide) + section.body);
+    main += Markup::trusted("\n");
+  }
+  const std::size_t others = contents.sources.size() - 1;
+  const std::string title = "bench report: " + contents.sources.front().path +
+                            (others > 0 ? " and " + format_count(others, "other") : "");
+  const Markup head =
+      Markup::trusted(kHead) + tag("title", title) + tag("style", Markup::trusted(style_sheet()));
+  const Markup body = tag("header", tag("h1", "bench report") + tag("nav", links)) +
+                      tag("main", main) + hatch_patterns();
+  return "<!DOCTYPE html>\n" + tag("html lang='en'", tag("head", head) + tag("body", body)).str() +
+         "\n";
+}
+
+}  // namespace bench::io::report

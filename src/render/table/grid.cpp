@@ -1,0 +1,196 @@
+#include "render/table/grid.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <numeric>
+
+namespace bench::io {
+namespace {
+
+constexpr std::string_view kGap = "  ";
+
+bool starts_letter(char byte) { return (byte & 0xC0) != 0x80; }
+
+// The bytes of the control character that `text` starts with, or 0.
+std::size_t control_length(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text.front());
+  if (first < 0x80) return first < ' ' || first == 0x7F ? 1 : 0;
+  // U+0080 to 009F; line separators and changes of direction; and two that XML forbids.
+  constexpr std::array<std::array<std::string_view, 2>, 4> kRanges{
+      {{"\u0080", "\u009F"}, {"\u2028", "\u202E"}, {"\u2066", "\u2069"}, {"\uFFFE", "\uFFFF"}}};
+  for (const auto& [low, high] : kRanges) {
+    const std::string_view letter = text.substr(0, low.size());
+    if (letter >= low && letter <= high) return letter.size();
+  }
+  return 0;
+}
+
+Row titles(const Grid& grid) {
+  Row row;
+  for (const Column& column : grid.columns) row.push_back(column.title);
+  return row;
+}
+
+std::vector<std::size_t> column_widths(const Grid& grid) {
+  std::vector<std::size_t> widths;
+  for (const Column& column : grid.columns) widths.push_back(text_width(column.title));
+  for (const Row& row : grid.rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], text_width(row[i]));
+  }
+  return widths;
+}
+
+// A spreadsheet would run it, quoted or not. A negative number is only a number.
+bool is_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos || std::string_view("=+-@").find(text[first]) == text.npos)
+    return false;
+  double number = 0;
+  return std::from_chars(text.begin(), text.end(), number).ptr != text.end();
+}
+
+// Spreadsheets in some locales also split at semicolons and tabs.
+std::string escape_csv(std::string_view cell) {
+  std::string text = (is_formula(cell) ? "'" : "") + std::string(cell);
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+std::string escaped_line(Row row, std::string (*escape)(std::string_view), const char* separator) {
+  for (std::string& cell : row) cell = escape(cell);
+  return join(row, separator);
+}
+
+std::string csv(const Grid& grid) {
+  std::string text = escaped_line(titles(grid), escape_csv, ",") + "\n";
+  for (const Row& row : grid.rows) text += escaped_line(row, escape_csv, ",") + "\n";
+  return text;
+}
+
+std::string markdown(const Grid& grid) {
+  std::string text = "| " + escaped_line(titles(grid), escape_markdown, " | ") + " |\n|";
+  for (const Column& column : grid.columns) text += column.right_aligned ? "---:|" : "---|";
+  for (const Row& row : grid.rows)
+    text += "\n| " + escaped_line(row, escape_markdown, " | ") + " |";
+  return text + "\n";
+}
+
+}  // namespace
+
+void Grid::drop_empty_columns() {
+  for (auto i = std::ssize(columns); i-- > 0;) {
+    const auto is_empty = [i](const Row& row) { return row[i].empty(); };
+    if (!std::all_of(rows.begin(), rows.end(), is_empty)) continue;
+    columns.erase(columns.begin() + i);
+    for (Row& row : rows) row.erase(row.begin() + i);
+  }
+}
+
+std::size_t Grid::width() const {
+  const std::vector<std::size_t> widths = column_widths(*this);
+  return std::accumulate(widths.begin(), widths.end(), kGap.size() * widths.size()) - kGap.size();
+}
+
+std::vector<std::string> aligned_lines(const Grid& grid) {
+  const std::vector<std::size_t> widths = column_widths(grid);
+  const auto align = [&](Row row) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      row[i].insert(grid.columns[i].right_aligned ? 0 : row[i].size(),
+                    widths[i] - text_width(row[i]), ' ');
+    }
+    const std::string line = printable(join(row, kGap));
+    return line.substr(0, line.find_last_not_of(' ') + 1);
+  };
+  std::vector<std::string> lines{align(titles(grid))};
+  for (const Row& row : grid.rows) lines.push_back(align(row));
+  return lines;
+}
+
+std::string render(const Grid& grid, Format format) {
+  if (format == Format::csv) return csv(grid);
+  if (format == Format::markdown) return markdown(grid);
+  return join(aligned_lines(grid), "\n") + "\n";
+}
+
+std::string records_csv(const std::vector<Params::Entries>& records) {
+  Grid grid;
+  std::map<std::string, std::size_t> places;
+  for (const Params::Entries& record : records) {
+    Row& row = grid.rows.emplace_back();
+    for (const auto& [title, value] : record) {
+      const auto [place, is_new] = places.try_emplace(title, places.size());
+      if (is_new) grid.columns.push_back({title});
+      row.resize(places.size());
+      row[place->second] = to_string(value);
+    }
+  }
+  for (Row& row : grid.rows) row.resize(places.size());
+  return grid.rows.empty() ? "" : csv(grid);
+}
+
+std::string wrap(std::string_view text, std::string_view indent) {
+  std::string wrapped;
+  std::size_t used = 0;
+  for (const std::string& word : split(printable(std::string(text)), ' ')) {
+    if (used > 0) {
+      const bool fits = used + 1 + text_width(word) <= kPageWidth;
+      wrapped += fits ? " " : "\n" + std::string(indent);
+      used = fits ? used + 1 : indent.size();
+    }
+    wrapped += word;
+    used += text_width(word);
+  }
+  return wrapped + "\n";
+}
+
+std::string escape_markdown(std::string_view text) {
+  constexpr std::string_view kSpecial = "\\`*_[]<>|&~#$";
+  std::string escaped;
+  for (const char letter : printable(std::string(text))) {
+    const bool makes_link =
+        (letter == '/' && escaped.ends_with(":/")) || (letter == '.' && escaped.ends_with("www"));
+    if (makes_link || kSpecial.find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+std::string paragraph(std::string_view text, bool markdown) {
+  if (!markdown) return wrap(text);
+  // At the start of a line, spaces would make code, and "-", "+" or "1." a list or a rule.
+  std::string escaped = escape_markdown(text);
+  escaped.erase(0, escaped.find_first_not_of(' '));
+  const std::size_t mark = escaped.find_first_not_of("0123456789");
+  const std::string_view marks = mark == 0 ? "-+" : ".)";
+  if (mark != std::string::npos && marks.find(escaped[mark]) != std::string_view::npos)
+    escaped.insert(mark, "\\");
+  return escaped + "\n\n";
+}
+
+std::size_t text_width(std::string_view text) {
+  return std::count_if(text.begin(), text.end(), starts_letter);
+}
+
+std::string shorten(const std::string& text, std::size_t width) {
+  std::size_t letters = 0;
+  const auto end = std::ranges::find_if(
+      text, [&](char byte) { return starts_letter(byte) && ++letters > width; });
+  return end == text.end() ? text : std::string(text.begin(), end) + "…";
+}
+
+std::string printable(std::string text) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < text.size(); ++kept) {
+    const std::size_t bytes = control_length(std::string_view(text).substr(i));
+    text[kept] = bytes > 0 ? '?' : text[i];
+    i += std::max<std::size_t>(bytes, 1);
+  }
+  text.resize(kept);
+  return text;
+}
+
+}  // namespace bench::io

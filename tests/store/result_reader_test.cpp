@@ -1,0 +1,85 @@
+#include "store/result_reader.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "analysis/compare.hpp"
+#include "model/rounds.hpp"
+#include "render/export/gbench.hpp"
+#include "render/export/result_records.hpp"
+#include "render/table/comparison.hpp"
+#include "render/table/results.hpp"
+#include "store/result_writer.hpp"
+#include "support/results.hpp"
+
+namespace bench::io {
+namespace {
+
+std::string sample_document() {
+  RunContext context;
+  context.suite = {"ci", "0123", {2}, 3};
+  Result first = combine_rounds({testing::made_up("cpu", 1, 1), testing::made_up("cpu", 1, 2)});
+  first.checks = {{"timed inputs", true, 1e-7, 1e-5, 1}};
+  first.metrics = {{"a", 1.5}, {"b", std::int64_t{2}}, {"c", "text"}, {"d", std::vector{1.0, 2.0}}};
+  first.bound = {Limit::memory, 2, 1.25, true};
+  context.devices = {first.spec.device};
+  context.devices[0].ceilings = {2, {{Ceiling::read, 2e10}, {Ceiling::launch, 1e-6}}};
+  first.origin = std::make_shared<RunContext>(context);
+  const Result second = testing::without_time(testing::made_up("cuda:0", 2, 1), Status::failed);
+  return document_text(context, true, std::vector{first, second});
+}
+
+TEST(ResultReader, ReadsBackWhatWasWritten) {
+  const ResultFile file = parse_result_file(sample_document(), "sample");
+  EXPECT_EQ(document_text(file.context, file.complete, file.results), sample_document());
+  EXPECT_EQ(file.results[0].bound->share, 1.25);
+  const Ceilings& ceilings = *file.context.devices[0].ceilings;
+  EXPECT_EQ(ceilings[Ceiling::read], 2e10);
+  EXPECT_FALSE(ceilings[Ceiling::tf32]);
+}
+
+TEST(ResultReader, RefusesEveryTruncation) {
+  const std::string text = sample_document();
+  for (std::size_t length = 1; length + 2 < text.size(); length += 37)
+    EXPECT_THROW(parse_result_file(text.substr(0, length), "sample"), InputError) << length;
+}
+
+TEST(ResultReader, LimitsTheNesting) {
+  const auto nested = [](std::size_t depth) {
+    return std::string(depth, '[') + std::string(depth, ']');
+  };
+  EXPECT_NO_THROW(parse_json(nested(64)));
+  EXPECT_THROW(parse_json(nested(65)), InputError);
+  EXPECT_THROW(parse_json(nested(1'000'000)), InputError);
+}
+
+// Whatever a value is replaced with, the file is either refused or fit for every use.
+TEST(ResultReader, SurvivesAnyValueAnywhere) {
+  const Json whole = parse_json(sample_document());
+  const Json leaves = whole.flatten();
+  const Json others = Json::parse(R"([null, true, -1, 0, 0.5, 1e99, 1e308, "x", [], {}, [[]]])");
+  std::mt19937 random(4);
+  int refused = 0;
+  for (const auto& leaf : leaves.items()) {
+    Json changed = whole;
+    Json::json_pointer place(leaf.key());
+    if (random() % 4 == 0) place = place.parent_pointer();
+    changed[place] = others[random() % others.size()];
+    try {
+      const ResultFile file = parse_result_file(compact(changed), "sample");
+      result_csv(file.results);
+      gbench_json(file.context, file.results);
+      github_action_json(file.results);
+      comparison_report(analysis::compare(file.results, file.results, {}), Format::table);
+      if (file.results.empty()) continue;
+      result_table(file.results, {{}, {}}, CaseLabels(specs_of(file.results)), {});
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 50);
+}
+
+}  // namespace
+}  // namespace bench::io
