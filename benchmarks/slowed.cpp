@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "platform/device.hpp"
 #include "runner/axis.hpp"
 #include "workloads/cnn/cnn.hpp"

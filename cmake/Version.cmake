@@ -4,7 +4,7 @@ if(EXISTS .git)
                   OUTPUT_VARIABLE COMMIT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 endif()
 file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
-#include "cli/version.hpp"
+#include "runner/version.hpp"
 
 const char* const bench::cli::kVersion = "@VERSION@";
 const char* const bench::cli::kCommit = "@COMMIT@";

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/compare_files.hpp"
 #include "analysis/speedup.hpp"
 #include "analysis/threshold.hpp"
 #include "cli/result_output.hpp"
-#include "cli/saved_runs.hpp"
 #include "model/rounds.hpp"
 
 namespace bench::cli {

@@ -1,8 +1,8 @@
 #include <string_view>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/parser.hpp"
-#include "runner/interrupt.hpp"
+#include "process/interrupt.hpp"
 #include "runner/worker.hpp"
 #include "workloads/gauges/gauges.hpp"
 #include "workloads/registry.hpp"

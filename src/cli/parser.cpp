@@ -7,9 +7,9 @@
 
 #include "bench/errors.hpp"
 #include "cli/console.hpp"
-#include "cli/version.hpp"
 #include "files/output_file.hpp"
-#include "runner/child_process.hpp"
+#include "process/child_process.hpp"
+#include "runner/version.hpp"
 #include "text/text.hpp"
 
 namespace bench::cli {

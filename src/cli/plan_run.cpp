@@ -8,11 +8,11 @@
 #include "analysis/case_labels.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/gauging.hpp"
 #include "cli/result_output.hpp"
-#include "cli/session.hpp"
-#include "runner/interrupt.hpp"
+#include "process/interrupt.hpp"
+#include "runner/session.hpp"
 #include "store/result_writer.hpp"
+#include "studies/ceilings.hpp"
 
 namespace bench::cli {
 namespace {

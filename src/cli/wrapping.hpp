@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "cli/command.hpp"
+#include "process/child_process.hpp"
 #include "render/table/grid.hpp"
-#include "runner/child_process.hpp"
 
 namespace bench::cli {
 

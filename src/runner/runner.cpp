@@ -1,6 +1,6 @@
 #include "runner/runner.hpp"
 
-#include "runner/interrupt.hpp"
+#include "process/interrupt.hpp"
 
 namespace bench::runner {
 namespace {

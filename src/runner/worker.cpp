@@ -9,7 +9,7 @@
 #include "harness/memory.hpp"
 #include "harness/prepared_case.hpp"
 #include "platform/library.hpp"
-#include "runner/channel.hpp"
+#include "process/channel.hpp"
 #include "runner/input_file.hpp"
 #include "runner/protocol.hpp"
 #include "sensors/energy_meter.hpp"

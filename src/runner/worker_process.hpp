@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "runner/channel.hpp"
-#include "runner/child_process.hpp"
+#include "process/channel.hpp"
+#include "process/child_process.hpp"
 
 namespace bench::runner {
 

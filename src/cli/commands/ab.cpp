@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+
+#include "analysis/case_labels.hpp"
+#include "analysis/change.hpp"
+#include "analysis/compare.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/gate.hpp"
+#include "cli/progress.hpp"
+#include "cli/suite_plan.hpp"
+#include "process/interrupt.hpp"
+#include "runner/axis.hpp"
+#include "runner/run_context.hpp"
+#include "store/result_writer.hpp"
+#include "studies/ab_test.hpp"
+
+namespace bench::cli {
+namespace {
+
+// Here --max-time is for the whole comparison, while the suite's is for one round.
+runner::Plan plan_rounds(const Workloads& workloads, Arguments arguments, Paths& paths) {
+  arguments.options.erase("max_time");
+  const io::Suite suite = io::read_suite(arguments.operands[2]);
+  runner::Plan plan = plan_suite(suite, workloads, with_whole_run_options(suite, arguments), paths,
+                                 {{"max_time", "50ms"}});
+  std::erase_if(plan.jobs, [](const runner::Job& job) { return !job.is_possible(); });
+  return plan;
+}
+
+bool alternate(runner::Alternation& alternation, const runner::Plan& plan,
+               std::optional<double> time_s, double tolerance) {
+  const io::SuiteLabels labels(plan.specs());
+  ProgressDisplay progress;
+  progress.expect(plan.jobs.size());
+  return alternation.run(
+      {time_s,
+       [&](const std::vector<double>& before, const std::vector<double>& after) {
+         using Standing = runner::Alternation::Standing;
+         const Change change = analysis::paired_change(before, after);
+         if (analysis::is_clear(change, tolerance, plan.jobs.size())) return Standing::settled;
+         return change.ratio > 1 + tolerance ? Standing::suspect : Standing::open;
+       },
+       [&](const runner::Job& job, std::size_t round, std::optional<double> left_s) {
+         if (left_s) progress.end_in(*left_s);
+         progress.begin_case(labels.name(job.planned.spec), job.method.stopping.max_time_s);
+         const runner::Progress news{fmt::format("round {}", round + 1), std::nullopt};
+         progress.update(&news);
+       }});
+}
+
+// The machine is as this process sees it, since a round may have been confined to one core.
+RunContext context_of_build(const RunContext& own, RunContext build) {
+  build.command = own.command;
+  build.date = own.date;
+  build.host = own.host;
+  build.devices = own.devices;
+  return build;
+}
+
+std::vector<std::string> shortfalls(const std::vector<Result>& before,
+                                    const Comparison& comparison) {
+  std::vector<std::string> found;
+  const io::SuiteLabels labels(io::specs_of(before));
+  for (const Result& result : before) {
+    if (result.status == Status::skipped)
+      found.push_back(
+          fmt::format("OLD cannot run {}: {}", labels.name(result.spec), result.reason));
+  }
+  const auto open = std::ranges::count_if(comparison.cases, [](const ComparedCase& item) {
+    return item.change && item.verdict == Verdict::inconclusive;
+  });
+  if (open > 0)
+    found.push_back("time ran out for " + format_count(open, "case") + "; raise --max-time");
+  return found;
+}
+
+int run_ab(const Workloads& workloads, const Arguments& arguments) {
+  Comparison rules = read_gate(arguments);
+  rules.paired = true;
+  const io::Format format = read_format(arguments, kReportFormats);
+  std::optional<double> time_s;
+  with_option(arguments, "max_time",
+              [&](const std::string& text) { time_s = runner::parse_duration(text); });
+  const runner::OtherBench old_build(arguments.operands[0]);
+  const runner::OtherBench new_build(arguments.operands[1]);
+  Paths paths;
+  paths.reads("OLD_BINARY", arguments.operands[0]);
+  paths.reads("NEW_BINARY", arguments.operands[1]);
+  const std::array files{paths.writes(arguments, "save_old"), paths.writes(arguments, "save_new")};
+  const runner::Plan plan = plan_rounds(workloads, arguments, paths);
+  paths.check();
+  const RunContext context = describe_run(arguments, plan);
+
+  std::map<std::string, Description> descriptions;
+  for (const auto& workload : workloads)
+    descriptions[workload->describe().name] = workload->describe();
+  runner::Alternation alternation(old_build, new_build, plan.jobs, descriptions);
+  runner::catch_interrupts();
+  const bool complete = alternate(alternation, plan, time_s, rules.tolerance);
+
+  const std::array results{alternation.results(0), alternation.results(1)};
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (!files.at(side) || results.at(side).empty()) continue;
+    files.at(side)->write(io::document_text(context_of_build(context, alternation.context(side)),
+                                            complete, results.at(side)));
+  }
+  if (!complete) {
+    report_note("interrupted, so there is no verdict");
+    return kInterrupted;
+  }
+  Comparison comparison = analysis::compare(results[0], results[1], rules);
+  comparison.warnings = shortfalls(results[0], comparison);
+  if (comparison.matched == 0 && !comparison.warnings.empty())
+    throw InputError("no case matches: " + comparison.warnings.front());
+  return close_gate(comparison, format);
+}
+
+}  // namespace
+
+Command ab_command(const Workloads& workloads) {
+  const Options options =
+      Options{{"max_time", "TIME", "Time allowed in all [18s, or more if a verdict needs it]",
+               "Judging"}} +
+      gate_options() +
+      only(whole_run_options() + setting_options(),
+           {"filter", "device", "impl", "threads", "cache", "transfer", "clock", "seed"}) +
+      Options{{"save_old", "FILE", "Write the old build's results as JSON", "Output"},
+              {"save_new", "FILE", "Write the new build's results as JSON", "Output"},
+              sysfs_option()};
+  return {"ab",
+          "Alternate two builds over a suite, and say which cases got slower",
+          "Commands",
+          options,
+          "Exits 1 if a case is slower or newly fails. This is the gate for shared machines.",
+          [workloads](const Arguments& arguments) { return run_ab(workloads, arguments); },
+          {{"OLD_BINARY", "A build of bench from before a change"},
+           {"NEW_BINARY", "A build from after it"},
+           suite_operand()}};
+}
+
+}  // namespace bench::cli

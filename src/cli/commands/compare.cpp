@@ -1,0 +1,37 @@
+#include "analysis/compare_files.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/gate.hpp"
+
+namespace bench::cli {
+namespace {
+
+int run_compare(const Arguments& arguments) {
+  const Comparison rules = read_gate(arguments);
+  const io::Format format = read_format(arguments, kReportFormats);
+  const io::ResultFile before = io::read_result_file(arguments.operands[0]);
+  const io::ResultFile after = io::read_result_file(arguments.operands[1]);
+  if (!after.complete) {
+    throw InputError(after.path +
+                     " is incomplete: its run was cut short or only listed, or shards are missing");
+  }
+  if (const std::string part = part_name(after.context.suite);
+      part != part_name({}) && part != part_name(before.context.suite)) {
+    throw InputError(after.path + " is incomplete: it holds only " + part +
+                     "; merge the shards first");
+  }
+  return close_gate(compare_files(before, after, rules), format);
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {"compare",
+          "Say which cases got slower between two result files",
+          "Commands",
+          Options{by_option("Judging")} + gate_options(),
+          "Exits 1 if a case is slower or newly fails. Measure both sides with --rounds.",
+          run_compare,
+          {{"OLD", "The earlier results"}, {"NEW", "The later results"}}};
+}
+
+}  // namespace bench::cli

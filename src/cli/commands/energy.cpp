@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "cli/paths.hpp"
+#include "cli/wrapping.hpp"
+#include "platform/inventory.hpp"
+#include "process/interrupt.hpp"
+#include "render/table/energy.hpp"
+#include "sensors/energy_meter.hpp"
+
+namespace bench::cli {
+namespace {
+
+constexpr double kWatchEveryS = 0.01;
+constexpr double kUncertainShare = 0.05;
+
+struct Metered {
+  Energy energy;
+  int exit_code = 0;
+};
+
+Metered meter_command(const runner::Launch& launch, std::vector<sensors::EnergySensor> sensors) {
+  sensors::EnergyMeter meter(std::move(sensors));
+  runner::catch_interrupts();
+  meter.await_ticks();
+  const double start_s = platform::now_s();
+  const runner::ChildProcess child(launch);
+  while (!child.wait(kWatchEveryS)) {
+    meter.poll();
+    // A terminal's Ctrl-C has reached the command too, and it may be ending in its own way.
+    if (runner::interrupted() && !child.wait(0.5)) child.stop();
+  }
+  meter.await_ticks();
+  std::vector<EnergyDomain> domains = meter.during({start_s, child.end_s()});
+  return {{total_of(domains, std::nullopt), child.end_s() - start_s, std::move(domains)},
+          child.exit_code()};
+}
+
+void report_doubts(const Energy& energy) {
+  for (const EnergyDomain& domain : one_for_each_reason(energy.domains))
+    report_warning("no energy for " + domain.name + ": " + domain.reason);
+  if (const auto& total = energy.total;
+      total && total->uncertainty_j > kUncertainShare * total->energy_j) {
+    report_warning(fmt::format(
+        "the run was short beside the counters' ticks, so its energy is uncertain by ±{}; "
+        "repeat the work within one command",
+        format_percent(total->uncertainty_j / total->energy_j)));
+  }
+}
+
+int run_energy(const Arguments& arguments) {
+  if (arguments.wrapped.empty())
+    throw InputError("COMMAND is missing; the command is 'bench energy -- COMMAND...'");
+  const io::Format format = read_format(arguments, kReportFormats);
+  const std::optional<io::OutputFile> file = checked_out_file(arguments);
+  const std::string sysfs_root = read_sysfs_root(arguments);
+  const std::vector<DeviceInfo> devices =
+      platform::Inventory(sysfs_root).select(split(arguments.get("device", "all"), ','));
+  std::vector<sensors::EnergySensor> sensors = sensors::energy_sensors(devices, sysfs_root);
+  sensors::require_any(sensors);
+
+  const auto [energy, exit_code] =
+      meter_command(wrapped_launch(arguments, format), std::move(sensors));
+  if (file) file->write(io::energy_report(energy, arguments.wrapped, exit_code, io::Format::json));
+  io::print(io::energy_report(energy, arguments.wrapped, exit_code, format));
+  report_doubts(energy);
+  return runner::interrupted() ? kInterrupted : exit_code;
+}
+
+}  // namespace
+
+Command energy_command() {
+  return {.name = "energy",
+          .summary = "Measure the energy that any command uses",
+          .group = "Commands",
+          .options = {{"device", "LIST", "Count these GPUs beside the CPU; cpu for none [all]",
+                       "Options", true},
+                      sysfs_option(),
+                      format_option(kReportFormats),
+                      out_option()},
+          .footer =
+              "Put the command last, after --. Its exit status is passed on, and 125 means that "
+              "bench failed.",
+          .run = run_energy,
+          .wraps = true};
+}
+
+}  // namespace bench::cli

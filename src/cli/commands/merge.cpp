@@ -1,0 +1,48 @@
+#include "store/merge.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/options.hpp"
+#include "cli/paths.hpp"
+#include "cli/result_output.hpp"
+#include "store/result_writer.hpp"
+
+namespace bench::cli {
+namespace {
+
+int run_merge(const Arguments& arguments) {
+  const io::Format format = read_format(arguments, kResultFormats);
+  const std::optional<io::OutputFile> file = checked_out_file(arguments);
+  std::vector<io::ResultFile> files;
+  for (const std::string& path : arguments.operands) files.push_back(io::read_result_file(path));
+  const io::Merged merged = io::merge(std::move(files));
+  if (file) file->write(merged.document);
+
+  if (format == io::Format::json) {
+    io::print(merged.document);
+  } else if (!file || arguments.has("format")) {
+    const io::ResultFile whole = io::parse_result_file(merged.document, "the merged results");
+    for (const Result& result : whole.results) {
+      if (format == io::Format::jsonl) io::print(io::json_line(result));
+    }
+    print_results(whole.context, whole.complete, whole.results, {}, format);
+  }
+  if (merged.gaps.empty()) return kDone;
+  report_error(join(merged.gaps, "; ") +
+               (file ? "; " + file->path() + " has the rest, and is marked incomplete" : ""));
+  return kBadInput;
+}
+
+}  // namespace
+
+Command merge_command() {
+  Options options{out_option("Write the merged results"), format_option(kResultFormats)};
+  return {"merge",
+          "Join result files, such as a suite's shards",
+          "Commands",
+          options,
+          "Without -o, or with --format, it prints the results, so it also converts a saved file.",
+          run_merge,
+          {{"FILE...", "Result files"}}};
+}
+
+}  // namespace bench::cli

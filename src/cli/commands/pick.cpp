@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include "analysis/threshold.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/paths.hpp"
+#include "platform/inventory.hpp"
+#include "process/interrupt.hpp"
+#include "runner/sweep.hpp"
+#include "studies/head_to_head.hpp"
+
+namespace bench::cli {
+namespace {
+
+void require_one_case(const Workload& workload, const runner::Request& request) {
+  const std::size_t cases = runner::expand_sweep(workload, request).size() * request.impls.size() *
+                            request.caches.size() * request.transfers.size() *
+                            std::max<std::size_t>(request.threads.size(), 1);
+  if (cases == 1) return;
+  throw InputError(
+      fmt::format("pick takes one case, but this is a sweep of {}; use bench threshold", cases));
+}
+
+// If only one of them can run the case, that is the one.
+const Result* better(const Result& a, const Result& b, const Duel& duel) {
+  if (!a.timings) return b.timings ? &b : nullptr;
+  return duel.winner == Winner::b ? &b : &a;
+}
+
+void explain(const Result& a, const Result& b, const Duel& duel, Cost by) {
+  const auto account = [by](const Result& result, std::optional<double> cost) {
+    return result.spec.device.id +
+           (cost ? " takes " + format_cost(*cost, by) : " cannot run it (" + result.reason + ")");
+  };
+  const bool tie = duel.winner == Winner::tie;
+  report_note(account(a, duel.a) + ", and " + account(b, duel.b) + (tie ? ": a tie" : ""));
+}
+
+int run_pick(const Workload& workload, const Arguments& arguments) {
+  const Description description = workload.describe();
+  runner::Request request = read_contest(description, arguments);
+  request.first_defaults = true;
+  const std::optional<io::OutputFile> file = checked_out_file(arguments, description);
+  require_one_case(workload, request);
+
+  if (platform::Inventory inventory(request.method.sysfs_root);
+      !arguments.has("device") && inventory.cuda().devices.empty()) {
+    request.devices = {"cpu"};
+    runner::make_plan(workload, request);
+    report_note("nothing was timed, and transfers were not counted: " + inventory.cuda().why_none);
+    if (file) report_warning(file->path() + " was not written");
+    io::print("cpu\n");
+    return kDone;
+  }
+
+  const runner::Plan plan = runner::make_plan(workload, request);
+  Contest contest(arguments, plan, file);
+  Session& session = contest.session();
+  bool complete = false;
+  session.attempt([&] { complete = contest.measure(plan); });
+  session.finish(complete);
+  if (complete) {
+    const std::vector<Result> results = contest.results();
+    const Duel duel = analysis::duel(results[0], results[1], contest.by());
+    explain(results[0], results[1], duel, contest.by());
+    report_transfers(results);
+    if (const Result* winner = better(results[0], results[1], duel))
+      session.attempt([&] { io::print(winner->spec.device.id + "\n"); });
+  }
+  return session.exit_code(false);
+}
+
+}  // namespace
+
+Command pick_command(const Workloads& workloads) {
+  const auto refuse = [](const Arguments&) -> int {
+    throw InputError("WORKLOAD is missing; the command is 'bench pick WORKLOAD [parameters]'");
+  };
+  Command pick{"pick",
+               "Print the faster of two devices for one case",
+               "Commands",
+               {},
+               "Run 'bench pick WORKLOAD --help' for its parameters and options.",
+               refuse};
+  for (const auto& workload : workloads) {
+    const Description description = workload->describe();
+    pick.forms.push_back(
+        {description.name, pick.summary, "", contest_options(description),
+         "It prints A on a tie, and cpu if there is no GPU and none was named.",
+         [workload](const Arguments& arguments) { return run_pick(*workload, arguments); }});
+  }
+  return pick;
+}
+
+}  // namespace bench::cli

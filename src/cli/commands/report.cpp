@@ -1,0 +1,39 @@
+#include "cli/commands/commands.hpp"
+#include "cli/gate.hpp"
+#include "cli/paths.hpp"
+#include "cli/report_contents.hpp"
+#include "render/html/page.hpp"
+
+namespace bench::cli {
+namespace {
+
+int run_report(const Workloads& workloads, const Arguments& arguments) {
+  const Comparison rules = read_gate(arguments);
+  Paths paths;
+  for (const std::string& path : arguments.operands) paths.reads("results " + path, path);
+  const std::optional<io::OutputFile> page = paths.writes(arguments, "out");
+  if (!page) throw InputError("say where the page goes, as in -o report.html");
+  // With `-o *.json`, the shell would have the page replace the first of the results.
+  if (lower_case(page->path()).ends_with(".json"))
+    page->fail("the page is HTML, and that is the name of a result file");
+  paths.check();
+  std::vector<io::ResultFile> files;
+  for (const std::string& path : arguments.operands) files.push_back(io::read_result_file(path));
+  page->write(io::report::html_page(report_contents(std::move(files), workloads, rules)));
+  return kDone;
+}
+
+}  // namespace
+
+Command report_command(const Workloads& workloads) {
+  return {"report",
+          "Draw result files as one HTML page",
+          "Commands",
+          Options{out_option("Where to write the page")} + only(gate_options(), {"tolerance"}),
+          "The page needs no network. Given two runs of the same cases, the older first, it also\n"
+          "compares them.",
+          [workloads](const Arguments& arguments) { return run_report(workloads, arguments); },
+          {{"FILE...", "Result files"}}};
+}
+
+}  // namespace bench::cli

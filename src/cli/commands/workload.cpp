@@ -1,0 +1,33 @@
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/paths.hpp"
+#include "cli/plan_run.hpp"
+#include "runner/run_context.hpp"
+
+namespace bench::cli {
+namespace {
+
+int run_workload(const std::shared_ptr<const Workload>& workload, const Arguments& arguments) {
+  const Description description = workload->describe();
+  const runner::Request request = read_request(description, arguments);
+  const io::Format format = read_format(arguments, kResultFormats);
+  const std::optional<io::OutputFile> file = checked_out_file(arguments, description);
+  const runner::Plan plan = runner::make_plan(*workload, request);
+  const RunContext context = describe_run(arguments, plan);
+  if (arguments.has("dry_run")) return list_plan(plan, context, format);
+  return run_plan(plan, {workload}, {context, file}, format);
+}
+
+}  // namespace
+
+Command workload_command(const std::shared_ptr<const Workload>& workload) {
+  const Description description = workload->describe();
+  return {description.name,
+          description.summary,
+          "Workloads",
+          parameter_options(description) + setting_options() + method_options() + output_options(),
+          "Parameters can be swept, and sweeps multiply: 64,128 or 256:1024:256 or 16:4096:x2.",
+          [workload](const Arguments& arguments) { return run_workload(workload, arguments); }};
+}
+
+}  // namespace bench::cli

@@ -1,0 +1,167 @@
+#include "process/child_process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+
+#include "platform/cpu/topology.hpp"
+#include "platform/device.hpp"
+#include "process/descendants.hpp"
+
+namespace bench::runner {
+namespace {
+
+// A launch in the form that the system takes. This process may have threads, so between the fork
+// and the exec there can be only system calls.
+class PreparedLaunch {
+ public:
+  explicit PreparedLaunch(const Launch& launch) : launch_(launch), words_(launch.words) {
+    for (std::string& word : words_) arguments_.push_back(word.data());
+    arguments_.push_back(nullptr);
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+      const std::string_view text = *entry;
+      if (std::ranges::count(launch.unset, text.substr(0, text.find('='))) == 0)
+        environment_.push_back(*entry);
+    }
+    environment_.push_back(nullptr);
+    for (const int cpu : launch.cpus) CPU_SET_S(cpu, sizeof(mask_), mask_.data());
+  }
+
+  // Returns only if it fails.
+  void exec() const {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_DFL);
+    for (const int stop : {SIGINT, SIGTERM, SIGHUP}) {
+      if (launch_.ignores_interrupts) std::signal(stop, SIG_IGN);
+    }
+    if (launch_.own_group &&
+        (setpgid(0, 0) != 0 || dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0))
+      return;
+    for (const auto& [ours, theirs] : launch_.descriptors) {
+      if (dup2(ours, theirs) < 0 || fcntl(theirs, F_SETFD, 0) != 0) return;
+    }
+    if (!launch_.cpus.empty() && sched_setaffinity(0, sizeof(mask_), mask_.data()) != 0) return;
+    execvpe(arguments_[0], arguments_.data(), environment_.data());
+  }
+
+ private:
+  const Launch& launch_;
+  std::vector<std::string> words_;
+  std::vector<char*> arguments_;
+  std::vector<char*> environment_;
+  std::array<cpu_set_t, platform::kMaxCpus / CPU_SETSIZE> mask_{};
+};
+
+void reap(pid_t pid) {
+  while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+// A pipe that a successful exec closes brings back the cause of one that fails.
+pid_t start_process(const Launch& launch) {
+  const PreparedLaunch prepared(launch);
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw StartError(launch.words.front(), errno);
+  std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, how the child ended would be lost.
+  const pid_t pid = fork();
+  int cause = pid < 0 ? errno : 0;
+  if (pid == 0) {
+    prepared.exec();
+    cause = errno;
+    _exit(write(ends[1], &cause, sizeof(cause)) > 0 ? 127 : 126);
+  }
+  close(ends[1]);
+  while (pid > 0 && read(ends[0], &cause, sizeof(cause)) < 0 && errno == EINTR) {
+  }
+  close(ends[0]);
+  if (cause == 0) return pid;
+  if (pid > 0) reap(pid);
+  throw StartError(launch.words.front(), cause);
+}
+
+}  // namespace
+
+StartError::StartError(const std::string& program, int cause)
+    : std::runtime_error(fmt::format("cannot run {}: {}", program, std::strerror(cause))),
+      not_found_(cause == ENOENT) {}
+
+void require_program(const std::string& program) {
+  const char* path = std::getenv("PATH");
+  const bool is_path = program.find('/') != std::string::npos;
+  int cause = ENOENT;
+  for (const std::string& folder : split(is_path           ? ""
+                                         : path != nullptr ? path
+                                                           : "/bin:/usr/bin",
+                                         ':')) {
+    const std::filesystem::path file = std::filesystem::path(folder) / program;
+    std::error_code ignored;
+    if (access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file, ignored)) return;
+    if (std::filesystem::exists(file, ignored)) cause = EACCES;
+  }
+  throw StartError(program, cause);
+}
+
+ChildProcess::ChildProcess(const Launch& launch)
+    : pid_(start_process(launch)), own_group_(launch.own_group) {
+  // It is left unreaped, so that its number cannot pass to a process that we would then signal.
+  ending_ = std::async(std::launch::async, [pid = pid_] {
+    siginfo_t info{};
+    while (waitid(P_PID, pid, &info, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+    }
+    const bool exited = info.si_code == CLD_EXITED;
+    return Ending{exited ? info.si_status : 0, exited ? 0 : info.si_status, platform::now_s()};
+  });
+}
+
+ChildProcess::~ChildProcess() {
+  signal(SIGKILL);
+  ending_.wait();
+  reap(pid_);
+}
+
+bool ChildProcess::wait(double timeout_s) const {
+  return ending_.wait_for(std::chrono::duration<double>(timeout_s)) == std::future_status::ready;
+}
+
+void ChildProcess::signal(int number) const {
+  // A child may have left the group that it was given.
+  if (!own_group_ || kill(-pid_, number) != 0 || number == SIGKILL) kill(pid_, number);
+}
+
+void ChildProcess::stop() const {
+  // A program such as timeout takes its children into a group of their own.
+  std::vector<int> others = platform::descendants_of(pid_);
+  signal(SIGTERM);
+  for (const int other : others) {
+    if (!own_group_ || getpgid(other) != pid_) kill(other, SIGTERM);
+  }
+  for (const double end_s = platform::now_s() + 2; platform::now_s() < end_s; usleep(10'000)) {
+    std::erase_if(others, [](int other) { return !platform::is_running(other); });
+    if (others.empty() && wait(0)) break;
+  }
+  signal(SIGKILL);
+  for (const int other : others) kill(other, SIGKILL);
+}
+
+int ChildProcess::exit_code() const {
+  const Ending& ending = ending_.get();
+  return ending.signal != 0 ? 128 + ending.signal : ending.code;
+}
+
+std::string ChildProcess::how_it_ended() const {
+  const Ending& ending = ending_.get();
+  if (ending.signal == 0) return fmt::format("exited with code {}", ending.code);
+  if (ending.signal == SIGKILL) return "was killed, probably for lack of memory";
+  return fmt::format("crashed: {} (signal {})", strsignal(ending.signal), ending.signal);
+}
+
+}  // namespace bench::runner

@@ -1,0 +1,42 @@
+#include "runner/run_context.hpp"
+
+#include <array>
+#include <ctime>
+
+#include "kernels/common/cpu_versions.hpp"
+#include "platform/cpu/host.hpp"
+#include "platform/inventory.hpp"
+#include "runner/version.hpp"
+
+namespace bench::cli {
+namespace {
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+  return text.data();
+}
+
+}  // namespace
+
+RunContext describe_run(const Arguments& arguments, const runner::Plan& plan) {
+  const DeviceInfo cpu = platform::Inventory(plan.sysfs_root).cpu();
+  RunContext context{
+      kVersion,
+      kCommit,
+      kBuildType,
+      kCompiler,
+      arguments.command_line,
+      utc_now(),
+      {platform::host_name(), platform::operating_system(), cpu.name, kernels::cpu::simd_target(),
+       cpu.usable_threads, cpu.memory_bytes},
+      plan.devices,
+      {{"Highway", kernels::cpu::highway_version()}, {"oneDNN", kernels::cpu::onednn_version()}}};
+  context.suite = plan.suite;
+  if (platform::kHasCuda) context.libraries["CUDA runtime"] = platform::cuda_runtime_version();
+  return context;
+}
+
+}  // namespace bench::cli

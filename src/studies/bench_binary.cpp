@@ -1,0 +1,153 @@
+#include "studies/bench_binary.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <system_error>
+
+#include "model/exit_code.hpp"
+#include "model/identity.hpp"
+#include "platform/device.hpp"
+#include "process/child_process.hpp"
+#include "process/interrupt.hpp"
+#include "runner/axis.hpp"
+#include "store/result_reader.hpp"
+
+namespace bench::runner {
+namespace {
+
+// Takes a child's output. Unlike a pipe, it never fills up.
+class Capture {
+ public:
+  Capture() : descriptor_(memfd_create("output", MFD_CLOEXEC)) {
+    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "memfd_create");
+  }
+  ~Capture() { close(descriptor_); }
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+  [[nodiscard]] std::string text() const {
+    constexpr off_t kLongest = 64 << 20;
+    std::string bytes(std::clamp<off_t>(lseek(descriptor_, 0, SEEK_END), 0, kLongest), '\0');
+    bytes.resize(std::max<ssize_t>(pread(descriptor_, bytes.data(), bytes.size(), 0), 0));
+    return bytes;
+  }
+
+ private:
+  int descriptor_;
+};
+
+struct Transcript {
+  std::string output;
+  std::string complaint;  // Its last line of errors, or else how it ended.
+  int exit_code = -1;
+};
+
+Transcript run_captured(const std::vector<std::string>& words, const std::vector<int>& cpus,
+                        double limit_s) {
+  const Capture output;
+  const Capture errors;
+  const ChildProcess child(
+      {.words = words,
+       .cpus = cpus,
+       .descriptors = {{output.descriptor(), STDOUT_FILENO}, {errors.descriptor(), STDERR_FILENO}},
+       .own_group = true});
+  for (const double end_s = platform::now_s() + limit_s; !child.wait(0.25);) {
+    if (interrupted() || platform::now_s() > end_s)
+      return {"", "it did not finish within " + format_duration(limit_s)};
+  }
+  std::vector<std::string> lines = split(errors.text(), '\n');
+  std::erase(lines, "");
+  return {output.text(), lines.empty() ? "it " + child.how_it_ended() : lines.back(),
+          child.exit_code()};
+}
+
+bool is_default(const Description& workload, const std::string& name, const Value& value) {
+  return std::ranges::any_of(workload.parameters, [&](const Parameter& parameter) {
+    return parameter.name == name && !parameter.default_value.empty() &&
+           parse_axis(parameter, parameter.default_value) == std::vector{value};
+  });
+}
+
+std::vector<std::string> words_for(const std::string& program, const Job& job,
+                                   const Description& workload, bool brief) {
+  std::vector<std::string> words{program, workload.name, "--format=json"};
+  const auto add = [&](const std::string& name, const Value& value) {
+    words.push_back(flag_name(name) + (value == Value(true) ? "" : "=" + to_string(value)));
+  };
+  for (const auto& [name, value] : fields_of(job.planned.spec)) {
+    if (!brief || !is_default(workload, name, value)) add(name, value);
+  }
+  const Method& method = job.method;
+  const StoppingRule& rule = method.stopping;
+  add("max_time", rule.max_time_s);
+  add("target_error", fmt::format("{:.9g}%", rule.target_error * 100));
+  add("sysfs_root", method.sysfs_root);
+  if (rule.warmup_runs) add("warmup", *rule.warmup_runs);
+  if (rule.reps) add("reps", *rule.reps);
+  if (!method.verify) add("no_verify", true);
+  std::vector<std::string> choices;
+  for (const std::int64_t choice : method.choices) choices.push_back(std::to_string(choice));
+  if (!choices.empty()) add("choices", join(choices, ","));
+  return words;
+}
+
+// It may have parameters that we lack, and lack ours.
+bool is_the_case(const CaseSpec& found, const CaseSpec& asked) {
+  return std::ranges::all_of(found.params.entries(), [&](const auto& entry) {
+    const Value wanted = field_of(asked, entry.first);
+    return wanted == Value() || wanted == entry.second;
+  });
+}
+
+}  // namespace
+
+OtherBench::OtherBench(std::string program) : program_(std::move(program)) {
+  std::error_code ignored;
+  if (program_.find('/') == std::string::npos &&
+      std::filesystem::is_regular_file(program_, ignored))
+    program_.insert(0, "./");
+  try {
+    const Transcript version = run_captured({program_, "--version"}, {}, 30);
+    if (version.output.starts_with("bench ") || interrupted()) return;
+    throw InputError(fmt::format("{} is not a working build of bench: asked for its --version, {}",
+                                 program_,
+                                 version.exit_code == 0 ? "it gave another" : version.complaint));
+  } catch (const StartError& error) {
+    throw InputError(error.what());
+  }
+}
+
+std::optional<OtherBench::Round> OtherBench::measure(const Job& job, const Description& workload,
+                                                     const std::vector<int>& cpus, double limit_s) {
+  const std::string name = full_name(job.planned.spec);
+  const auto ask = [&] {
+    return run_captured(words_for(program_, job, workload, brief_.contains(name)), cpus, limit_s);
+  };
+  Transcript transcript = ask();
+  if (transcript.exit_code == kBadInput && brief_.insert(name).second) transcript = ask();
+  if (interrupted()) return std::nullopt;
+
+  Round round{job.planned,
+              transcript.exit_code == kBadInput || transcript.exit_code == kUnavailable};
+  round.result.withhold(Status::failed, transcript.complaint);
+  if (transcript.output.empty() || transcript.exit_code > kCaseFailed) return round;
+  io::ResultFile file = io::parse_result_file(transcript.output, "the output of " + program_);
+  if (file.results.size() != 1 || !is_the_case(file.results.front().spec, job.planned.spec)) {
+    round.refused = true;
+    round.result.reason = "it ran other cases than the one asked for";
+    return round;
+  }
+  round.result = std::move(file.results.front());
+  round.result.spec = job.planned.spec;
+  file.context.libraries.insert(context_.libraries.begin(), context_.libraries.end());
+  context_ = std::move(file.context);
+  return round;
+}
+
+}  // namespace bench::runner

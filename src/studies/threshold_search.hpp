@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/threshold.hpp"
+#include "studies/head_to_head.hpp"
+
+namespace bench::cli {
+
+/// Looks for each row's crossover within a range, as `--search size=16:8192` asks.
+class ThresholdSearch {
+ public:
+  /// Throws `InputError` for bad text, and whatever planning the top of the range throws.
+  ThresholdSearch(const Workload& workload, runner::Request request, const std::string& text);
+
+  [[nodiscard]] const runner::Plan& top() const { return top_; }
+  [[nodiscard]] const analysis::Over& over() const { return over_; }
+
+  /// False if the user interrupts.
+  bool run(Contest& contest) const;
+
+ private:
+  void read_range(const std::string& text);
+  [[nodiscard]] runner::Request request_at(const Value& size) const;
+
+  const Workload& workload_;
+  runner::Request request_;
+  analysis::Over over_;
+  Value low_;
+  Value high_;
+  runner::Plan top_;
+};
+
+}  // namespace bench::cli
