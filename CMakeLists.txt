@@ -72,20 +72,21 @@ if(BENCH_HAS_CUDNN)
   target_include_directories(bench_common SYSTEM INTERFACE ${CUDNN_INCLUDE_DIR})
 endif()
 
-# Nothing in these folders is timed, so they are built apart, with flags that compile faster.
-file(GLOB_RECURSE untimed_sources src/arrays/*.cpp src/cli/*.cpp src/files/*.cpp src/json/*.cpp
-     src/logs/*.cpp src/process/*.cpp src/render/*.cpp src/runner/*.cpp src/store/*.cpp
-     src/studies/*.cpp)
+# Nothing in these folders is timed or busy, so they are built apart with flags that compile faster.
+set(untimed_sources ${sources})
+list(FILTER untimed_sources INCLUDE REGEX "/src/(arrays|cli|logs|process|render|runner|studies)/")
 list(REMOVE_ITEM sources ${untimed_sources})
 add_library(bench_untimed OBJECT ${untimed_sources})
-bench_group_sources(bench_untimed untimed src/)
+bench_group_sources(bench_untimed commands "src/(cli|process|runner|studies)/")
+bench_group_sources(bench_untimed output "src/(arrays|logs|render)/")
 target_compile_options(bench_untimed PRIVATE ${untimed_flags})
 target_link_libraries(bench_untimed PRIVATE bench_common CLI11::CLI11 PkgConfig::libzip)
 
 add_library(bench_core STATIC ${sources} ${suites_source} ${version_source})
 add_dependencies(bench_core bench_version)
 bench_group_sources(bench_core harness "src/(api|harness|model|platform|sensors|stats|text)/")
-bench_group_sources(bench_core workloads "src/(analysis|workloads)/")
+bench_group_sources(bench_core results "src/(analysis|files|json|store)/")
+bench_group_sources(bench_core workloads src/workloads/)
 # Not the files that Highway compiles once for each instruction set.
 bench_group_sources(bench_core kernels
   "kernels/(.*/(weights|layers|schedule|graph_network|cpu_(passes|baseline|versions))|gemm/cpu_onednn|spikes/cpu)\\.cpp")

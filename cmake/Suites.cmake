@@ -13,7 +13,7 @@ set(suites_source ${PROJECT_BINARY_DIR}/suites.cpp)
 file(CONFIGURE OUTPUT ${suites_source} CONTENT [[
 #include "store/suite_file.hpp"
 
-const std::map<std::string, std::string>& bench::io::installed_suites() {
+const std::map<std::string, std::string>& bench::store::installed_suites() {
   static const std::map<std::string, std::string> suites{
 @suite_entries@  };
   return suites;

@@ -4,21 +4,21 @@
 
 #include "model/identity.hpp"
 
-namespace bench::io {
+namespace bench::analysis {
 namespace {
 
 // The text of a setting or parameter; empty if it does not apply.
-std::string field(const CaseSpec& spec, const std::string& name) {
+std::string text_of(const CaseSpec& spec, const std::string& name) {
   return to_string(field_of(spec, name));
 }
 
-std::string assignments(const CaseSpec& spec, const std::vector<Column>& columns) {
+std::string assignments(const CaseSpec& spec, const std::vector<Field>& fields) {
   std::string text;
-  for (const Column& column : columns) {
-    const std::string value = field(spec, column.title);
+  for (const Field& field : fields) {
+    const std::string value = text_of(spec, field.name);
     if (value.empty()) continue;
-    const bool speaks_for_itself = column.title == "device" || column.title == "impl";
-    text += " " + (speaks_for_itself ? value : column.title + "=" + value);
+    const bool speaks_for_itself = field.name == "device" || field.name == "impl";
+    text += " " + (speaks_for_itself ? value : field.name + "=" + value);
   }
   return text;
 }
@@ -26,47 +26,46 @@ std::string assignments(const CaseSpec& spec, const std::vector<Column>& columns
 }  // namespace
 
 CaseLabels::CaseLabels(const std::vector<const CaseSpec*>& specs)
-    : shared_(specs.front()->workload + ":") {
-  const auto classify = [&](const Column& column, std::vector<Column>& differing) {
+    : workload_(specs.front()->workload) {
+  const auto classify = [&](const Field& field, std::vector<Field>& differing) {
     std::set<std::string> values;
     for (auto spec = specs.begin(); spec != specs.end() && values.size() < 2; ++spec) {
-      if (std::string value = field(**spec, column.title); !value.empty()) values.insert(value);
+      if (std::string value = text_of(**spec, field.name); !value.empty()) values.insert(value);
     }
     if (values.size() > 1) {
-      differing.push_back(column);
+      differing.push_back(field);
     } else if (!values.empty() && *values.begin() != "false" &&
-               (column.title != "seed" || *values.begin() != "0")) {
-      shared_ += " " + column.title + "=" + *values.begin();
+               (field.name != "seed" || *values.begin() != "0")) {
+      shared_ += (shared_.empty() ? "" : " ") + field.name + "=" + *values.begin();
     }
   };
   for (const auto& [name, value] : specs.front()->params.entries()) {
-    classify({name, !std::holds_alternative<std::string>(value)}, param_columns_);
+    classify({name, !std::holds_alternative<std::string>(value)}, varying_params_);
   }
-  for (const Column& column :
-       {Column{"input"}, {"threads", true}, {"cache"}, {"clock"}, {"transfer"}, {"seed", true}}) {
-    classify(column, setting_columns_);
+  for (const Field& field :
+       {Field{"input"}, {"threads", true}, {"cache"}, {"clock"}, {"transfer"}, {"seed", true}}) {
+    classify(field, varying_settings_);
   }
 }
 
-Row CaseLabels::cells(const CaseSpec& spec, const std::vector<Column>& columns) {
-  Row row;
-  for (const Column& column : columns) {
-    const std::string value = field(spec, column.title);
-    row.push_back(value.empty() ? "-" : value);
-  }
-  return row;
+std::string CaseLabels::title() const {
+  return workload_ + ":" + (shared_.empty() ? "" : " ") + shared_;
 }
 
 std::string CaseLabels::params(const CaseSpec& spec) const {
-  return assignments(spec, param_columns_).erase(0, 1);
+  return assignments(spec, varying_params_).erase(0, 1);
 }
 
 std::string CaseLabels::conditions(const CaseSpec& spec) const {
-  return assignments(spec, setting_columns_).erase(0, 1);
+  return assignments(spec, varying_settings_).erase(0, 1);
+}
+
+std::string CaseLabels::differences(const CaseSpec& spec) const {
+  return (assignments(spec, varying_params_) + assignments(spec, varying_settings_)).erase(0, 1);
 }
 
 std::string CaseLabels::name(const CaseSpec& spec) const {
-  return spec.workload + assignments(spec, param_columns_) + assignments(spec, setting_columns_);
+  return spec.workload + " " + differences(spec);
 }
 
 SuiteLabels::SuiteLabels(const std::vector<const CaseSpec*>& specs) {
@@ -75,4 +74,4 @@ SuiteLabels::SuiteLabels(const std::vector<const CaseSpec*>& specs) {
   for (const auto& [workload, group] : groups) labels_.emplace(workload, group);
 }
 
-}  // namespace bench::io
+}  // namespace bench::analysis

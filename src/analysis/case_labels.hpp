@@ -5,9 +5,14 @@
 #include <vector>
 
 #include "model/case_spec.hpp"
-#include "render/table/grid.hpp"
 
-namespace bench::io {
+namespace bench::analysis {
+
+/// A parameter or setting whose value differs among some cases.
+struct Field {
+  std::string name;
+  bool is_numeric = false;
+};
 
 /// Names cases for people, by only what tells them apart.
 class CaseLabels {
@@ -15,14 +20,16 @@ class CaseLabels {
   /// The cases must be of one workload, and there must be at least one.
   explicit CaseLabels(const std::vector<const CaseSpec*>& specs);
 
-  /// The workload and what all the cases share: "matmul: m=64 n=64 threads=2".
+  /// What all the cases share: "m=64 n=64 threads=2".
   [[nodiscard]] const std::string& shared() const { return shared_; }
+
+  /// The same after the workload's name: "matmul: m=64 n=64 threads=2".
+  [[nodiscard]] std::string title() const;
 
   /// The parameters, and then the settings, that differ. Device and implementation are always
   /// given.
-  [[nodiscard]] const std::vector<Column>& param_columns() const { return param_columns_; }
-  [[nodiscard]] const std::vector<Column>& setting_columns() const { return setting_columns_; }
-  [[nodiscard]] static Row cells(const CaseSpec& spec, const std::vector<Column>& columns);
+  [[nodiscard]] const std::vector<Field>& varying_params() const { return varying_params_; }
+  [[nodiscard]] const std::vector<Field>& varying_settings() const { return varying_settings_; }
 
   /// "m=64 n=128", for the parameters that differ.
   [[nodiscard]] std::string params(const CaseSpec& spec) const;
@@ -30,13 +37,17 @@ class CaseLabels {
   /// "cuda:0 tuned cache=cold"
   [[nodiscard]] std::string conditions(const CaseSpec& spec) const;
 
+  /// Both of those: "m=64 n=128 cuda:0 tuned cache=cold".
+  [[nodiscard]] std::string differences(const CaseSpec& spec) const;
+
   /// "matmul m=64 n=128 cuda:0 tuned cache=cold"
   [[nodiscard]] std::string name(const CaseSpec& spec) const;
 
  private:
+  std::string workload_;
   std::string shared_;
-  std::vector<Column> param_columns_;
-  std::vector<Column> setting_columns_{{"device"}, {"impl"}};
+  std::vector<Field> varying_params_;
+  std::vector<Field> varying_settings_{{"device"}, {"impl"}};
 };
 
 /// `CaseLabels` for each workload among some cases.
@@ -64,4 +75,4 @@ std::vector<const CaseSpec*> specs_of(const std::vector<Item>& items) {
   return specs;
 }
 
-}  // namespace bench::io
+}  // namespace bench::analysis

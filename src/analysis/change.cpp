@@ -76,13 +76,13 @@ Change independent_change(const Statistics& before, const Statistics& after) {
   const double freedom = std::pow(variance, 2) / (std::pow(first.variance, 2) / first.freedom +
                                                   std::pow(second.variance, 2) / second.freedom);
   const std::int64_t degrees = std::max<std::int64_t>(1, std::llround(freedom - 0.49));
-  const double reach = one_measurement ? 0 : student_95(degrees) * std::sqrt(variance);
+  const double reach = one_measurement ? 0 : students_t_critical_95(degrees) * std::sqrt(variance);
   return {std::exp(first.mean),
           std::exp(second.mean),
           std::min(first.rounds, second.rounds),
           std::exp(difference),
           Interval{std::exp(difference - reach), std::exp(difference + reach)},
-          student_tail(std::abs(difference) / std::sqrt(variance), degrees)};
+          students_t_survival(std::abs(difference) / std::sqrt(variance), degrees)};
 }
 
 Change paired_change(const std::vector<double>& before, const std::vector<double>& after) {
@@ -99,8 +99,8 @@ Change paired_change(const std::vector<double>& before, const std::vector<double
   const auto against = std::count_if(ratios.begin(), ratios.end(), [&](double ratio) {
     return change.ratio > 1 ? ratio <= 1 : ratio >= 1;
   });
-  change.p_value = coin_tail(against, pairs);
-  for (std::int64_t outside = 0; coin_tail(outside, pairs) <= 0.025; ++outside)
+  change.p_value = binomial_cdf(against, pairs);
+  for (std::int64_t outside = 0; binomial_cdf(outside, pairs) <= 0.025; ++outside)
     change.ci95 = {ratios[outside], ratios[pairs - 1 - outside]};
   return change;
 }

@@ -4,10 +4,10 @@
 
 #include "analysis/compare.hpp"
 
-namespace bench::cli {
+namespace bench::analysis {
 namespace {
 
-std::vector<const RunContext*> origins_of(const io::ResultFile& file) {
+std::vector<const RunContext*> origins_of(const store::ResultFile& file) {
   std::vector<const RunContext*> contexts;
   contexts.reserve(file.results.size());
   for (const Result& result : file.results)
@@ -28,13 +28,13 @@ std::string saved_axis(const RunContext& context) {
   return name;
 }
 
-Comparison compare_files(const io::ResultFile& before, const io::ResultFile& after,
+Comparison compare_files(const store::ResultFile& before, const store::ResultFile& after,
                          const Comparison& rules) {
-  Comparison comparison = analysis::compare(before.results, after.results, rules);
+  Comparison comparison = compare(before.results, after.results, rules);
   std::vector<std::string>& found = comparison.warnings;
-  const auto differences = analysis::machine_differences(origins_of(before), origins_of(after));
+  const auto differences = machine_differences(origins_of(before), origins_of(after));
   if (!differences.empty()) found.push_back("the machines differ: " + join(differences, "; "));
-  for (const io::ResultFile* file : {&before, &after}) {
+  for (const store::ResultFile* file : {&before, &after}) {
     if (!file->complete) found.push_back(file->path + " is incomplete");
   }
   const auto single = std::ranges::count_if(comparison.cases, [](const ComparedCase& item) {
@@ -48,4 +48,4 @@ Comparison compare_files(const io::ResultFile& before, const io::ResultFile& aft
   return comparison;
 }
 
-}  // namespace bench::cli
+}  // namespace bench::analysis

@@ -1,4 +1,4 @@
-#include "cli/report_contents.hpp"
+#include "analysis/report.hpp"
 
 #include <fmt/core.h>
 
@@ -8,38 +8,35 @@
 #include "analysis/compare_files.hpp"
 #include "analysis/speedup.hpp"
 #include "analysis/threshold.hpp"
-#include "cli/result_output.hpp"
 #include "model/rounds.hpp"
+#include "model/workloads.hpp"
 
-namespace bench::cli {
+namespace bench::analysis {
 namespace {
 
-using io::report::Group;
-using io::report::Sweep;
-
-io::report::Source source_of(const io::ResultFile& file) {
-  io::report::Source source{file.path, file.complete, file.results.size(), {file.context}};
+ReportFile source_of(const store::ResultFile& file) {
+  ReportFile source{file.path, file.complete, file.results.size(), {file.context}};
   std::set<std::pair<std::string, std::string>> runs;
   for (const Result& result : file.results) {
     if (result.origin && runs.emplace(result.origin->host.name, result.origin->date).second)
       source.contexts.push_back(*result.origin);
   }
   try {
-    source.heat = io::saved_heat_runs(file.json);
+    source.heat = store::saved_heat_runs(file.json);
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", file.path, error.what()));
   }
   // A merged file does not say which of its results made which heat.
   if (!source.heat.empty() && group_by(file.results, problem_key).size() == 1)
-    source.load = io::CaseLabels(io::specs_of(file.results)).shared();
+    source.load = CaseLabels(specs_of(file.results)).title();
   return source;
 }
 
 // Among many files, a few cases in common are chance, and do not make two runs of one thing.
-std::vector<io::report::ComparedFiles> comparisons_of(const std::vector<io::ResultFile>& files,
-                                                      const Comparison& rules) {
+std::vector<ComparedFiles> comparisons_of(const std::vector<store::ResultFile>& files,
+                                          const Comparison& rules) {
   std::vector<std::set<std::string>> keys(files.size());
-  std::vector<io::report::ComparedFiles> found;
+  std::vector<ComparedFiles> found;
   for (std::size_t after = 0; after < files.size(); ++after) {
     for (const Result& result : files[after].results) {
       if (result.status != Status::skipped) keys[after].insert(case_key(result.spec));
@@ -58,13 +55,13 @@ std::vector<io::report::ComparedFiles> comparisons_of(const std::vector<io::Resu
 }
 
 // Gives each result its device's ceilings, and an id that no other model has.
-void describe_devices(std::vector<io::ResultFile>& files) {
+void describe_devices(std::vector<store::ResultFile>& files) {
   std::map<std::string, std::set<std::string>> models;
-  for (const io::ResultFile& file : files) {
+  for (const store::ResultFile& file : files) {
     for (const Result& result : file.results)
       models[result.spec.device.id].insert(result.spec.device.name);
   }
-  for (io::ResultFile& file : files) {
+  for (store::ResultFile& file : files) {
     for (Result& result : file.results) {
       DeviceInfo& device = result.spec.device;
       for (const DeviceInfo& listed : (result.origin ? *result.origin : file.context).devices) {
@@ -87,31 +84,31 @@ std::vector<Parameter> declared_for(const Workloads& workloads, const Result& re
   return workload != nullptr ? workload->describe().parameters : std::vector<Parameter>();
 }
 
-std::vector<Sweep> sweeps_of(const std::vector<Result>& results, const io::CaseLabels& labels,
+std::vector<Sweep> sweeps_of(const std::vector<Result>& results, const CaseLabels& labels,
                              const std::vector<Parameter>& declared) {
   std::vector<Sweep> sweeps;
-  for (const io::Column& column : labels.param_columns()) {
+  for (const Field& field : labels.varying_params()) {
     const std::vector<std::string> members =
-        analysis::find_axis(io::specs_of(results), column.title, declared, {}).members;
-    if (members.empty() || members.front() != column.title) continue;
+        find_axis(specs_of(results), field.name, declared, {}).members;
+    if (members.empty() || members.front() != field.name) continue;
     const auto shorthand = std::ranges::find_if(declared, [&](const Parameter& parameter) {
       return std::ranges::is_permutation(parameter.sets, members);
     });
     sweeps.push_back({shorthand != declared.end() ? shorthand->name : join(members, "="), members});
   }
-  if (std::ranges::count(labels.setting_columns(), "threads", &io::Column::title) > 0)
+  if (std::ranges::count(labels.varying_settings(), "threads", &Field::name) > 0)
     sweeps.push_back({"threads", {"threads"}});
   return sweeps;
 }
 
 // A group while files may still join it.
 struct Pool {
-  Group group;
+  ReportGroup group;
   const RunContext* context;  // Of its first file.
   std::set<std::string> cases{};
 
   // As shards can, or one sweep that was run on each device in turn.
-  [[nodiscard]] bool can_take(const Group& more) const {
+  [[nodiscard]] bool can_take(const ReportGroup& more) const {
     return columns_key(more.results.front().spec) == columns_key(group.results.front().spec) &&
            more.sweeps == group.sweeps &&
            std::ranges::none_of(more.results, [&](const Result& result) {
@@ -120,14 +117,15 @@ struct Pool {
   }
 };
 
-std::vector<Pool> pools_of(const std::vector<io::ResultFile>& files, const Workloads& workloads) {
+std::vector<Pool> pools_of(const std::vector<store::ResultFile>& files,
+                           const Workloads& workloads) {
   std::vector<Pool> pools;
-  for (const io::ResultFile& file : files) {
+  for (const store::ResultFile& file : files) {
     for (const std::vector<Result>& results :
          group_by(combine_repeats(file.results, key_with_id), columns_key)) {
-      const io::CaseLabels labels(io::specs_of(results));
-      const Group part{results, labels,
-                       sweeps_of(results, labels, declared_for(workloads, results.front()))};
+      const CaseLabels labels(specs_of(results));
+      const ReportGroup part{results, labels,
+                             sweeps_of(results, labels, declared_for(workloads, results.front()))};
       auto pool =
           std::ranges::find_if(pools, [&](const Pool& open) { return open.can_take(part); });
       if (pool == pools.end())
@@ -154,8 +152,7 @@ std::vector<Parameter> stored_parameters(const Result& result,
 }
 
 // The first CPU, or else the first device, against each of the others.
-std::vector<Thresholds> thresholds_of(const std::vector<Result>& results,
-                                      const analysis::Over& over) {
+std::vector<Thresholds> thresholds_of(const std::vector<Result>& results, const SweepAxis& over) {
   std::vector<DeviceInfo> devices;
   for (const Result& result : results) {
     if (std::ranges::count(devices, result.spec.device.id, &DeviceInfo::id) == 0)
@@ -164,19 +161,20 @@ std::vector<Thresholds> thresholds_of(const std::vector<Result>& results,
   std::ranges::stable_sort(devices, {}, &DeviceInfo::kind);
   std::vector<Thresholds> found;
   for (std::size_t other = 1; other < devices.size() && !over.members.empty(); ++other) {
-    const auto pairs = analysis::pair_up(results, devices[0].id, devices[other].id);
+    const auto pairs = pair_up(results, devices[0].id, devices[other].id);
     const auto lacks_energy = [&](std::size_t i) {
       return results[i].timings && !energy_statistics(results[i]);
     };
-    const bool has_energy = std::ranges::none_of(pairs, [&](const analysis::Pair& pair) {
+    const bool has_energy = std::ranges::none_of(pairs, [&](const Pair& pair) {
       return lacks_energy(pair.first) || lacks_energy(pair.second);
     });
     for (const Cost by : {Cost::time, Cost::energy}) {
       if (by == Cost::energy && !has_energy) continue;
-      std::vector<ThresholdRow> rows = analysis::threshold_rows(results, pairs, over, by);
+      std::vector<ThresholdRow> rows = threshold_rows(results, pairs, over, by);
       std::erase_if(rows, [](const ThresholdRow& row) {
-        return row.duels.size() < 2 ||
-               std::ranges::none_of(row.duels, [](const Duel& duel) { return duel.a && duel.b; });
+        return row.points.size() < 2 ||
+               std::ranges::none_of(row.points,
+                                    [](const ThresholdPoint& point) { return point.a && point.b; });
       });
       found.push_back({devices[0], devices[other], std::move(rows), by});
     }
@@ -184,31 +182,29 @@ std::vector<Thresholds> thresholds_of(const std::vector<Result>& results,
   return found;
 }
 
-Group analysed(Pool pool, const Workloads& workloads) {
-  Group& group = pool.group;
-  const std::vector<const CaseSpec*> specs = io::specs_of(group.results);
+ReportGroup analysed(Pool pool, const Workloads& workloads) {
+  ReportGroup& group = pool.group;
+  const std::vector<const CaseSpec*> specs = specs_of(group.results);
   const std::vector<Parameter> declared = declared_for(workloads, group.results.front());
-  group.labels = io::CaseLabels(specs);
+  group.labels = CaseLabels(specs);
   group.sweeps = sweeps_of(group.results, group.labels, declared);
-  group.speedups =
-      analysis::speedups(group.results, stored_parameters(group.results.front(), declared));
+  group.speedups = speedups(group.results, stored_parameters(group.results.front(), declared));
   group.thresholds = thresholds_of(
-      group.results,
-      analysis::find_axis(specs, saved_axis(*pool.context), declared, pool.context->command));
+      group.results, find_axis(specs, saved_axis(*pool.context), declared, pool.context->command));
   return std::move(group);
 }
 
 }  // namespace
 
-io::report::Contents report_contents(std::vector<io::ResultFile> files, const Workloads& workloads,
-                                     const Comparison& rules) {
-  io::report::Contents contents;
-  for (const io::ResultFile& file : files) contents.sources.push_back(source_of(file));
-  contents.comparisons = comparisons_of(files, rules);
+Report make_report(std::vector<store::ResultFile> files, const Workloads& workloads,
+                   const Comparison& rules) {
+  Report report;
+  for (const store::ResultFile& file : files) report.sources.push_back(source_of(file));
+  report.comparisons = comparisons_of(files, rules);
   describe_devices(files);
   for (Pool& pool : pools_of(files, workloads))
-    contents.groups.push_back(analysed(std::move(pool), workloads));
-  return contents;
+    report.groups.push_back(analysed(std::move(pool), workloads));
+  return report;
 }
 
-}  // namespace bench::cli
+}  // namespace bench::analysis

@@ -1,4 +1,4 @@
-// What a report shows. The analysis is done by then: this folder only draws.
+// The results of several files, grouped and analysed for the HTML report.
 #pragma once
 
 #include <optional>
@@ -6,18 +6,20 @@
 #include <vector>
 
 #include "analysis/case_labels.hpp"
+#include "bench/bench.hpp"
 #include "model/comparison.hpp"
 #include "model/threshold.hpp"
 #include "store/heat_reader.hpp"
+#include "store/result_reader.hpp"
 
-namespace bench::io::report {
+namespace bench::analysis {
 
-struct Source {
+struct ReportFile {
   std::string path;
   bool complete = false;
   std::size_t results = 0;
   std::vector<RunContext> contexts{};  ///< The file's own, and then others that its results have.
-  std::vector<SavedHeatRun> heat{};
+  std::vector<store::SavedHeatRun> heat{};
   std::string load{};  ///< What made that heat.
 };
 
@@ -31,7 +33,7 @@ struct Sweep {
 
 /// Results of one workload with the same parameters, none of them twice. Each has with its device
 /// the ceilings that were measured beside it.
-struct Group {
+struct ReportGroup {
   std::vector<Result> results;
   CaseLabels labels;
   std::vector<Sweep> sweeps;
@@ -46,10 +48,14 @@ struct ComparedFiles {
   Comparison comparison;
 };
 
-struct Contents {
-  std::vector<Source> sources;
-  std::vector<Group> groups;
+struct Report {
+  std::vector<ReportFile> sources;
+  std::vector<ReportGroup> groups;
   std::vector<ComparedFiles> comparisons;
 };
 
-}  // namespace bench::io::report
+/// `rules` are for comparing files that hold the same cases. Throws `InputError`.
+Report make_report(std::vector<store::ResultFile> files, const Workloads& workloads,
+                   const Comparison& rules);
+
+}  // namespace bench::analysis

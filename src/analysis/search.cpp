@@ -28,24 +28,24 @@ Value size_near(double position, const Value& like) {
 }  // namespace
 
 std::optional<Value> next_size(const ThresholdRow& row) {
-  const std::vector<Duel>& duels = row.duels;
-  const Duel* crossover = row.crossover();
-  if (crossover == nullptr || duels.size() >= kMostSizes) return std::nullopt;
+  const std::vector<ThresholdPoint>& points = row.points;
+  const ThresholdPoint* crossover = row.crossover();
+  if (crossover == nullptr || points.size() >= kMostSizes) return std::nullopt;
 
   const auto has_any_in = [&](const Interval& range) {
-    return std::any_of(duels.begin(), duels.end(), [&](const Duel& duel) {
-      return range.overlaps({duel.position(), duel.position()});
+    return std::any_of(points.begin(), points.end(), [&](const ThresholdPoint& point) {
+      return range.overlaps({point.position(), point.position()});
     });
   };
   const auto new_size_in = [&](const Interval& range) -> std::optional<Value> {
-    const Duel next{size_near(middle_of(range.low, range.high), crossover->at)};
+    const ThresholdPoint next{size_near(middle_of(range.low, range.high), crossover->at)};
     const double position = next.position();
-    const bool inside = position > duels.front().position() && position < duels.back().position();
+    const bool inside = position > points.front().position() && position < points.back().position();
     return inside && !has_any_in({position, position}) ? std::optional(next.at) : std::nullopt;
   };
 
   const double at = crossover->position();
-  if (crossover != &duels.front()) {
+  if (crossover != &points.front()) {
     const double below = (crossover - 1)->position();
     std::optional<Value> middle = new_size_in({below, at});
     if (middle && at - below > kResolution * std::abs(at)) return middle;

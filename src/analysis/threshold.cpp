@@ -55,7 +55,7 @@ std::optional<Figure> cost_of(const Result& result, Cost by) {
 }
 
 struct Candidate {
-  Over over;
+  SweepAxis over;
   std::vector<Value> values;  // One for each case.
   bool swept = false;
 };
@@ -118,10 +118,10 @@ std::vector<Pair> pair_up(const std::vector<Result>& results, const std::string&
   return pairs;
 }
 
-Duel duel(const Result& a, const Result& b, Cost by) {
+ThresholdPoint compare_pair(const Result& a, const Result& b, Cost by) {
   const std::optional<Figure> on_a = cost_of(a, by);
   const std::optional<Figure> on_b = cost_of(b, by);
-  Duel found;
+  ThresholdPoint found;
   if (on_a) found.a = on_a->value;
   if (on_b) found.b = on_b->value;
   if (a.status == Status::failed || b.status == Status::failed) found.winner = Winner::failed;
@@ -136,8 +136,9 @@ Duel duel(const Result& a, const Result& b, Cost by) {
   return found;
 }
 
-Over find_axis(const std::vector<const CaseSpec*>& specs, const std::string& name,
-               const std::vector<Parameter>& declared, const std::vector<std::string>& command) {
+SweepAxis find_axis(const std::vector<const CaseSpec*>& specs, const std::string& name,
+                    const std::vector<Parameter>& declared,
+                    const std::vector<std::string>& command) {
   const std::vector<Candidate> axes = numeric_axes(specs, declared);
   if (!name.empty()) {
     for (const Candidate& axis : axes) {
@@ -154,7 +155,7 @@ Over find_axis(const std::vector<const CaseSpec*>& specs, const std::string& nam
   }
   // An axis that applies to every case comes before one that would leave some out.
   std::pair<bool, std::ptrdiff_t> best{false, 0};
-  Over last;
+  SweepAxis last;
   for (const Candidate& axis : axes) {
     const std::pair rank{std::all_of(axis.values.begin(), axis.values.end(), is_number),
                          place_of_flag(axis.over.name, command)};
@@ -165,7 +166,7 @@ Over find_axis(const std::vector<const CaseSpec*>& specs, const std::string& nam
   return last;
 }
 
-Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const Over& over) {
+Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const SweepAxis& over) {
   Params fields;
   for (const CaseSpec* spec : {&b, &a}) {
     for (const auto& [name, value] : fields_of(*spec)) {
@@ -180,23 +181,25 @@ Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const Over& ove
 }
 
 std::vector<ThresholdRow> threshold_rows(const std::vector<Result>& results,
-                                         const std::vector<Pair>& pairs, const Over& over,
+                                         const std::vector<Pair>& pairs, const SweepAxis& over,
                                          Cost by) {
   std::map<Params::Entries, std::size_t> places;
   std::vector<ThresholdRow> rows;
   for (const auto& [first, second] : pairs) {
     const CaseSpec& spec = results[first].spec;
-    Duel found = duel(results[first], results[second], by);
+    ThresholdPoint found = compare_pair(results[first], results[second], by);
     found.at = field_of(spec, over.members.front());
     if (!is_number(found.at)) continue;
     const Params::Entries fields = row_fields(spec, results[second].spec, over);
     const auto [place, is_new] = places.try_emplace(fields, rows.size());
     if (is_new) rows.push_back({spec.workload, over.name, fields, {}});
-    rows[place->second].duels.push_back(std::move(found));
+    rows[place->second].points.push_back(std::move(found));
   }
   for (ThresholdRow& row : rows) {
-    std::stable_sort(row.duels.begin(), row.duels.end(),
-                     [](const Duel& x, const Duel& y) { return x.position() < y.position(); });
+    std::stable_sort(row.points.begin(), row.points.end(),
+                     [](const ThresholdPoint& x, const ThresholdPoint& y) {
+                       return x.position() < y.position();
+                     });
   }
   return rows;
 }

@@ -20,25 +20,26 @@ std::vector<Pair> pair_up(const std::vector<Result>& results, const std::string&
 
 /// Time is by the host's clock. It is a tie where the intervals overlap. Throws `InputError` if a
 /// case that ran has no such cost.
-Duel duel(const Result& a, const Result& b, Cost by = Cost::time);
+ThresholdPoint compare_pair(const Result& a, const Result& b, Cost by = Cost::time);
 
 /// A parameter, or several that move as one.
-struct Over {
+struct SweepAxis {
   std::string name;
   std::vector<std::string> members;
 };
 
 /// The axis called `name` or, if that is empty, the swept one whose flag is last in `command`, or
 /// else the last that is declared. Its members are empty if `specs`, of one workload, have no such.
-Over find_axis(const std::vector<const CaseSpec*>& specs, const std::string& name,
-               const std::vector<Parameter>& declared, const std::vector<std::string>& command);
+SweepAxis find_axis(const std::vector<const CaseSpec*>& specs, const std::string& name,
+                    const std::vector<Parameter>& declared,
+                    const std::vector<std::string>& command);
 
 /// All that is fixed along the row that these two are in.
-Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const Over& over);
+Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const SweepAxis& over);
 
 /// The pairs must be of one workload. Those that the axis does not apply to are left out.
 std::vector<ThresholdRow> threshold_rows(const std::vector<Result>& results,
-                                         const std::vector<Pair>& pairs, const Over& over,
+                                         const std::vector<Pair>& pairs, const SweepAxis& over,
                                          Cost by = Cost::time);
 
 }  // namespace bench::analysis

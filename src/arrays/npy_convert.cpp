@@ -10,7 +10,7 @@
 
 #include "bench/errors.hpp"
 
-namespace bench::io {
+namespace bench::arrays {
 namespace {
 
 struct Half {
@@ -159,4 +159,4 @@ void NpyConverter::advance() {
   }
 }
 
-}  // namespace bench::io
+}  // namespace bench::arrays

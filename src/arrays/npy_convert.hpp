@@ -6,7 +6,7 @@
 #include "arrays/npy_header.hpp"
 #include "bench/array.hpp"
 
-namespace bench::io {
+namespace bench::arrays {
 
 /// Turns the data of a .npy file, a piece at a time, into a row-major array of another type.
 /// Throws `InputError`, with the position, at a value that is not finite or does not convert.
@@ -29,4 +29,4 @@ class NpyConverter {
   Shape strides_;
 };
 
-}  // namespace bench::io
+}  // namespace bench::arrays

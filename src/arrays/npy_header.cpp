@@ -10,7 +10,7 @@
 
 #include "bench/errors.hpp"
 
-namespace bench::io {
+namespace bench::arrays {
 namespace {
 
 constexpr std::size_t kMostAxes = 64;
@@ -129,4 +129,4 @@ std::string npy_preamble(DType dtype, const Shape& shape) {
   return std::string(kNpyMagic) + version_and_length + dictionary;
 }
 
-}  // namespace bench::io
+}  // namespace bench::arrays

@@ -7,7 +7,7 @@
 
 #include "bench/array.hpp"
 
-namespace bench::io {
+namespace bench::arrays {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
@@ -25,4 +25,4 @@ NpyHeader parse_npy_header(std::string_view dictionary);
 /// Everything that comes before the data in a .npy file.
 std::string npy_preamble(DType dtype, const Shape& shape);
 
-}  // namespace bench::io
+}  // namespace bench::arrays

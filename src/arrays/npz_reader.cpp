@@ -12,7 +12,7 @@
 #include "arrays/npy_header.hpp"
 #include "text/text.hpp"
 
-namespace bench::io {
+namespace bench::arrays {
 namespace {
 
 constexpr std::size_t kLongestHeader = 1 << 16;
@@ -200,4 +200,4 @@ Array NpzReader::read(const std::string& name, DType dtype) const {
   return with_entry(name, [&](Entry& entry) { return entry.read_array(dtype); });
 }
 
-}  // namespace bench::io
+}  // namespace bench::arrays

@@ -10,7 +10,7 @@
 
 struct zip;
 
-namespace bench::io {
+namespace bench::arrays {
 
 /// A .npz file as NumPy saves it. Arrays that nobody asks for are never looked at. Every fault is
 /// an `InputError` that names the file, the array and the cause.
@@ -50,4 +50,4 @@ class NpzReader final : public InputShapes {
   mutable std::map<std::string, Shape> shapes_;  // A sweep asks again for each of its cases.
 };
 
-}  // namespace bench::io
+}  // namespace bench::arrays

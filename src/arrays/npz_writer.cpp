@@ -9,7 +9,7 @@
 #include "arrays/npy_header.hpp"
 #include "files/output_file.hpp"
 
-namespace bench::io {
+namespace bench::arrays {
 namespace {
 
 // A fixed time, so that the same arrays always make the same bytes.
@@ -51,4 +51,4 @@ void write_npz(const std::string& path,
   });
 }
 
-}  // namespace bench::io
+}  // namespace bench::arrays

@@ -34,30 +34,30 @@ void write_error_stream(const std::string& text) { std::fputs(text.c_str(), stde
 void report_error(const std::string& message) { report_note("error: " + message); }
 
 void report_note(const std::string& message) {
-  write_error_stream("bench: " + io::printable(message) + "\n");
+  write_error_stream("bench: " + render::printable(message) + "\n");
 }
 
 void report_warning(const std::string& message) {
-  write_error_stream(io::wrap("warning: " + message));
+  write_error_stream(render::wrap("warning: " + message));
 }
 
 void report_warnings(const std::vector<Result>& results) {
-  const io::SuiteLabels labels(io::specs_of(results));
-  struct Tally {
+  const analysis::SuiteLabels labels(analysis::specs_of(results));
+  struct Occurrences {
     std::string first;
     int cases = 0;
   };
-  std::map<std::string, Tally> by_code;
+  std::map<std::string, Occurrences> by_code;
   for (const Result& result : results) {
     for (const std::string& warning : result.warnings) {
-      Tally& tally = by_code[warning_code(warning)];
-      if (tally.cases++ == 0) tally.first = labels.name(result.spec) + ": " + warning;
+      Occurrences& seen = by_code[warning_code(warning)];
+      if (seen.cases++ == 0) seen.first = labels.name(result.spec) + ": " + warning;
     }
   }
-  for (const auto& [code, tally] : by_code) {
+  for (const auto& [code, seen] : by_code) {
     const std::string others =
-        tally.cases > 1 ? fmt::format(" ({} cases have this warning)", tally.cases) : "";
-    report_warning(tally.first + others);
+        seen.cases > 1 ? fmt::format(" ({} cases have this warning)", seen.cases) : "";
+    report_warning(seen.first + others);
   }
 }
 

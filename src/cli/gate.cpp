@@ -34,7 +34,7 @@ Comparison read_gate(const Arguments& arguments) {
   return rules;
 }
 
-int close_gate(Comparison comparison, io::Format format) {
+int close_gate(Comparison comparison, render::Format format) {
   if (comparison.matched == 0) {
     throw InputError("no case matches: of their cases, OLD has " + example_of(comparison, true) +
                      ", and NEW has " + example_of(comparison, false));
@@ -48,7 +48,7 @@ int close_gate(Comparison comparison, io::Format format) {
         full_name(item.spec) + " looks " + format_change(item.change->ratio) +
         " worse, but it takes more rounds to be sure among this many cases");
   }
-  io::print(io::comparison_report(comparison, format));
+  print(render::comparison_report(comparison, format));
   for (const std::string& warning : comparison.warnings) report_warning(warning);
   return comparison.passes() ? kDone : kAnswerIsNo;
 }

@@ -28,7 +28,7 @@ HeatOutput::HeatOutput(const Arguments& arguments, Paths paths, std::string load
 }
 
 std::string HeatOutput::document(bool complete) const {
-  return io::document_text(context, complete, results, runs, limit_c_);
+  return store::document_text(context, complete, results, runs, limit_c_);
 }
 
 void HeatOutput::save_so_far() const {
@@ -45,15 +45,17 @@ void HeatOutput::finish(bool complete) const {
     }
   };
   if (file_) attempt([&] { file_->write(document(complete)); });
-  if (plot_ && !runs.empty()) attempt([&] { plot_->write(io::heat_svg(runs, load_, limit_c_)); });
-  const bool for_people = format_ == io::Format::table || format_ == io::Format::markdown;
+  if (plot_ && !runs.empty())
+    attempt([&] { plot_->write(render::heat_svg(runs, load_, limit_c_)); });
+  const bool for_people = format_ == render::Format::table || format_ == render::Format::markdown;
   attempt([&] {
-    io::print(for_people ? io::heat_table(runs, load_, limit_c_, format_ == io::Format::markdown)
-              : format_ == io::Format::csv ? io::heat_csv(runs)
+    print(for_people
+              ? render::heat_table(runs, load_, limit_c_, format_ == render::Format::markdown)
+          : format_ == render::Format::csv ? render::heat_csv(runs)
                                            : document(complete));
   });
   for (const HeatRun& run : runs) {
-    const std::string name = io::heat_run_name(run, runs, load_);
+    const std::string name = render::heat_run_name(run, runs, load_);
     if (run.settled == false)
       report_warning(name + ": the temperature had not settled; raise --settle");
     if (run.missed_samples > 0)

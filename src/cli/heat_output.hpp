@@ -27,7 +27,7 @@ class HeatOutput {
   void finish(bool complete) const;
 
   [[nodiscard]] bool all_identifiable() const;
-  [[nodiscard]] io::Format format() const { return format_; }
+  [[nodiscard]] render::Format format() const { return format_; }
 
   RunContext context;
   std::vector<Result> results;  ///< Of a workload: its time and its check, before each run.
@@ -36,11 +36,11 @@ class HeatOutput {
  private:
   [[nodiscard]] std::string document(bool complete) const;
 
-  io::Format format_;
+  render::Format format_;
   std::string load_;
   double limit_c_ = 65;
-  std::optional<io::OutputFile> file_;
-  std::optional<io::OutputFile> plot_;
+  std::optional<OutputFile> file_;
+  std::optional<OutputFile> plot_;
 };
 
 }  // namespace bench::cli

@@ -10,7 +10,7 @@
 namespace bench {
 
 int cli::run_program(int argc, char** argv, const Workloads& workloads) {
-  runner::ignore_write_signals();
+  process::ignore_write_signals();
   if (argc == 2 && std::string_view(argv[1]) == runner::kWorkerArgument)
     return runner::serve(workloads::with_gauges(workloads));
 

@@ -91,7 +91,7 @@ void apply_deadline(const Description& workload, const Arguments& arguments,
 
 std::vector<std::string> format_names(const Formats& formats) {
   std::vector<std::string> names;
-  for (const io::Format format : formats) names.push_back(name_of(format));
+  for (const render::Format format : formats) names.push_back(name_of(format));
   return names;
 }
 
@@ -214,12 +214,12 @@ runner::Request read_request(const Description& workload, const Arguments& argum
   return request;
 }
 
-io::Format read_format(const Arguments& arguments, const Formats& formats) {
+render::Format read_format(const Arguments& arguments, const Formats& formats) {
   const std::vector<std::string> names = format_names(formats);
   const std::string name = arguments.get("format", names.front());
   if (std::ranges::count(names, name) == 0)
     throw InputError(fmt::format("--format: unknown value '{}'; {}", name, suggest(name, names)));
-  return from_name<io::Format>(name);
+  return from_name<render::Format>(name);
 }
 
 Cost read_by(const Arguments& arguments) {

@@ -37,14 +37,16 @@ Options method_options();
 Options output_options();
 
 /// The formats that a command offers. The first is its default.
-using Formats = std::vector<io::Format>;
-inline const Formats kListFormats{io::Format::table, io::Format::json, io::Format::jsonl,
-                                  io::Format::csv, io::Format::markdown};
-inline const Formats kReportFormats{io::Format::table, io::Format::json, io::Format::csv,
-                                    io::Format::markdown};
-inline const Formats kResultFormats{
-    io::Format::table,    io::Format::json,   io::Format::jsonl,        io::Format::csv,
-    io::Format::markdown, io::Format::gbench, io::Format::github_action};
+using Formats = std::vector<render::Format>;
+inline const Formats kListFormats{render::Format::table, render::Format::json,
+                                  render::Format::jsonl, render::Format::csv,
+                                  render::Format::markdown};
+inline const Formats kReportFormats{render::Format::table, render::Format::json,
+                                    render::Format::csv, render::Format::markdown};
+inline const Formats kResultFormats{render::Format::table,        render::Format::json,
+                                    render::Format::jsonl,        render::Format::csv,
+                                    render::Format::markdown,     render::Format::gbench,
+                                    render::Format::github_action};
 
 Option format_option(const Formats& formats);
 Option out_option(const std::string& help = "Also write the results as JSON");
@@ -64,7 +66,7 @@ void with_option(const Arguments& arguments, const std::string& name, const Use&
 
 // These throw `InputError`, naming the option.
 runner::Request read_request(const Description& workload, const Arguments& arguments);
-io::Format read_format(const Arguments& arguments, const Formats& formats);
+render::Format read_format(const Arguments& arguments, const Formats& formats);
 Cost read_by(const Arguments& arguments);
 std::string read_sysfs_root(const Arguments& arguments);
 

@@ -105,7 +105,7 @@ bool parse(CLI::App& app, const Words& words) {
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app.exit(request, text);
-    io::print(text.str());
+    print(text.str());
     return false;
   } catch (const CLI::RequiredError&) {
     return true;  // `check_operands` has more to say about it.
@@ -212,7 +212,7 @@ bool is_wrapping(const Words& words, const std::vector<Command>& commands) {
 
 int code_for(const std::exception& error, bool wrapping) {
   // As shells have it.
-  if (const auto* start = dynamic_cast<const runner::StartError*>(&error);
+  if (const auto* start = dynamic_cast<const process::StartError*>(&error);
       start != nullptr && wrapping)
     return start->not_found() ? 127 : 126;
   if (wrapping) return kWrapperFailed;

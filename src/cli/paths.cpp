@@ -6,10 +6,10 @@
 
 namespace bench::cli {
 
-std::optional<io::OutputFile> Paths::writes(const Arguments& arguments, const std::string& option) {
+std::optional<OutputFile> Paths::writes(const Arguments& arguments, const std::string& option) {
   if (!arguments.has(option)) return std::nullopt;
   written_.emplace_back(flag_name(option), arguments.get(option));
-  return io::OutputFile(arguments.get(option));
+  return OutputFile(arguments.get(option));
 }
 
 void Paths::add_arrays(const Description& workload, const Arguments& arguments) {
@@ -19,7 +19,7 @@ void Paths::add_arrays(const Description& workload, const Arguments& arguments) 
       reads(flag_name(parameter.name), arguments.get(parameter.name));
   }
   for (const char* option : {"save_input", "save_output"}) {
-    const std::optional<io::OutputFile> file = writes(arguments, option);
+    const std::optional<OutputFile> file = writes(arguments, option);
     if (file && file->is_stream()) file->fail("it is not a regular file");
   }
 }
@@ -27,7 +27,7 @@ void Paths::add_arrays(const Description& workload, const Arguments& arguments) 
 void Paths::check() const {
   std::set earlier(read_.begin(), read_.end());
   for (const auto& written : written_) {
-    const io::OutputFile file(written.second);
+    const OutputFile file(written.second);
     for (const auto& [role, path] : earlier) {
       if (file.is_same_as(path)) file.fail("it is also the file of " + role);
     }
@@ -36,11 +36,11 @@ void Paths::check() const {
   }
 }
 
-std::optional<io::OutputFile> checked_out_file(const Arguments& arguments,
-                                               const Description& workload) {
+std::optional<OutputFile> checked_out_file(const Arguments& arguments,
+                                           const Description& workload) {
   Paths paths;
   paths.add_arrays(workload, arguments);
-  std::optional<io::OutputFile> file = paths.writes(arguments, "out");
+  std::optional<OutputFile> file = paths.writes(arguments, "out");
   paths.check();
   return file;
 }

@@ -18,7 +18,7 @@ class Paths {
   void reads(const std::string& role, const std::string& path) { read_.emplace_back(role, path); }
 
   /// Adds the file of the option, if that was given, and returns it.
-  std::optional<io::OutputFile> writes(const Arguments& arguments, const std::string& option);
+  std::optional<OutputFile> writes(const Arguments& arguments, const std::string& option);
 
   /// Adds the arrays and weights that a workload's options read and write.
   void add_arrays(const Description& workload, const Arguments& arguments);
@@ -33,7 +33,7 @@ class Paths {
 
 /// The `--out` file of a command that writes no others, apart from its workload's arrays. Throws
 /// `InputError` as `Paths::check` does.
-std::optional<io::OutputFile> checked_out_file(const Arguments& arguments,
-                                               const Description& workload = {});
+std::optional<OutputFile> checked_out_file(const Arguments& arguments,
+                                           const Description& workload = {});
 
 }  // namespace bench::cli

@@ -73,13 +73,14 @@ class PlanCeilings {
 
 // Going through all the cases before coming back to any spreads each case's rounds over the whole
 // run, so that a slow spell of the machine cannot take them all.
-void measure_rounds(const runner::Plan& plan, Session& session, io::Format format) {
-  const io::SuiteLabels labels(plan.specs());
+void measure_rounds(const runner::Plan& plan, Session& session, render::Format format) {
+  const analysis::SuiteLabels labels(plan.specs());
   const runner::Recorder& recorder = session.recorder();
   const auto print_if_done = [&](std::size_t place) {
-    if (format != io::Format::jsonl || !recorder.is_done(place, plan.jobs[place].method)) return;
+    if (format != render::Format::jsonl || !recorder.is_done(place, plan.jobs[place].method))
+      return;
     session.progress().clear();
-    io::print(io::json_line(*recorder.find(place)));
+    print(store::json_line(*recorder.find(place)));
   };
   for (std::size_t place = 0; place < plan.jobs.size(); ++place) print_if_done(place);
   const PlanCeilings ceilings(plan, session);
@@ -95,7 +96,7 @@ void measure_rounds(const runner::Plan& plan, Session& session, io::Format forma
 }
 
 bool report_missed_deadlines(const std::vector<Result>& results) {
-  const io::SuiteLabels labels(io::specs_of(results));
+  const analysis::SuiteLabels labels(analysis::specs_of(results));
   bool late = false;
   for (const Result& result : results) {
     if (result.meets_deadline().value_or(true)) continue;
@@ -120,7 +121,7 @@ bool read_no_energy(const std::vector<Result>& results) {
 }  // namespace
 
 int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recorder recorder,
-             io::Format format) {
+             render::Format format) {
   plan.require_energy_sensor();
   Session session(std::move(recorder));
   session.attempt([&] { measure_rounds(plan, session, format); });
@@ -134,20 +135,20 @@ int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recor
   report_warnings(results);
   if (read_no_energy(results)) session.note_unavailable();
   const int code = session.exit_code(report_missed_deadlines(results));
-  if (runner::interrupted()) {
+  if (process::interrupted()) {
     report_note(
         fmt::format("interrupted after {} of {} cases", plan.jobs.size() - left, plan.jobs.size()));
   }
   return code;
 }
 
-int list_plan(const runner::Plan& plan, const RunContext& context, io::Format format) {
+int list_plan(const runner::Plan& plan, const RunContext& context, render::Format format) {
   std::vector<Result> results;
   results.reserve(plan.jobs.size());
   for (const runner::Job& job : plan.jobs) {
     results.push_back(job.planned);
     if (job.is_possible()) results.back().withhold(Status::skipped, kDryRunReason);
-    if (format == io::Format::jsonl) io::print(io::json_line(results.back()));
+    if (format == render::Format::jsonl) print(store::json_line(results.back()));
   }
   print_results(context, false, results, {}, format);
   return kDone;

@@ -88,7 +88,7 @@ std::optional<double> ProgressDisplay::left_s(double now_s) const {
 
 std::string ProgressDisplay::line(double now_s) const {
   const auto left = left_s(now_s);
-  return io::printable(
+  return render::printable(
       fmt::format("{}{} gone, {}: {} ({})", end_s_ ? "" : fmt::format("{}/{}, ", begun_, cases_),
                   roughly(now_s - start_s_),
                   left ? (end_s_ ? "at most " : "about ") + roughly(*left) + " left"

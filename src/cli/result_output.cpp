@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "files/output_file.hpp"
 #include "model/identity.hpp"
+#include "model/workloads.hpp"
 #include "render/export/gbench.hpp"
 #include "render/export/result_records.hpp"
 #include "render/table/results.hpp"
@@ -27,7 +28,7 @@ bool have_its_parameters(const std::vector<Result>& results, const Workload& wor
 }
 
 std::string summaries(const std::vector<Result>& results, const Workload* workload,
-                      const io::CaseLabels& labels, io::TableStyle style) {
+                      const analysis::CaseLabels& labels, render::TableStyle style) {
   if (workload == nullptr) return "";
   std::vector<Finding> findings;
   for (const Result& result : results) {
@@ -38,59 +39,53 @@ std::string summaries(const std::vector<Result>& results, const Workload* worklo
   }
   std::string text;
   for (const Summary& summary : workload->summarise(findings))
-    text += io::summary_table(summary, style);
+    text += render::summary_table(summary, style);
   return text;
 }
 
 std::string tables(const std::vector<Result>& results, const Workload* workload,
-                   io::TableStyle style) {
-  const io::CaseLabels labels(io::specs_of(results));
+                   render::TableStyle style) {
+  const analysis::CaseLabels labels(analysis::specs_of(results));
   const auto any_is = [&](const char* reason) {
     return std::ranges::count(results, reason, &Result::reason) > 0;
   };
-  if (any_is(kDryRunReason)) return io::plan_table(results, labels, style);
+  if (any_is(kDryRunReason)) return render::plan_table(results, labels, style);
   const std::string extra = summaries(results, workload, labels, style);
   if (any_is(kSurveyReason) && std::ranges::count(results, Status::ok, &Result::status) == 0)
-    return (extra + io::reasons(results, labels, style)).erase(0, 1);
+    return (extra + render::reasons(results, labels, style)).erase(0, 1);
   const auto speedups = workload != nullptr
                             ? analysis::speedups(results, workload->describe().parameters)
                             : std::vector<std::optional<double>>(results.size());
-  return io::result_table(results, speedups, labels, style) + extra;
+  return render::result_table(results, speedups, labels, style) + extra;
 }
 
 std::string data(const RunContext& context, bool complete, const std::vector<Result>& results,
-                 io::Format format) {
-  if (format == io::Format::json) return io::document_text(context, complete, results);
-  if (format == io::Format::csv) return io::result_csv(results);
-  if (format == io::Format::gbench) return io::gbench_json(context, results);
-  if (format == io::Format::github_action) return io::github_action_json(results);
+                 render::Format format) {
+  if (format == render::Format::json) return store::document_text(context, complete, results);
+  if (format == render::Format::csv) return render::result_csv(results);
+  if (format == render::Format::gbench) return render::gbench_json(context, results);
+  if (format == render::Format::github_action) return render::github_action_json(results);
   return "";  // JSON Lines, which were printed one by one.
 }
 
 }  // namespace
 
 void print_results(const RunContext& context, bool complete, const std::vector<Result>& results,
-                   const Workloads& workloads, io::Format format) {
-  const bool for_people = format == io::Format::table || format == io::Format::markdown;
-  if (!for_people) io::print(data(context, complete, results, format));
-  const io::TableStyle style{format == io::Format::markdown, wants_colour(STDOUT_FILENO)};
+                   const Workloads& workloads, render::Format format) {
+  const bool for_people = format == render::Format::table || format == render::Format::markdown;
+  if (!for_people) print(data(context, complete, results, format));
+  const render::TableStyle style{format == render::Format::markdown, wants_colour(STDOUT_FILENO)};
   const char* gap = "";
   for (const std::vector<Result>& group : group_by(results, workload_key)) {
     const Workload* workload = find_workload(workloads, group.front().spec.workload);
     if (workload != nullptr && !have_its_parameters(group, *workload)) workload = nullptr;
     if (for_people) {
-      io::print(std::exchange(gap, "\n") + tables(group, workload, style));
+      print(std::exchange(gap, "\n") + tables(group, workload, style));
     } else {
-      write_error_stream(summaries(group, workload, io::CaseLabels(io::specs_of(group)), {}));
+      write_error_stream(
+          summaries(group, workload, analysis::CaseLabels(analysis::specs_of(group)), {}));
     }
   }
-}
-
-const Workload* find_workload(const Workloads& workloads, const std::string& name) {
-  for (const auto& workload : workloads) {
-    if (workload->describe().name == name) return workload.get();
-  }
-  return nullptr;
 }
 
 }  // namespace bench::cli

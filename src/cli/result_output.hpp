@@ -11,9 +11,6 @@ namespace bench::cli {
 /// Prints results in any format. Those of `workloads` also get their speed-ups and summaries, which
 /// go to standard error if standard output is for data.
 void print_results(const RunContext& context, bool complete, const std::vector<Result>& results,
-                   const Workloads& workloads, io::Format format);
-
-/// Null if there is none of that name.
-const Workload* find_workload(const Workloads& workloads, const std::string& name);
+                   const Workloads& workloads, render::Format format);
 
 }  // namespace bench::cli

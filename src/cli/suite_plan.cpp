@@ -6,8 +6,8 @@
 #include <exception>
 #include <filesystem>
 
-#include "cli/result_output.hpp"
 #include "model/identity.hpp"
+#include "model/workloads.hpp"
 #include "runner/axis.hpp"
 #include "runner/selection.hpp"
 #include "runner/sweep.hpp"
@@ -27,7 +27,7 @@ const Option* find_option(const Options& options, const std::string& name) {
 }
 
 // Null and false take back what the defaults gave.
-void apply_key(const io::Suite& suite, const Option& option, const io::SuiteValue& value,
+void apply_key(const store::Suite& suite, const Option& option, const store::SuiteValue& value,
                Arguments& arguments) {
   arguments.options.erase(option.name);
   if (value.empty()) return;
@@ -45,7 +45,7 @@ void apply_key(const io::Suite& suite, const Option& option, const io::SuiteValu
 }
 
 template <class Step>
-void within(const io::Suite& suite, const std::string& place, const Step& step) {
+void within(const store::Suite& suite, const std::string& place, const Step& step) {
   try {
     step();
   } catch (const InputError& error) {
@@ -53,7 +53,7 @@ void within(const io::Suite& suite, const std::string& place, const Step& step) 
   }
 }
 
-const Workload& workload_of(const io::Suite& suite, const io::SuiteEntry& entry,
+const Workload& workload_of(const store::Suite& suite, const store::SuiteEntry& entry,
                             const Workloads& workloads) {
   const std::optional<std::string>& name =
       entry.workload ? entry.workload : suite.defaults.workload;
@@ -74,7 +74,7 @@ Options known_keys(const Options& parameters) {
          whole_run_options() + parameters;
 }
 
-void check_keys(const io::SuiteEntry& entry, const Options& parameters) {
+void check_keys(const store::SuiteEntry& entry, const Options& parameters) {
   for (const auto& [name, value] : entry.params) {
     if (entry.options.contains(name)) throw InputError(fmt::format("'{}' is given twice", name));
     if (find_option(parameters, name) != nullptr) continue;
@@ -89,7 +89,7 @@ void check_keys(const io::SuiteEntry& entry, const Options& parameters) {
 }
 
 // A default parameter applies to the workloads that have it.
-Arguments arguments_of(const io::Suite& suite, const io::SuiteEntry& entry,
+Arguments arguments_of(const store::Suite& suite, const store::SuiteEntry& entry,
                        const Description& workload, Arguments arguments) {
   check_keys(entry, parameter_options(workload));
   for (const Option& option : whole_run_options()) {
@@ -98,7 +98,7 @@ Arguments arguments_of(const io::Suite& suite, const io::SuiteEntry& entry,
           fmt::format("'{}' is for the whole run, so it goes in 'defaults'", option.name));
   }
   const Options options = parameter_options(workload) + setting_options() + method_options();
-  for (const io::SuiteKeys* keys :
+  for (const store::SuiteKeys* keys :
        {&suite.defaults.options, &suite.defaults.params, &entry.options, &entry.params}) {
     for (const auto& [name, value] : *keys) {
       if (const Option* option = find_option(options, name))
@@ -158,7 +158,7 @@ class PlanBuilder {
 }  // namespace
 
 Operand suite_operand() {
-  return {"SUITE", "A JSON file, or one of " + join(io::installed_suite_names(), ", ")};
+  return {"SUITE", "A JSON file, or one of " + join(store::installed_suite_names(), ", ")};
 }
 
 Options whole_run_options() {
@@ -169,7 +169,7 @@ Options whole_run_options() {
          output_options();
 }
 
-Arguments with_whole_run_options(const io::Suite& suite, Arguments arguments) {
+Arguments with_whole_run_options(const store::Suite& suite, Arguments arguments) {
   within(suite, "defaults", [&] {
     for (const Option& option : whole_run_options()) {
       const auto value = suite.defaults.options.find(option.name);
@@ -180,7 +180,7 @@ Arguments with_whole_run_options(const io::Suite& suite, Arguments arguments) {
   return arguments;
 }
 
-runner::Plan plan_suite(const io::Suite& suite, const Workloads& workloads,
+runner::Plan plan_suite(const store::Suite& suite, const Workloads& workloads,
                         const Arguments& arguments, Paths& paths,
                         const std::map<std::string, std::string>& fallbacks) {
   read_request({}, arguments);  // A fault on the command line is not the suite's.
@@ -192,7 +192,7 @@ runner::Plan plan_suite(const io::Suite& suite, const Workloads& workloads,
   const auto place = [](std::size_t i) { return fmt::format("case {}", i + 1); };
   std::vector<const Workload*> chosen;
   Options parameters;
-  for (const io::SuiteEntry& entry : suite.cases) {
+  for (const store::SuiteEntry& entry : suite.cases) {
     within(suite, place(chosen.size()), [&] {
       const Workload* workload = &workload_of(suite, entry, workloads);
       if (std::ranges::find(chosen, workload) == chosen.end())

@@ -18,12 +18,12 @@ Operand suite_operand();
 Options whole_run_options();
 
 /// `arguments`, and those of the whole run's options that only the suite gives.
-Arguments with_whole_run_options(const io::Suite& suite, Arguments arguments);
+Arguments with_whole_run_options(const store::Suite& suite, Arguments arguments);
 
 /// The cases of a suite that pass `--filter`, each once. An option comes from `arguments`, or else
 /// from the case, the suite's defaults or `fallbacks`. The suite's files are added to `paths`.
 /// Throws `InputError` for any fault in the suite, and otherwise `UnavailableError`.
-runner::Plan plan_suite(const io::Suite& suite, const Workloads& workloads,
+runner::Plan plan_suite(const store::Suite& suite, const Workloads& workloads,
                         const Arguments& arguments, Paths& paths,
                         const std::map<std::string, std::string>& fallbacks = {});
 

@@ -10,9 +10,9 @@ namespace bench::cli {
 
 /// The command after "--". Unless the format is the table, standard output is for data alone, so
 /// the command's goes to standard error.
-inline runner::Launch wrapped_launch(const Arguments& arguments, io::Format format) {
-  runner::Launch launch{arguments.wrapped};
-  if (format != io::Format::table) launch.descriptors = {{STDERR_FILENO, STDOUT_FILENO}};
+inline process::Launch wrapped_launch(const Arguments& arguments, render::Format format) {
+  process::Launch launch{arguments.wrapped};
+  if (format != render::Format::table) launch.descriptors = {{STDERR_FILENO, STDOUT_FILENO}};
   return launch;
 }
 

@@ -10,7 +10,7 @@
 
 #include "bench/errors.hpp"
 
-namespace bench::io {
+namespace bench {
 namespace {
 
 namespace fs = std::filesystem;
@@ -129,4 +129,4 @@ void print(std::string_view text) {
   }
 }
 
-}  // namespace bench::io
+}  // namespace bench

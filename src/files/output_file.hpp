@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace bench::io {
+namespace bench {
 
 /// A file that is replaced whole or not at all. Every failure is an `InputError` that names the
 /// path and the cause.
@@ -41,4 +41,4 @@ class OutputFile {
 /// Writes to standard output at once. Throws `InputError` if that fails.
 void print(std::string_view text);
 
-}  // namespace bench::io
+}  // namespace bench

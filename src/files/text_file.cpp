@@ -10,7 +10,7 @@
 
 #include "bench/errors.hpp"
 
-namespace bench::io {
+namespace bench {
 namespace {
 
 // As Excel's "Unicode Text" and Windows PowerShell write.
@@ -56,4 +56,4 @@ std::string read_text_file(const std::string& path) {
   return text;
 }
 
-}  // namespace bench::io
+}  // namespace bench

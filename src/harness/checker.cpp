@@ -63,30 +63,30 @@ const Array& Checker::output(std::string_view name) const {
 }
 
 void Checker::expect(std::string_view name, std::int64_t offset, std::span<const double> values) {
-  Tally& kept = tallies_[std::string(name)];
+  ErrorSums& kept = errors_[std::string(name)];
   with_values(output(name), [&](auto found) {
     if (offset < 0 || offset + std::ssize(values) > std::ssize(found)) {
       throw std::logic_error("the reference goes beyond the end of " + std::string(name));
     }
-    Tally tally = kept;
-    tally.count += std::ssize(values);
+    ErrorSums sums = kept;
+    sums.count += std::ssize(values);
     for (std::int64_t i = 0; i < std::ssize(values); ++i) {
       const auto value = static_cast<double>(found[offset + i]);
       const double difference = std::abs(value - values[i]);
-      tally.reference_squares += values[i] * values[i];
+      sums.reference_squares += values[i] * values[i];
       if (difference < kNegligible) continue;
-      tally.difference_squares += difference * difference;
-      if (difference <= tally.worst_difference) continue;
-      tally.worst_difference = difference;
-      tally.worst_offset = offset + i;
-      tally.worst_found = value;
-      tally.worst_expected = values[i];
+      sums.difference_squares += difference * difference;
+      if (difference <= sums.worst_difference) continue;
+      sums.worst_difference = difference;
+      sums.worst_offset = offset + i;
+      sums.worst_found = value;
+      sums.worst_expected = values[i];
     }
-    kept = tally;
+    kept = sums;
   });
 }
 
-double Checker::Tally::error() const {
+double Checker::ErrorSums::error() const {
   return difference_squares == 0 ? 0 : std::sqrt(difference_squares / reference_squares);
 }
 
@@ -101,22 +101,22 @@ Verdict Checker::judge(const std::string& name, double tolerance) const {
           element(output, *array, bad) + " is not finite: it overflowed, or was never written";
       return verdict;
     }
-    const auto found = tallies_.find(output);
-    if (found == tallies_.end() || found->second.count == 0) {
+    const auto found = errors_.find(output);
+    if (found == errors_.end() || found->second.count == 0) {
       verdict.reason = "the workload has no reference for " + output;
       return verdict;
     }
-    const Tally& tally = found->second;
+    const ErrorSums& sums = found->second;
     const double allowed = is_exact(*array) ? 0 : tolerance;
-    const double error = tally.error();
+    const double error = sums.error();
     if (const bool within = error <= allowed; !within && verdict.reason.empty()) {
       verdict.reason = fmt::format("{} has error {}, above {}; {} is {:.7g} and should be {:.7g}",
                                    output, format_error(error), format_error(allowed),
-                                   element(output, *array, tally.worst_offset), tally.worst_found,
-                                   tally.worst_expected);
+                                   element(output, *array, sums.worst_offset), sums.worst_found,
+                                   sums.worst_expected);
     }
     worst = std::isnan(error) ? INFINITY : std::max(worst, error);
-    compared += static_cast<double>(tally.count);
+    compared += static_cast<double>(sums.count);
     total += static_cast<double>(value_count(*array));
   }
   if (outputs_.empty()) verdict.reason = "the workload declares no output";

@@ -26,7 +26,7 @@ class Checker final : public Verifier {
   [[nodiscard]] Verdict judge(const std::string& name, double tolerance) const;
 
  private:
-  struct Tally {
+  struct ErrorSums {
     std::int64_t count = 0;
     double difference_squares = 0;
     double reference_squares = 0;
@@ -40,7 +40,7 @@ class Checker final : public Verifier {
 
   const Arrays& inputs_;
   Outputs outputs_;
-  std::map<std::string, Tally, std::less<>> tallies_;
+  std::map<std::string, ErrorSums, std::less<>> errors_;
 };
 
 }  // namespace bench::harness

@@ -20,19 +20,19 @@ Energy measure_energy(const Burst& burst, std::vector<sensors::EnergySensor> sen
                       DomainKind needed, double window_s) {
   if (!sensors::any_readable(sensors)) return sensors::unmeasured(sensors);
   sensors::EnergyMeter meter(std::move(sensors));
-  Tally runs{{{platform::now_s(), 0}}};
+  CounterTrace runs{{{platform::now_s(), 0}}};
   // A reading takes milliseconds, in which the device would stand idle if this thread made it.
   std::future<Interval> watching = std::async(std::launch::async, [&] {
     meter.poll_for(ramp_s(window_s));
     return meter.watch(window_s);
   });
   const auto add_burst = [&] {
-    const double count = runs.marks.back().count + static_cast<double>(burst());
-    runs.marks.push_back({platform::now_s(), count});
+    const double count = runs.readings.back().count + static_cast<double>(burst());
+    runs.readings.push_back({platform::now_s(), count});
   };
   while (watching.wait_for(std::chrono::seconds(0)) != std::future_status::ready) add_burst();
   const Interval window = watching.get();
-  if (runs.marks.back().time_s < window.high) add_burst();
+  if (runs.readings.back().time_s < window.high) add_burst();
 
   meter.poll_for(ramp_s(window_s));
   const Interval idle = meter.watch(idle_s(window_s));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace bench::io {
+namespace bench {
 
 std::string compact(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -46,4 +46,4 @@ Json json_of(const Params::Entries& entries) {
   return object;
 }
 
-}  // namespace bench::io
+}  // namespace bench

@@ -6,7 +6,7 @@
 
 #include "bench/parameters.hpp"
 
-namespace bench::io {
+namespace bench {
 
 using Json = nlohmann::ordered_json;
 
@@ -34,4 +34,4 @@ std::optional<T> optional_from(const Json& json) {
   return json.is_null() ? std::nullopt : std::optional(json.get<T>());
 }
 
-}  // namespace bench::io
+}  // namespace bench

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-namespace bench::io {
+namespace bench {
 namespace {
 
 constexpr std::size_t kDeepest = 64;
@@ -145,4 +145,4 @@ void Node::expected(const std::string& wanted) const {
       fmt::format("{} is {}, but must be {}", path_.empty() ? "it" : path_, found, wanted));
 }
 
-}  // namespace bench::io
+}  // namespace bench

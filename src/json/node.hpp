@@ -10,7 +10,7 @@
 #include "json/json.hpp"
 #include "text/names.hpp"
 
-namespace bench::io {
+namespace bench {
 
 /// Takes comments, and refuses a repeated key and nesting over 64 deep.
 Json parse_json(const std::string& text);
@@ -75,4 +75,4 @@ class Node {
   std::string path_;
 };
 
-}  // namespace bench::io
+}  // namespace bench

@@ -6,7 +6,7 @@
 
 #include "text/text.hpp"
 
-namespace bench::io {
+namespace bench::logs {
 namespace {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -110,4 +110,4 @@ std::optional<ClockTime> cell_time(std::string_view cell) {
   return time;
 }
 
-}  // namespace bench::io
+}  // namespace bench::logs

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace bench::io {
+namespace bench::logs {
 
 struct CsvRow {
   std::size_t line = 0;
@@ -33,4 +33,4 @@ struct ClockTime {
 /// seconds, which is what a spreadsheet may leave of a timestamp.
 std::optional<ClockTime> cell_time(std::string_view cell);
 
-}  // namespace bench::io
+}  // namespace bench::logs

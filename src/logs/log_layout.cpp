@@ -10,7 +10,7 @@
 #include "bench/errors.hpp"
 #include "text/text.hpp"
 
-namespace bench::io {
+namespace bench::logs {
 namespace {
 
 using Names = std::vector<std::string>;
@@ -95,7 +95,7 @@ Names header_of(std::span<const CsvRow> above, const Places& filled) {
   return header;
 }
 
-std::optional<std::size_t> temperature_place(const TraceTable& table, const std::string& column) {
+std::optional<std::size_t> temperature_place(const LogTable& table, const std::string& column) {
   if (!column.empty()) {
     if (const auto place = table.find({plain_name(column)})) return place;
     throw InputError(
@@ -110,7 +110,7 @@ std::optional<std::size_t> temperature_place(const TraceTable& table, const std:
   throw InputError("it has several temperatures, so name one with --sensor: " + join(names, ", "));
 }
 
-void choose_columns(TraceTable& table, const Places& filled, const std::string& column) {
+void choose_columns(LogTable& table, const Places& filled, const std::string& column) {
   const Places times = places_of(table.names, is_time_name);
   const std::optional<std::size_t> temperature = temperature_place(table, column);
   if (filled.size() > 2 && (times.empty() || !temperature)) {
@@ -134,12 +134,12 @@ std::optional<double> cell_degrees(const std::string& cell) {
   return cell_number(cell, {"°C", "\260C", "C", "°"});  // The second is Latin-1.
 }
 
-std::optional<std::size_t> TraceTable::find(const Names& wanted) const {
+std::optional<std::size_t> LogTable::find(const Names& wanted) const {
   const auto found = std::ranges::find_first_of(names, wanted);
   return found != names.end() ? std::optional<std::size_t>(found - names.begin()) : std::nullopt;
 }
 
-std::optional<double> TraceTable::named_time_unit_s() const {
+std::optional<double> LogTable::named_time_unit_s() const {
   const std::string header = name(time);
   if (has_word(header, {"ms", "msec", "millis", "milliseconds"})) return 1e-3;
   if (has_word(header, {"us", "microseconds"}) || header.find("µs") != std::string::npos)
@@ -152,7 +152,7 @@ std::optional<double> TraceTable::named_time_unit_s() const {
 
 // A row in the middle shows what data looks like. One like it is data even if a cell is faulty, so
 // that the fault is reported.
-TraceTable find_table(const std::string& text, const std::string& column) {
+LogTable find_table(const std::string& text, const std::string& column) {
   constexpr std::size_t kEnoughToTell = 1 << 16;
   std::vector<CsvRow> rows =
       csv_rows(text, best_separator(std::string_view(text).substr(0, kEnoughToTell)));
@@ -169,7 +169,7 @@ TraceTable find_table(const std::string& text, const std::string& column) {
   const auto first = std::find_if(rows.begin(), rows.end(), is_like);
   const auto end = std::find_if(rows.rbegin(), rows.rend(), is_like).base();
 
-  TraceTable table;
+  LogTable table;
   table.names = header_of({rows.begin(), first}, filled);
   table.rows.assign(std::make_move_iterator(first), std::make_move_iterator(end));
   // A logger that is started again writes its header again.
@@ -181,4 +181,4 @@ TraceTable find_table(const std::string& text, const std::string& column) {
   return table;
 }
 
-}  // namespace bench::io
+}  // namespace bench::logs

@@ -7,9 +7,9 @@
 
 #include "logs/csv_reader.hpp"
 
-namespace bench::io {
+namespace bench::logs {
 
-struct TraceTable {
+struct LogTable {
   std::vector<CsvRow> rows;  ///< From the first row of data to the last, without comments.
 
   /// In lower case, with any units from the row below. Empty if there is no header.
@@ -28,8 +28,8 @@ struct TraceTable {
 };
 
 /// `column` names the temperature, if it is not empty. Throws `InputError`.
-TraceTable find_table(const std::string& text, const std::string& column);
+LogTable find_table(const std::string& text, const std::string& column);
 
 std::optional<double> cell_degrees(const std::string& cell);
 
-}  // namespace bench::io
+}  // namespace bench::logs

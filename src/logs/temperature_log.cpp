@@ -11,7 +11,7 @@
 #include "logs/log_layout.hpp"
 #include "store/heat_json.hpp"
 
-namespace bench::io {
+namespace bench::logs {
 namespace {
 
 constexpr double kDayS = 86400;
@@ -31,7 +31,7 @@ bool is_gap(const std::string& cell) {
 }
 
 // A logger that is killed may leave its last line cut short, even within a number.
-bool ends_in_a_stub(const TraceTable& table, const std::string& text) {
+bool ends_in_a_stub(const LogTable& table, const std::string& text) {
   if (table.rows.size() < 2 || text.ends_with('\n') || text.ends_with('\r')) return false;
   const CsvRow& last = table.rows.back();
   const CsvRow& before = table.rows[table.rows.size() - 2];
@@ -41,7 +41,7 @@ bool ends_in_a_stub(const TraceTable& table, const std::string& text) {
 }
 
 // A time such as 1,500 is in doubt where the temperatures use the other mark for their decimals.
-void refuse_thousands_marks(const TraceTable& table) {
+void refuse_thousands_marks(const LogTable& table) {
   for (const CsvRow& row : table.rows) {
     const std::string time = cell_at(row, table.time);
     const std::size_t mark = time.find_first_of(".,");
@@ -55,7 +55,7 @@ void refuse_thousands_marks(const TraceTable& table) {
 
 // Where the header names no unit, the size of the numbers may: Unix times and a spreadsheet's days
 // are like no count of seconds.
-double time_unit_s(const TraceTable& table) {
+double time_unit_s(const LogTable& table) {
   if (const std::optional<double> named = table.named_time_unit_s()) return *named;
   const double first = cell_number(cell_at(table.rows.front(), table.time), {}).value_or(0);
   const double last = cell_number(cell_at(table.rows.back(), table.time), {}).value_or(0);
@@ -144,8 +144,8 @@ void refuse_interleaving(const std::vector<HeatSample>& samples) {
 
 }  // namespace
 
-Trace parse_trace(const std::string& text, const std::string& column) {
-  TraceTable table = find_table(text, column);
+TemperatureLog parse_temperature_log(const std::string& text, const std::string& column) {
+  LogTable table = find_table(text, column);
   std::size_t left_out = table.rows.size();
   if (ends_in_a_stub(table, text)) table.rows.pop_back();
   refuse_thousands_marks(table);
@@ -173,7 +173,7 @@ Trace parse_trace(const std::string& text, const std::string& column) {
                            cell_at(row, phase));
   }
 
-  Trace trace;
+  TemperatureLog trace;
   for (LogSeries& series : all) {
     HeatRun run = series.finish();
     if (nvidia) refuse_interleaving(run.samples);
@@ -190,15 +190,15 @@ Trace parse_trace(const std::string& text, const std::string& column) {
   return trace;
 }
 
-Trace read_trace(const std::string& path, const std::string& column) {
+TemperatureLog read_temperature_log(const std::string& path, const std::string& column) {
   const std::string text = read_text_file(path);
   try {
     if (text[text.find_first_not_of(" \t\r\n")] == '{')
-      return {heat_runs_from(parse_json(text)), {}};
-    return parse_trace(text, column);
+      return {store::heat_runs_from(parse_json(text)), {}};
+    return parse_temperature_log(text, column);
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", path, error.what()));
   }
 }
 
-}  // namespace bench::io
+}  // namespace bench::logs

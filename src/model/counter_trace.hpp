@@ -6,25 +6,25 @@
 
 namespace bench {
 
-/// A count that rises with time, such as joules or runs, as it was seen at some moments.
-struct Tally {
-  struct Mark {
+/// Readings of a counter that only rises, such as one of joules or of runs.
+struct CounterTrace {
+  struct Reading {
     double time_s = 0;
     double count = 0;
   };
-  std::vector<Mark> marks;  ///< In time order.
+  std::vector<Reading> readings;  ///< In time order.
 
-  /// The first mark that is not before `time_s`.
+  /// The first reading that is not before `time_s`.
   [[nodiscard]] auto from(double time_s) const {
-    return std::ranges::lower_bound(marks, time_s, {}, &Mark::time_s);
+    return std::ranges::lower_bound(readings, time_s, {}, &Reading::time_s);
   }
 
-  /// Pro rata between marks, and level beyond them. There must be one.
+  /// Interpolates linearly between readings, and is constant beyond them. There must be one.
   [[nodiscard]] double at(double time_s) const {
     const auto next = from(time_s);
-    if (next == marks.end()) return marks.back().count;
-    if (next == marks.begin()) return next->count;
-    const Mark& last = *(next - 1);
+    if (next == readings.end()) return readings.back().count;
+    if (next == readings.begin()) return next->count;
+    const Reading& last = *(next - 1);
     return std::lerp(last.count, next->count,
                      (time_s - last.time_s) / (next->time_s - last.time_s));
   }

@@ -19,7 +19,7 @@ enum class Winner {
 };
 
 /// One case on both devices.
-struct Duel {
+struct ThresholdPoint {
   Value at;  ///< Its place on the axis.
   Winner winner = Winner::skipped;
   std::optional<double> a{};  ///< What a call costs on each.
@@ -39,19 +39,19 @@ struct Duel {
   }
 };
 
-/// The duels that differ only in their place on one axis.
+/// The points that differ only in their place on one axis.
 struct ThresholdRow {
   std::string workload;
   std::string over;
-  Params::Entries fields;   ///< The other parameters, and the settings.
-  std::vector<Duel> duels;  ///< In ascending order.
+  Params::Entries fields;              ///< The other parameters, and the settings.
+  std::vector<ThresholdPoint> points;  ///< In ascending order.
 
-  /// The first duel from which B wins every one that could be run, or null.
-  [[nodiscard]] const Duel* crossover() const {
-    const Duel* first = nullptr;
-    for (const Duel& duel : duels) {
-      if (duel.winner == Winner::b && first == nullptr) first = &duel;
-      if (duel.winner != Winner::b && duel.winner != Winner::skipped) first = nullptr;
+  /// The first point from which B wins every one that could be run, or null.
+  [[nodiscard]] const ThresholdPoint* crossover() const {
+    const ThresholdPoint* first = nullptr;
+    for (const ThresholdPoint& point : points) {
+      if (point.winner == Winner::b && first == nullptr) first = &point;
+      if (point.winner != Winner::b && point.winner != Winner::skipped) first = nullptr;
     }
     return first;
   }

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstdint>
 
-namespace bench::runner {
+namespace bench::process {
 
 Channel::~Channel() { close(socket_); }
 
@@ -45,4 +45,4 @@ bool Channel::read(void* data, std::size_t bytes) const {
   return true;
 }
 
-}  // namespace bench::runner
+}  // namespace bench::process

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-namespace bench::runner {
+namespace bench::process {
 
 /// Whole messages over one end of a socket pair, which it owns.
 class Channel {
@@ -31,4 +31,4 @@ class Channel {
   int socket_;
 };
 
-}  // namespace bench::runner
+}  // namespace bench::process

@@ -17,7 +17,7 @@
 #include "platform/device.hpp"
 #include "process/descendants.hpp"
 
-namespace bench::runner {
+namespace bench::process {
 namespace {
 
 // A launch in the form that the system takes. This process may have threads, so between the fork
@@ -139,13 +139,13 @@ void ChildProcess::signal(int number) const {
 
 void ChildProcess::stop() const {
   // A program such as timeout takes its children into a group of their own.
-  std::vector<int> others = platform::descendants_of(pid_);
+  std::vector<int> others = descendants_of(pid_);
   signal(SIGTERM);
   for (const int other : others) {
     if (!own_group_ || getpgid(other) != pid_) kill(other, SIGTERM);
   }
   for (const double end_s = platform::now_s() + 2; platform::now_s() < end_s; usleep(10'000)) {
-    std::erase_if(others, [](int other) { return !platform::is_running(other); });
+    std::erase_if(others, [](int other) { return !is_running(other); });
     if (others.empty() && wait(0)) break;
   }
   signal(SIGKILL);
@@ -164,4 +164,4 @@ std::string ChildProcess::how_it_ended() const {
   return fmt::format("crashed: {} (signal {})", strsignal(ending.signal), ending.signal);
 }
 
-}  // namespace bench::runner
+}  // namespace bench::process

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace bench::runner {
+namespace bench::process {
 
 struct Launch {
   std::vector<std::string> words;  ///< The program, which is looked for on the PATH, comes first.
@@ -71,4 +71,4 @@ class ChildProcess {
   std::shared_future<Ending> ending_;
 };
 
-}  // namespace bench::runner
+}  // namespace bench::process

@@ -4,15 +4,16 @@
 
 #include "platform/cpu/sysfs.hpp"
 
-namespace bench::platform {
+namespace bench::process {
 
 std::vector<int> descendants_of(int pid) {
   const std::string proc = "/proc/";
   std::multimap<std::int64_t, int> children;
-  for (const std::string& folder : list_folder(proc, "")) {
-    const auto child = leading_integer(folder.substr(proc.size()));
+  for (const std::string& folder : platform::list_folder(proc, "")) {
+    const auto child = platform::leading_integer(folder.substr(proc.size()));
     const auto parent =
-        child ? leading_integer(read_field(folder + "/status", "PPid")) : std::nullopt;
+        child ? platform::leading_integer(platform::read_field(folder + "/status", "PPid"))
+              : std::nullopt;
     if (parent) children.emplace(*parent, static_cast<int>(*child));
   }
   std::vector<int> found{pid};
@@ -23,8 +24,9 @@ std::vector<int> descendants_of(int pid) {
 }
 
 bool is_running(int pid) {
-  const std::string state = read_field("/proc/" + std::to_string(pid) + "/status", "State");
+  const std::string state =
+      platform::read_field("/proc/" + std::to_string(pid) + "/status", "State");
   return !state.empty() && state.front() != 'Z';
 }
 
-}  // namespace bench::platform
+}  // namespace bench::process

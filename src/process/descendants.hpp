@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace bench::platform {
+namespace bench::process {
 
 /// The children of a process, theirs, and so on.
 std::vector<int> descendants_of(int pid);
@@ -10,4 +10,4 @@ std::vector<int> descendants_of(int pid);
 /// False too for one that has ended and is only waiting to be reaped.
 bool is_running(int pid);
 
-}  // namespace bench::platform
+}  // namespace bench::process

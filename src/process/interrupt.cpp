@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-namespace bench::runner {
+namespace bench::process {
 namespace {
 
 std::atomic<bool> stop_requested = false;
@@ -30,4 +30,4 @@ void catch_quit() { std::signal(SIGQUIT, request_stop); }
 
 bool interrupted() { return stop_requested; }
 
-}  // namespace bench::runner
+}  // namespace bench::process

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace bench::runner {
+namespace bench::process {
 
 /// Makes a closed pipe or a file-size limit an error to report, and not a signal.
 void ignore_write_signals();
@@ -13,4 +13,4 @@ void catch_quit();
 
 bool interrupted();
 
-}  // namespace bench::runner
+}  // namespace bench::process

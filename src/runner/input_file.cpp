@@ -5,7 +5,7 @@
 namespace bench::runner {
 namespace {
 
-bool comes_from(const io::NpzReader& file, const ArraySpec& array) {
+bool comes_from(const arrays::NpzReader& file, const ArraySpec& array) {
   return array.is_given() && (!array.optional || file.contains(array.name));
 }
 
@@ -32,7 +32,7 @@ void check_bounds(const std::string& path, const ArraySpec& spec, const Array& a
 
 }  // namespace
 
-std::int64_t check_input_shapes(const io::NpzReader& file, const Problem& problem) {
+std::int64_t check_input_shapes(const arrays::NpzReader& file, const Problem& problem) {
   std::int64_t bytes = 0;
   for (const ArraySpec& array : problem.arrays) {
     if (!comes_from(file, array)) continue;
@@ -46,7 +46,7 @@ std::int64_t check_input_shapes(const io::NpzReader& file, const Problem& proble
   return bytes;
 }
 
-Arrays read_inputs(const io::NpzReader& file, const Problem& problem) {
+Arrays read_inputs(const arrays::NpzReader& file, const Problem& problem) {
   check_input_shapes(file, problem);
   Arrays inputs;
   for (const ArraySpec& array : problem.arrays) {

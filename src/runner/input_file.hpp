@@ -7,10 +7,10 @@ namespace bench::runner {
 
 /// Throws `InputError` unless `file` has the problem's inputs, each in its shape. Returns the bytes
 /// that they take once loaded.
-std::int64_t check_input_shapes(const io::NpzReader& file, const Problem& problem);
+std::int64_t check_input_shapes(const arrays::NpzReader& file, const Problem& problem);
 
 /// The problem's inputs, less any optional ones that `file` lacks. Throws `InputError` for a value
 /// that an array may not have.
-Arrays read_inputs(const io::NpzReader& file, const Problem& problem);
+Arrays read_inputs(const arrays::NpzReader& file, const Problem& problem);
 
 }  // namespace bench::runner

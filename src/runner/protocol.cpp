@@ -6,8 +6,6 @@
 namespace bench::runner {
 namespace {
 
-using io::Json;
-
 std::string to_cbor(const Json& json) {
   std::string message;
   Json::to_cbor(json, message);
@@ -19,7 +17,7 @@ std::string to_cbor(const Json& json) {
 std::string encode(const Job& job) {
   const DeviceInfo& device = job.planned.spec.device;
   const Method& method = job.method;
-  return to_cbor({{"spec", io::json_of(job.planned.spec)},
+  return to_cbor({{"spec", store::json_of(job.planned.spec)},
                   {"work", {job.planned.work.flops, job.planned.work.bytes}},
                   {"memory", {job.planned.memory.device_bytes, job.planned.memory.host_bytes}},
                   {"ordinal", device.ordinal},
@@ -27,11 +25,11 @@ std::string encode(const Job& job) {
                   {"pci_bus_id", device.pci_bus_id},
                   {"cache_bytes", device.cache_bytes},
                   {"usable_threads", device.usable_threads},
-                  {"warmup_runs", io::or_null(method.stopping.warmup_runs)},
-                  {"reps", io::or_null(method.stopping.reps)},
+                  {"warmup_runs", or_null(method.stopping.warmup_runs)},
+                  {"reps", or_null(method.stopping.reps)},
                   {"target_error", method.stopping.target_error},
                   {"max_time_s", method.stopping.max_time_s},
-                  {"deadline_s", io::or_null(method.stopping.deadline_s)},
+                  {"deadline_s", or_null(method.stopping.deadline_s)},
                   {"verify", method.verify},
                   {"profile", method.profile},
                   {"survey", method.survey},
@@ -39,7 +37,7 @@ std::string encode(const Job& job) {
                   {"save_output", method.save_output},
                   {"sysfs_root", method.sysfs_root},
                   {"choices", method.choices},
-                  {"energy_window_s", io::or_null(method.energy_window_s)},
+                  {"energy_window_s", or_null(method.energy_window_s)},
                   {"sustain", method.sustain},
                   {"ceilings", method.ceilings}});
 }
@@ -47,7 +45,7 @@ std::string encode(const Job& job) {
 Job decode_job(const std::string& message) {
   const Json json = Json::from_cbor(message);
   Job job;
-  job.planned.spec = io::spec_from(io::Node(json)["spec"]);
+  job.planned.spec = store::spec_from(Node(json)["spec"]);
   job.planned.work = {json.at("work").at(0), json.at("work").at(1)};
   job.planned.memory = {json.at("memory").at(0), json.at("memory").at(1)};
   DeviceInfo& device = job.planned.spec.device;
@@ -56,9 +54,9 @@ Job decode_job(const std::string& message) {
   device.pci_bus_id = json.at("pci_bus_id");
   device.cache_bytes = json.at("cache_bytes");
   device.usable_threads = json.at("usable_threads");
-  job.method = {{io::optional_from<std::int64_t>(json.at("warmup_runs")),
-                 io::optional_from<std::int64_t>(json.at("reps")), json.at("target_error"),
-                 json.at("max_time_s"), io::optional_from<double>(json.at("deadline_s"))},
+  job.method = {{optional_from<std::int64_t>(json.at("warmup_runs")),
+                 optional_from<std::int64_t>(json.at("reps")), json.at("target_error"),
+                 json.at("max_time_s"), optional_from<double>(json.at("deadline_s"))},
                 json.at("verify"),
                 json.at("profile"),
                 json.at("survey"),
@@ -66,7 +64,7 @@ Job decode_job(const std::string& message) {
                 json.at("save_output"),
                 json.at("sysfs_root"),
                 json.at("choices")};
-  job.method.energy_window_s = io::optional_from<double>(json.at("energy_window_s"));
+  job.method.energy_window_s = optional_from<double>(json.at("energy_window_s"));
   job.method.sustain = json.at("sustain");
   job.method.ceilings = json.at("ceilings");
   return job;
@@ -74,13 +72,13 @@ Job decode_job(const std::string& message) {
 
 std::string encode(const Reply& reply) {
   if (const auto* progress = std::get_if<Progress>(&reply)) {
-    return to_cbor({{"phase", progress->phase}, {"left_s", io::or_null(progress->left_s)}});
+    return to_cbor({{"phase", progress->phase}, {"left_s", or_null(progress->left_s)}});
   }
-  if (const auto* mark = std::get_if<Tally::Mark>(&reply)) {
-    return to_cbor({{"time_s", mark->time_s}, {"runs", mark->count}});
+  if (const auto* reading = std::get_if<CounterTrace::Reading>(&reply)) {
+    return to_cbor({{"time_s", reading->time_s}, {"runs", reading->count}});
   }
   const auto& outcome = std::get<Outcome>(reply);
-  return to_cbor({{"result", io::json_of(outcome.result)},
+  return to_cbor({{"result", store::json_of(outcome.result)},
                   {"fault", outcome.fault},
                   {"libraries", outcome.libraries}});
 }
@@ -88,10 +86,10 @@ std::string encode(const Reply& reply) {
 Reply decode_reply(const std::string& message) {
   const Json json = Json::from_cbor(message);
   if (json.contains("phase")) {
-    return Progress{json.at("phase"), io::optional_from<double>(json.at("left_s"))};
+    return Progress{json.at("phase"), optional_from<double>(json.at("left_s"))};
   }
-  if (json.contains("runs")) return Tally::Mark{json.at("time_s"), json.at("runs")};
-  return Outcome{io::result_from(io::Node(json)["result"]), json.at("fault"), json.at("libraries")};
+  if (json.contains("runs")) return CounterTrace::Reading{json.at("time_s"), json.at("runs")};
+  return Outcome{store::result_from(Node(json)["result"]), json.at("fault"), json.at("libraries")};
 }
 
 }  // namespace bench::runner

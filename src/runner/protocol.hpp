@@ -34,7 +34,7 @@ struct Outcome {
 /// with the runs that it has made.
 inline constexpr const char* kStartLoad = "start";
 
-using Reply = std::variant<Progress, Outcome, Tally::Mark>;
+using Reply = std::variant<Progress, Outcome, CounterTrace::Reading>;
 
 std::string encode(const Job& job);
 std::string encode(const Reply& reply);

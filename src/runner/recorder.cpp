@@ -12,7 +12,7 @@ constexpr double kSavingShare = 0.05;
 
 }  // namespace
 
-Recorder::Recorder(RunContext context, std::optional<io::OutputFile> file)
+Recorder::Recorder(RunContext context, std::optional<OutputFile> file)
     : context_(std::move(context)), file_(std::move(file)), start_s_(platform::now_s()) {}
 
 void Recorder::add(std::size_t place, Result round, const Method& method) {
@@ -68,10 +68,10 @@ std::vector<Result> Recorder::results() const {
 void Recorder::save(bool complete) {
   std::vector<std::string_view> texts;
   for (auto& [place, entry] : entries_) {
-    if (entry.text.empty()) entry.text = io::document_entry(entry.whole);
+    if (entry.text.empty()) entry.text = store::document_entry(entry.whole);
     texts.push_back(entry.text);
   }
-  file_->write(io::document_text(context_, complete, texts));
+  file_->write(store::document_text(context_, complete, texts));
   saved_ = true;
 }
 

@@ -16,7 +16,7 @@ namespace bench::runner {
 /// Each case has a place, which is its number in the plan.
 class Recorder {
  public:
-  Recorder(RunContext context, std::optional<io::OutputFile> file);
+  Recorder(RunContext context, std::optional<OutputFile> file);
 
   /// Adds a round, or several that an earlier run made, to the case at `place`.
   void add(std::size_t place, Result round, const Method& method);
@@ -66,7 +66,7 @@ class Recorder {
   void save(bool complete);
 
   RunContext context_;
-  std::optional<io::OutputFile> file_;
+  std::optional<OutputFile> file_;
   std::map<std::size_t, Entry> entries_;
   bool may_complete_ = true;
   bool saved_ = true;

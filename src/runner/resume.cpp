@@ -23,7 +23,7 @@ bool will_do(const Result& result, const Method& method) {
 
 }  // namespace
 
-std::size_t resume(io::ResultFile earlier, const Plan& plan, Recorder& recorder) {
+std::size_t resume(store::ResultFile earlier, const Plan& plan, Recorder& recorder) {
   if (part_name(earlier.context.suite) != part_name(plan.suite)) {
     throw InputError(fmt::format("--resume: {} holds {}, but this run is {}", earlier.path,
                                  part_name(earlier.context.suite), part_name(plan.suite)));

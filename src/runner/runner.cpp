@@ -16,14 +16,14 @@ void Runner::replace_worker() {
 
 std::optional<Outcome> Runner::run(const Job& job, const Listener& listener) {
   const Result& planned = job.planned;
-  if (interrupted()) return std::nullopt;
+  if (process::interrupted()) return std::nullopt;
   if (planned.status == Status::skipped) return Outcome{planned, Fault::none, {}};
   if (worker_ && worker_->cpus() != planned.spec.device.cpus) worker_.reset();
   if (!worker_) worker_ = std::make_unique<WorkerProcess>(planned.spec.device.cpus);
 
   worker_->channel().send(encode(job));
   busy_ = true;
-  while (!interrupted()) {
+  while (!process::interrupted()) {
     if (!worker_->channel().wait(kTickMs)) {
       listener(nullptr);
       continue;

@@ -8,7 +8,7 @@
 namespace bench::cli {
 
 Session::Session(runner::Recorder recorder) : recorder_(std::move(recorder)) {
-  runner::catch_interrupts();
+  process::catch_interrupts();
 }
 
 void Session::attempt(const std::function<void()>& step) {
@@ -53,14 +53,14 @@ void Session::report_failure(const std::string& message) {
 bool Session::finish(bool complete) {
   progress_.clear();
   runner_.replace_worker();
-  if (recorder_.empty() && !complete && !runner::interrupted()) return false;
+  if (recorder_.empty() && !complete && !process::interrupted()) return false;
   attempt([&] { recorder_.finish(complete); });
   return true;
 }
 
 int Session::exit_code(bool answer_is_no) const {
   if (!error_.empty()) report_error(error_);
-  if (runner::interrupted()) return kInterrupted;
+  if (process::interrupted()) return kInterrupted;
   if (!error_.empty()) return kBadInput;
   if (unavailable_) return kUnavailable;
   if (failed_) return kCaseFailed;

@@ -61,8 +61,8 @@ Params combination(const Description& description, const std::vector<Axis>& axes
   return params;
 }
 
-void adopt_file(const Workload& workload, const io::NpzReader& file, const std::vector<Axis>& axes,
-                Params& params) {
+void adopt_file(const Workload& workload, const arrays::NpzReader& file,
+                const std::vector<Axis>& axes, Params& params) {
   const Params typed = params;
   workload.adopt(file, params);
   for (const Axis& axis : axes) {
@@ -79,7 +79,7 @@ void adopt_file(const Workload& workload, const io::NpzReader& file, const std::
 
 // Finds the faults that any device would meet: sizes that overflow, and bad arrays in the file.
 void check_problem(const Workload& workload, const Description& description, const Params& params,
-                   const io::NpzReader* file, bool read_values) {
+                   const arrays::NpzReader* file, bool read_values) {
   CaseSpec spec;
   spec.workload = description.name;
   spec.impl = description.impls.back();
@@ -109,7 +109,7 @@ std::vector<Point> expand_sweep(const Workload& workload, const Request& request
   }
   limit_cases(count * static_cast<double>(request.impls.size() * request.caches.size()));
 
-  std::optional<io::NpzReader> file;
+  std::optional<arrays::NpzReader> file;
   if (request.input) file.emplace(*request.input);
   std::vector<Point> points;
   std::set<Params::Entries> seen;

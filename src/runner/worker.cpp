@@ -41,7 +41,7 @@ void save_arrays(const std::string& path, harness::Outputs arrays, const Problem
     const Array*& saved = arrays.at(array.name);
     saved = &cut.emplace(array.name, resized(*saved, *array.distinct)).first->second;
   }
-  io::write_npz(path, arrays);
+  arrays::write_npz(path, arrays);
 }
 
 MemoryNeed still_needed(MemoryNeed need, const Arrays& held, const platform::Device& device) {
@@ -123,7 +123,7 @@ class Worker {
     harness::require_memory(still_needed(result.memory, inputs, *device), spec, *device,
                             method.sysfs_root);
     if (spec.settings.input && inputs.empty()) {
-      inputs = read_inputs(io::NpzReader(*spec.settings.input), problem);
+      inputs = read_inputs(arrays::NpzReader(*spec.settings.input), problem);
     }
     harness::generate_inputs(workload, spec, inputs);
     if (!method.save_input.empty()) {
@@ -143,10 +143,10 @@ class Worker {
     channel_.send(encode(Outcome{result, Fault::none, platform::loaded_libraries()}));
     if (channel_.receive() != kStartLoad) return;
     for (double runs = 0; !channel_.wait(0); runs += static_cast<double>(burst()))
-      channel_.send(encode(Tally::Mark{platform::now_s(), runs}));
+      channel_.send(encode(CounterTrace::Reading{platform::now_s(), runs}));
   }
 
-  Channel channel_{kWorkerSocket};
+  process::Channel channel_{kWorkerSocket};
   std::map<std::string, const Workload*> workloads_;
 
   // Making or reading the inputs can take longer than measuring, so the last case's are kept.

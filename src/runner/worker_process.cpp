@@ -32,14 +32,14 @@ WorkerProcess::WorkerProcess(std::vector<int> cpus) : cpus_(std::move(cpus)) {
     throw std::system_error(errno, std::generic_category(), "cannot start a worker");
   }
   channel_.emplace(sockets[0]);
-  const Channel other_end(sockets[1]);
+  const process::Channel other_end(sockets[1]);
   process_.emplace(
-      Launch{.words = {own_program(), kWorkerArgument},
-             .cpus = cpus_,
-             .descriptors = {{sockets[1], kWorkerSocket}, {STDERR_FILENO, STDOUT_FILENO}},
-             // These would give a kernel fewer threads than its result says.
-             .unset = {"OMP_THREAD_LIMIT", "OMP_DYNAMIC"},
-             .ignores_interrupts = true});
+      process::Launch{.words = {own_program(), kWorkerArgument},
+                      .cpus = cpus_,
+                      .descriptors = {{sockets[1], kWorkerSocket}, {STDERR_FILENO, STDOUT_FILENO}},
+                      // These would give a kernel fewer threads than its result says.
+                      .unset = {"OMP_THREAD_LIMIT", "OMP_DYNAMIC"},
+                      .ignores_interrupts = true});
 }
 
 WorkerProcess::~WorkerProcess() {

@@ -20,7 +20,7 @@ class WorkerProcess {
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
 
-  [[nodiscard]] const Channel& channel() const { return *channel_; }
+  [[nodiscard]] const process::Channel& channel() const { return *channel_; }
   [[nodiscard]] const std::vector<int>& cpus() const { return cpus_; }
 
   void kill() const;
@@ -30,8 +30,8 @@ class WorkerProcess {
 
  private:
   std::vector<int> cpus_;
-  std::optional<Channel> channel_;
-  std::optional<ChildProcess> process_;
+  std::optional<process::Channel> channel_;
+  std::optional<process::ChildProcess> process_;
 };
 
 }  // namespace bench::runner

@@ -13,9 +13,9 @@ constexpr double kLongestTickS = 1.2;
 constexpr std::size_t kMostTicks = 1'000'000;
 
 // Over days, the ends are all that is needed.
-void forget_the_middle(std::vector<Tally::Mark>& marks) {
-  if (marks.size() < kMostTicks) return;
-  marks.erase(marks.begin() + kMostTicks / 4, marks.end() - kMostTicks / 4);
+void forget_the_middle(std::vector<CounterTrace::Reading>& readings) {
+  if (readings.size() < kMostTicks) return;
+  readings.erase(readings.begin() + kMostTicks / 4, readings.end() - kMostTicks / 4);
 }
 
 }  // namespace
@@ -55,20 +55,20 @@ EnergyMeter::EnergyMeter(std::vector<EnergySensor> sensors, Pace pace) : pace_(s
 void EnergyMeter::poll() {
   for (Track& track : tracks_) {
     if (!track.sensor.read_j) continue;
-    std::vector<Tally::Mark>& marks = track.ticks.marks;
+    std::vector<CounterTrace::Reading>& readings = track.ticks.readings;
     try {
       const double now_s = pace_.now_s();
       const std::optional<double> joules = track.sensor.read_j(now_s);
       if (joules) track.last_read_s = now_s;
-      if (!joules || (!marks.empty() && *joules == marks.back().count)) continue;
-      if (!marks.empty() && *joules < marks.back().count)
+      if (!joules || (!readings.empty() && *joules == readings.back().count)) continue;
+      if (!readings.empty() && *joules < readings.back().count)
         throw CountLost("the counter of " + track.sensor.domain.name + " was reset; measure again");
-      marks.push_back({now_s, *joules});
-      forget_the_middle(marks);
+      readings.push_back({now_s, *joules});
+      forget_the_middle(readings);
     } catch (const CountLost& error) {
       track.sensor.domain.reason = error.what();
       track.sensor.read_j = nullptr;
-      marks.clear();
+      readings.clear();
     }
   }
 }
@@ -85,7 +85,7 @@ void EnergyMeter::await_ticks() {
   const double start_s = pace_.now_s();
   const auto is_awaited = [&](const Track& track) {
     return track.sensor.read_j && !track.sensor.lag_s && !track.seems_stuck &&
-           track.ticks.from(start_s) == track.ticks.marks.end();
+           track.ticks.from(start_s) == track.ticks.readings.end();
   };
   while (std::ranges::any_of(tracks_, is_awaited) && pace_.now_s() < start_s + kLongestTickS)
     poll_for(kPollS / 2);
@@ -118,7 +118,7 @@ EnergyDomain EnergyMeter::Track::unknown() const {
   return domain;
 }
 
-std::vector<EnergyDomain> EnergyMeter::per_run(const Interval& window, const Tally& runs,
+std::vector<EnergyDomain> EnergyMeter::per_run(const Interval& window, const CounterTrace& runs,
                                                const Interval& idle) const {
   std::vector<EnergyDomain> domains;
   for (const Track& track : tracks_) {
@@ -142,7 +142,7 @@ std::vector<EnergyDomain> EnergyMeter::per_run(const Interval& window, const Tal
 std::vector<EnergyDomain> EnergyMeter::during(const Interval& span) const {
   std::vector<EnergyDomain> domains;
   for (const Track& track : tracks_) {
-    const std::vector<Tally::Mark>& marks = track.ticks.marks;
+    const std::vector<CounterTrace::Reading>& readings = track.ticks.readings;
     const std::optional<double>& lag_s = track.sensor.lag_s;
     if (track.sensor.read_j && track.last_read_s < span.high) {
       domains.push_back(track.sensor.domain);
@@ -153,15 +153,15 @@ std::vector<EnergyDomain> EnergyMeter::during(const Interval& span) const {
     // A quick counter is as good as current, so the readings on either side are the answer.
     const auto after = track.ticks.from(span.low);
     double joules = 0;
-    if (after != marks.begin() && after != marks.end()) {
-      const auto last = std::min(track.ticks.from(span.high), marks.end() - 1);
+    if (after != readings.begin() && after != readings.end()) {
+      const auto last = std::min(track.ticks.from(span.high), readings.end() - 1);
       joules = lag_s ? last->count - (after - 1)->count : track.ticks.between(span.low, span.high);
     }
     domains.push_back(joules > 0 ? track.sensor.domain : track.unknown());
     if (joules <= 0) continue;
     const double watts = joules / (span.high - span.low);
     // Nothing says when, within the tick that the end fell in, that tick's energy was used.
-    const double last_tick_j = marks.back().count - marks[marks.size() - 2].count;
+    const double last_tick_j = readings.back().count - readings[readings.size() - 2].count;
     domains.back().used = {joules, lag_s ? 2 * *lag_s * watts : last_tick_j, watts};
   }
   return domains;

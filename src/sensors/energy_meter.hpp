@@ -40,7 +40,7 @@ class EnergyMeter {
 
   /// For a steady load that went on throughout `window`, and an `idle` time: each domain's energy
   /// between its own first and last ticks, over the runs in that time.
-  [[nodiscard]] std::vector<EnergyDomain> per_run(const Interval& window, const Tally& runs,
+  [[nodiscard]] std::vector<EnergyDomain> per_run(const Interval& window, const CounterTrace& runs,
                                                   const Interval& idle) const;
 
   /// For something that happened once, with `await_ticks` just before and after it.
@@ -49,7 +49,7 @@ class EnergyMeter {
  private:
   struct Track {
     EnergySensor sensor;
-    Tally ticks{};  // The first reading, and then each that differs.
+    CounterTrace ticks{};  // The first reading, and then each that differs.
     double last_read_s = 0;
     bool seems_stuck = false;
 

@@ -6,7 +6,7 @@
 
 namespace bench {
 
-double student_tail(double t, std::int64_t freedom) {
+double students_t_survival(double t, std::int64_t freedom) {
   constexpr std::int64_t kAsGoodAsNormal = 1000;
   if (freedom > kAsGoodAsNormal) return std::erfc(t / std::numbers::sqrt2) / 2;
   // For whole degrees of freedom, the chance of lying within ±t is a finite series in this angle.
@@ -24,17 +24,17 @@ double student_tail(double t, std::int64_t freedom) {
   return std::clamp((1 - within) / 2, 0.0, 1.0);
 }
 
-double student_95(std::int64_t freedom) {
+double students_t_critical_95(std::int64_t freedom) {
   double low = 0;
   double high = 16;
   while (high - low > 1e-6) {
     const double middle = (low + high) / 2;
-    (student_tail(middle, freedom) > 0.025 ? low : high) = middle;
+    (students_t_survival(middle, freedom) > 0.025 ? low : high) = middle;
   }
   return high;
 }
 
-double coin_tail(std::int64_t heads, std::int64_t tosses) {
+double binomial_cdf(std::int64_t heads, std::int64_t tosses) {
   const auto n = static_cast<double>(tosses);
   double log_chance = -n * std::numbers::ln2;
   double total = 0;

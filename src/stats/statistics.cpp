@@ -31,7 +31,8 @@ Interval interval_from_ranks(const std::vector<double>& sorted) {
 }
 
 double student_reach(const Statistics& stats) {
-  return student_95(stats.count - 1) * *stats.std / std::sqrt(static_cast<double>(stats.count));
+  return students_t_critical_95(stats.count - 1) * *stats.std /
+         std::sqrt(static_cast<double>(stats.count));
 }
 
 // Student's interval, which is wider than the range of so few samples.

@@ -1,6 +1,6 @@
 #include "store/ceilings_json.hpp"
 
-namespace bench::io {
+namespace bench::store {
 
 Json ceilings_json(const Ceilings& ceilings) {
   Json json{{"threads", or_null(ceilings.threads)}};
@@ -30,4 +30,4 @@ Bound bound_from(const Node& node) {
           node["fits_cache"].or_default(&Node::flag)};
 }
 
-}  // namespace bench::io
+}  // namespace bench::store

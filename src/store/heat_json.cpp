@@ -2,7 +2,7 @@
 
 #include "store/result_reader.hpp"
 
-namespace bench::io {
+namespace bench::store {
 namespace {
 
 void add_estimate(const std::string& name, const std::string& unit, const Estimate& estimate,
@@ -135,4 +135,4 @@ std::vector<HeatRun> heat_runs_from(const Json& json) {
   return runs;
 }
 
-}  // namespace bench::io
+}  // namespace bench::store

@@ -5,7 +5,7 @@
 #include "json/node.hpp"
 #include "store/heat_json.hpp"
 
-namespace bench::io {
+namespace bench::store {
 namespace {
 
 double degrees_from(const Node& node) {
@@ -71,4 +71,4 @@ std::vector<SavedHeatRun> saved_heat_runs(const Json& document) {
   return saved;
 }
 
-}  // namespace bench::io
+}  // namespace bench::store

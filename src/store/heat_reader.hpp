@@ -5,7 +5,7 @@
 #include "json/json.hpp"
 #include "model/heat.hpp"
 
-namespace bench::io {
+namespace bench::store {
 
 struct SavedHeatRun {
   HeatRun run;
@@ -16,4 +16,4 @@ struct SavedHeatRun {
 /// `InputError`.
 std::vector<SavedHeatRun> saved_heat_runs(const Json& document);
 
-}  // namespace bench::io
+}  // namespace bench::store

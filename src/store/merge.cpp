@@ -7,7 +7,7 @@
 
 #include "store/result_writer.hpp"
 
-namespace bench::io {
+namespace bench::store {
 namespace {
 
 bool is_sharded(const ResultFile& file) {
@@ -106,4 +106,4 @@ Merged merge(std::vector<ResultFile> files) {
   return merged;
 }
 
-}  // namespace bench::io
+}  // namespace bench::store

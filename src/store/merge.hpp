@@ -5,7 +5,7 @@
 
 #include "store/result_reader.hpp"
 
-namespace bench::io {
+namespace bench::store {
 
 struct Merged {
   /// Every result as it stood in its file, with the context that it was measured in.
@@ -19,4 +19,4 @@ struct Merged {
 /// together.
 Merged merge(std::vector<ResultFile> files);
 
-}  // namespace bench::io
+}  // namespace bench::store

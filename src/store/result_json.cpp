@@ -3,7 +3,7 @@
 #include "store/ceilings_json.hpp"
 #include "store/sensor_json.hpp"
 
-namespace bench::io {
+namespace bench::store {
 namespace {
 
 Json json_of(const Statistics& stats) {
@@ -84,7 +84,7 @@ Json json_of(const CaseSpec& spec) {
   const Settings& settings = spec.settings;
   return {{"workload", spec.workload},
           {"impl", name_of(spec.impl)},
-          {"params", json_of(spec.params.entries())},
+          {"params", bench::json_of(spec.params.entries())},
           {"device", identity_of(spec.device)},
           {"settings",
            {{"threads", or_null(settings.threads)},
@@ -147,4 +147,4 @@ Json json_of(const RunContext& context) {
   return json;
 }
 
-}  // namespace bench::io
+}  // namespace bench::store

@@ -4,11 +4,11 @@
 #include "json/json.hpp"
 #include "model/result.hpp"
 
-namespace bench::io {
+namespace bench::store {
 
 Json json_of(const DeviceInfo& device);
 Json json_of(const CaseSpec& spec);
 Json json_of(const Result& result);
 Json json_of(const RunContext& context);
 
-}  // namespace bench::io
+}  // namespace bench::store

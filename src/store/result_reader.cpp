@@ -9,7 +9,7 @@
 #include "store/result_writer.hpp"
 #include "store/sensor_json.hpp"
 
-namespace bench::io {
+namespace bench::store {
 namespace {
 
 constexpr std::int64_t kLargestCount = 1'000'000'000'000;
@@ -208,4 +208,4 @@ Result result_from(const Node& node) {
   return result;
 }
 
-}  // namespace bench::io
+}  // namespace bench::store

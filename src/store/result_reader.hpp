@@ -8,7 +8,7 @@
 #include "json/node.hpp"
 #include "model/result.hpp"
 
-namespace bench::io {
+namespace bench::store {
 
 struct ResultFile {
   std::string path;
@@ -31,4 +31,4 @@ void require_result_format(const Json& json);
 CaseSpec spec_from(const Node& node);
 Result result_from(const Node& node);
 
-}  // namespace bench::io
+}  // namespace bench::store

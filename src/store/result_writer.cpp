@@ -5,7 +5,7 @@
 #include "store/heat_json.hpp"
 #include "store/result_json.hpp"
 
-namespace bench::io {
+namespace bench::store {
 
 std::string document_entry(const Result& result) { return pretty(json_of(result), 2); }
 
@@ -36,4 +36,4 @@ std::string document_text(const RunContext& context, bool complete,
 
 std::string json_line(const Result& result) { return compact(json_of(result)) + "\n"; }
 
-}  // namespace bench::io
+}  // namespace bench::store

@@ -7,7 +7,7 @@
 #include "model/heat.hpp"
 #include "model/result.hpp"
 
-namespace bench::io {
+namespace bench::store {
 
 inline constexpr int kSchemaVersion = 1;
 
@@ -28,4 +28,4 @@ std::string document_text(const RunContext& context, bool complete,
 /// One result as one line of JSON.
 std::string json_line(const Result& result);
 
-}  // namespace bench::io
+}  // namespace bench::store

@@ -1,6 +1,6 @@
 #include "store/sensor_json.hpp"
 
-namespace bench::io {
+namespace bench::store {
 namespace {
 
 Json consumption_json(const std::optional<Consumption>& used, const std::string& key) {
@@ -90,4 +90,4 @@ GpuState gpu_from(const Node& node) {
   return state;
 }
 
-}  // namespace bench::io
+}  // namespace bench::store

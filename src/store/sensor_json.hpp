@@ -5,7 +5,7 @@
 #include "model/energy.hpp"
 #include "model/gpu_state.hpp"
 
-namespace bench::io {
+namespace bench::store {
 
 Json energy_json(const Energy& energy);
 Energy energy_from(const Node& node);
@@ -16,4 +16,4 @@ Json command_energy_json(const Energy& energy);
 Json gpu_json(const GpuState& state);
 GpuState gpu_from(const Node& node);
 
-}  // namespace bench::io
+}  // namespace bench::store

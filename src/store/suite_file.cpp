@@ -8,7 +8,7 @@
 #include "files/text_file.hpp"
 #include "json/node.hpp"
 
-namespace bench::io {
+namespace bench::store {
 namespace {
 
 // Not `Node::value`, which would turn a whole number that is too large into another.
@@ -85,4 +85,4 @@ Suite read_suite(const std::string& path_or_name) {
   return suite;
 }
 
-}  // namespace bench::io
+}  // namespace bench::store

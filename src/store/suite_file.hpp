@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace bench::io {
+namespace bench::store {
 
 /// The items of an array, or the one of a plain value, as they would be typed. Null has none.
 using SuiteValue = std::vector<std::string>;
@@ -34,4 +34,4 @@ std::vector<std::string> installed_suite_names();
 /// Reads a file or, if there is none of that name, an installed suite. Throws `InputError`.
 Suite read_suite(const std::string& path_or_name);
 
-}  // namespace bench::io
+}  // namespace bench::store

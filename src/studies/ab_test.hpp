@@ -9,56 +9,59 @@
 
 #include "studies/bench_binary.hpp"
 
-namespace bench::runner {
+namespace bench::studies {
 
 /// Measures cases with an old and a new build in pairs of rounds, one straight after the other.
-class Alternation {
+class AbTest {
  public:
-  enum class Standing {
-    open,
-    suspect,  ///< It looks slower, so it gets more turns than the others.
-    settled,
+  /// What the pairs measured so far say about a case.
+  enum class Evidence {
+    undecided,
+    looks_slower,  ///< Not certain yet, so the case is measured more often than the others.
+    conclusive,
   };
 
   struct Rules {
-    /// For everything. By default 18 s, or what it takes to give each case enough pairs.
+    /// The time allowed for all cases. By default it is 18 s, or longer if that is too short to
+    /// give each case enough pairs for a verdict.
     std::optional<double> time_s;
 
-    /// Where a case with these times, old and new, stands.
-    std::function<Standing(const std::vector<double>&, const std::vector<double>&)> standing;
+    /// Judges a case from its times so far with the old build and with the new one.
+    std::function<Evidence(const std::vector<double>&, const std::vector<double>&)> evidence;
 
-    /// Told as each pair begins, and how much time is left once that is known.
-    std::function<void(const Job&, std::size_t round, std::optional<double> left_s)> progress;
+    /// Called as each pair begins, with the time that is left if that is known.
+    std::function<void(const runner::Job&, std::size_t round, std::optional<double> left_s)>
+        progress;
   };
 
-  /// The jobs must be possible.
-  Alternation(OtherBench before, OtherBench after, const std::vector<Job>& jobs,
-              std::map<std::string, Description> workloads);
+  /// Every job must be one that can run.
+  AbTest(BenchBinary before, BenchBinary after, const std::vector<runner::Job>& jobs,
+         std::map<std::string, Description> workloads);
 
   /// Every case gets one pair, even if time is up. False if the user interrupts.
   bool run(const Rules& rules);
 
-  /// Of the old build, 0, and of the new one, 1.
+  /// `side` is 0 for the old build and 1 for the new one.
   [[nodiscard]] std::vector<Result> results(std::size_t side) const;
   [[nodiscard]] const RunContext& context(std::size_t side) const {
     return builds_.at(side).context();
   }
 
  private:
-  struct Subject {
-    Job job;
+  struct CaseRounds {
+    runner::Job job;
     std::array<std::vector<Result>, 2> rounds{};
     std::array<std::vector<double>, 2> times_s{};
     double pair_s = 0;  // How long the last pair took.
-    Standing standing = Standing::open;
+    Evidence evidence = Evidence::undecided;
   };
 
-  Subject* most_deserving(double left_s);
-  bool measure_pair(Subject& subject, const Rules& rules, std::optional<double> left_s);
+  CaseRounds* next_to_measure(double left_s);
+  bool measure_pair(CaseRounds& item, const Rules& rules, std::optional<double> left_s);
 
-  std::array<OtherBench, 2> builds_;
-  std::vector<Subject> subjects_;
+  std::array<BenchBinary, 2> builds_;
+  std::vector<CaseRounds> cases_;
   std::map<std::string, Description> workloads_;
 };
 
-}  // namespace bench::runner
+}  // namespace bench::studies

@@ -16,7 +16,7 @@
 #include "runner/axis.hpp"
 #include "store/result_reader.hpp"
 
-namespace bench::runner {
+namespace bench::studies {
 namespace {
 
 // Takes a child's output. Unlike a pipe, it never fills up.
@@ -52,13 +52,13 @@ Transcript run_captured(const std::vector<std::string>& words, const std::vector
                         double limit_s) {
   const Capture output;
   const Capture errors;
-  const ChildProcess child(
+  const process::ChildProcess child(
       {.words = words,
        .cpus = cpus,
        .descriptors = {{output.descriptor(), STDOUT_FILENO}, {errors.descriptor(), STDERR_FILENO}},
        .own_group = true});
   for (const double end_s = platform::now_s() + limit_s; !child.wait(0.25);) {
-    if (interrupted() || platform::now_s() > end_s)
+    if (process::interrupted() || platform::now_s() > end_s)
       return {"", "it did not finish within " + format_duration(limit_s)};
   }
   std::vector<std::string> lines = split(errors.text(), '\n');
@@ -70,11 +70,11 @@ Transcript run_captured(const std::vector<std::string>& words, const std::vector
 bool is_default(const Description& workload, const std::string& name, const Value& value) {
   return std::ranges::any_of(workload.parameters, [&](const Parameter& parameter) {
     return parameter.name == name && !parameter.default_value.empty() &&
-           parse_axis(parameter, parameter.default_value) == std::vector{value};
+           runner::parse_axis(parameter, parameter.default_value) == std::vector{value};
   });
 }
 
-std::vector<std::string> words_for(const std::string& program, const Job& job,
+std::vector<std::string> words_for(const std::string& program, const runner::Job& job,
                                    const Description& workload, bool brief) {
   std::vector<std::string> words{program, workload.name, "--format=json"};
   const auto add = [&](const std::string& name, const Value& value) {
@@ -107,37 +107,39 @@ bool is_the_case(const CaseSpec& found, const CaseSpec& asked) {
 
 }  // namespace
 
-OtherBench::OtherBench(std::string program) : program_(std::move(program)) {
+BenchBinary::BenchBinary(std::string program) : program_(std::move(program)) {
   std::error_code ignored;
   if (program_.find('/') == std::string::npos &&
       std::filesystem::is_regular_file(program_, ignored))
     program_.insert(0, "./");
   try {
     const Transcript version = run_captured({program_, "--version"}, {}, 30);
-    if (version.output.starts_with("bench ") || interrupted()) return;
+    if (version.output.starts_with("bench ") || process::interrupted()) return;
     throw InputError(fmt::format("{} is not a working build of bench: asked for its --version, {}",
                                  program_,
                                  version.exit_code == 0 ? "it gave another" : version.complaint));
-  } catch (const StartError& error) {
+  } catch (const process::StartError& error) {
     throw InputError(error.what());
   }
 }
 
-std::optional<OtherBench::Round> OtherBench::measure(const Job& job, const Description& workload,
-                                                     const std::vector<int>& cpus, double limit_s) {
+std::optional<BenchBinary::Round> BenchBinary::measure(const runner::Job& job,
+                                                       const Description& workload,
+                                                       const std::vector<int>& cpus,
+                                                       double limit_s) {
   const std::string name = full_name(job.planned.spec);
   const auto ask = [&] {
     return run_captured(words_for(program_, job, workload, brief_.contains(name)), cpus, limit_s);
   };
   Transcript transcript = ask();
   if (transcript.exit_code == kBadInput && brief_.insert(name).second) transcript = ask();
-  if (interrupted()) return std::nullopt;
+  if (process::interrupted()) return std::nullopt;
 
   Round round{job.planned,
               transcript.exit_code == kBadInput || transcript.exit_code == kUnavailable};
   round.result.withhold(Status::failed, transcript.complaint);
   if (transcript.output.empty() || transcript.exit_code > kCaseFailed) return round;
-  io::ResultFile file = io::parse_result_file(transcript.output, "the output of " + program_);
+  store::ResultFile file = store::parse_result_file(transcript.output, "the output of " + program_);
   if (file.results.size() != 1 || !is_the_case(file.results.front().spec, job.planned.spec)) {
     round.refused = true;
     round.result.reason = "it ran other cases than the one asked for";
@@ -150,4 +152,4 @@ std::optional<OtherBench::Round> OtherBench::measure(const Job& job, const Descr
   return round;
 }
 
-}  // namespace bench::runner
+}  // namespace bench::studies

@@ -8,14 +8,14 @@
 #include "bench/workload.hpp"
 #include "runner/job.hpp"
 
-namespace bench::runner {
+namespace bench::studies {
 
 /// Another build of this program. It is driven through the workloads' own commands and their JSON,
 /// which every release has.
-class OtherBench {
+class BenchBinary {
  public:
   /// Throws `InputError` unless `program` runs and is one.
-  explicit OtherBench(std::string program);
+  explicit BenchBinary(std::string program);
 
   struct Round {
     Result result;
@@ -24,7 +24,7 @@ class OtherBench {
 
   /// Measures a case in a fresh process, which `cpus` confine if there are any. A process that
   /// crashes or outlasts `limit_s` gives a failed result. Empty if the user interrupts it.
-  std::optional<Round> measure(const Job& job, const Description& workload,
+  std::optional<Round> measure(const runner::Job& job, const Description& workload,
                                const std::vector<int>& cpus, double limit_s);
 
   /// As its results have described it.
@@ -38,4 +38,4 @@ class OtherBench {
   std::set<std::string> brief_;
 };
 
-}  // namespace bench::runner
+}  // namespace bench::studies

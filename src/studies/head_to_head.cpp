@@ -16,11 +16,11 @@ namespace bench::cli {
 namespace {
 
 // Six rounds are the fewest whose range holds their true median 95% of the time.
-const std::map<std::string, std::string> kContestDefaults{{"device", "cpu,cuda:0"},
-                                                          {"clock", "host"},
-                                                          {"rounds", "6"},
-                                                          {"max_time", "100ms"},
-                                                          {"target_error", "5%"}};
+const std::map<std::string, std::string> kHeadToHeadDefaults{{"device", "cpu,cuda:0"},
+                                                             {"clock", "host"},
+                                                             {"rounds", "6"},
+                                                             {"max_time", "100ms"},
+                                                             {"target_error", "5%"}};
 constexpr double kWinByFar = 2;
 
 void require_two_devices(const std::vector<DeviceInfo>& devices) {
@@ -36,7 +36,7 @@ void require_two_devices(const std::vector<DeviceInfo>& devices) {
 
 }  // namespace
 
-Options contest_options(const Description& workload) {
+Options head_to_head_options(const Description& workload) {
   Options options = case_options(workload) +
                     only(method_options(), {"rounds", "warmup", "reps", "target_error", "max_time",
                                             "energy_window", "no_verify", "sysfs_root"});
@@ -50,12 +50,12 @@ Options contest_options(const Description& workload) {
          Options{by_option("Measuring"), out_option("Also write the measurements as JSON")};
 }
 
-runner::Request read_contest(const Description& workload, const Arguments& arguments) {
+runner::Request read_head_to_head(const Description& workload, const Arguments& arguments) {
   Arguments filled = arguments;
   // A window of energy takes seconds, and is already a mean of many runs.
   if (read_by(arguments) == Cost::energy)
     filled.options.insert({{"energy", "true"}, {"rounds", "1"}});
-  filled.options.insert(kContestDefaults.begin(), kContestDefaults.end());
+  filled.options.insert(kHeadToHeadDefaults.begin(), kHeadToHeadDefaults.end());
   runner::Request request = read_request(workload, filled);
   if (request.clock != Clock::host)
     throw InputError("--clock: devices are compared by what a caller waits, which is 'host'");
@@ -88,8 +88,8 @@ void report_transfers(const std::vector<Result>& results) {
               " memory");
 }
 
-Contest::Contest(const Arguments& arguments, const runner::Plan& first,
-                 std::optional<io::OutputFile> file)
+HeadToHead::HeadToHead(const Arguments& arguments, const runner::Plan& first,
+                       std::optional<OutputFile> file)
     : devices_(first.devices),
       may_stop_early_(!arguments.has("rounds")),
       by_(read_by(arguments)),
@@ -104,7 +104,7 @@ Contest::Contest(const Arguments& arguments, const runner::Plan& first,
   }
 }
 
-bool Contest::measure(const runner::Plan& plan, const Wanted& wanted) {
+bool HeadToHead::measure(const runner::Plan& plan, const Wanted& wanted) {
   std::vector<Result> planned;
   planned.reserve(plan.jobs.size());
   for (const runner::Job& job : plan.jobs) planned.push_back(job.planned);
@@ -116,7 +116,7 @@ bool Contest::measure(const runner::Plan& plan, const Wanted& wanted) {
   for (const auto& [a, b] : analysis::pair_up(planned, devices_[0].id, devices_[1].id)) {
     if (!wanted || wanted(planned[a].spec, planned[b].spec)) open.push_back({side(a), side(b)});
   }
-  const io::SuiteLabels labels(plan.specs());
+  const analysis::SuiteLabels labels(plan.specs());
   const runner::Recorder& recorder = session_.recorder();
   for (std::int64_t round = 0; !open.empty(); ++round) {
     session_.progress().expect(2 * open.size() * (plan.jobs.front().method.rounds - round));
@@ -136,14 +136,14 @@ bool Contest::measure(const runner::Plan& plan, const Wanted& wanted) {
   return true;
 }
 
-bool Contest::is_settled(const Match& match) {
+bool HeadToHead::is_settled(const Match& match) {
   const Result& a = *session_.recorder().find(match[0].place);
   const Result& b = *session_.recorder().find(match[1].place);
   const std::int64_t rounds = std::min(a.rounds(), b.rounds());
   if (rounds == 0 || rounds >= match[0].job->method.rounds) return true;
-  const Duel duel = analysis::duel(a, b, by_);
-  const double speedup = duel.speedup().value_or(1);
-  return may_stop_early_ && rounds > 1 && duel.winner != Winner::tie &&
+  const ThresholdPoint point = analysis::compare_pair(a, b, by_);
+  const double speedup = point.speedup().value_or(1);
+  return may_stop_early_ && rounds > 1 && point.winner != Winner::tie &&
          std::max(speedup, 1 / speedup) > kWinByFar;
 }
 

@@ -13,10 +13,11 @@
 
 namespace bench::cli {
 
-Options contest_options(const Description& workload);
+Options head_to_head_options(const Description& workload);
 
-/// The request with a contest's defaults: two devices, short rounds and the host's clock.
-runner::Request read_contest(const Description& workload, const Arguments& arguments);
+/// The request with the defaults for comparing devices: two devices, short rounds and the host's
+/// clock.
+runner::Request read_head_to_head(const Description& workload, const Arguments& arguments);
 
 /// The parameter with this name, which may have hyphens. Throws `InputError` unless it is a number.
 const Parameter& numeric_parameter(const Description& workload, const std::string& name);
@@ -25,14 +26,13 @@ const Parameter& numeric_parameter(const Description& workload, const std::strin
 void report_transfers(const std::vector<Result>& results);
 
 /// Measures cases on two devices in alternating rounds.
-class Contest {
+class HeadToHead {
  public:
   using Wanted = std::function<bool(const CaseSpec& a, const CaseSpec& b)>;
 
   /// `first` gives the devices. Unless the rounds were asked for, a case that one device wins by
   /// far gets fewer. Throws `UnavailableError` if energy decides, and a device has no sensor.
-  Contest(const Arguments& arguments, const runner::Plan& first,
-          std::optional<io::OutputFile> file);
+  HeadToHead(const Arguments& arguments, const runner::Plan& first, std::optional<OutputFile> file);
 
   /// Measures the plan's cases, or those that are wanted. False if the user interrupts.
   bool measure(const runner::Plan& plan, const Wanted& wanted = nullptr);

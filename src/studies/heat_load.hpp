@@ -9,7 +9,7 @@
 #include "process/child_process.hpp"
 #include "runner/worker_process.hpp"
 
-namespace bench::runner {
+namespace bench::studies {
 
 class Load {
  public:
@@ -29,7 +29,7 @@ class Load {
 
 class CommandLoad final : public Load {
  public:
-  explicit CommandLoad(Launch launch) : launch_(std::move(launch)) {}
+  explicit CommandLoad(process::Launch launch) : launch_(std::move(launch)) {}
 
   /// Throws `StartError`.
   void start() override;
@@ -38,15 +38,15 @@ class CommandLoad final : public Load {
   void describe(HeatRun& run) const override;
 
  private:
-  Launch launch_;
-  std::optional<ChildProcess> child_;
+  process::Launch launch_;
+  std::optional<process::ChildProcess> child_;
   std::future<void> stopping_;
 };
 
 /// A case that a worker has just measured with `Method::sustain`, and now holds ready.
 class WorkloadLoad final : public Load {
  public:
-  explicit WorkloadLoad(const WorkerProcess& worker) : worker_(worker) {}
+  explicit WorkloadLoad(const runner::WorkerProcess& worker) : worker_(worker) {}
 
   void start() override;
   std::optional<LoadEnd> poll() override;
@@ -57,9 +57,9 @@ class WorkloadLoad final : public Load {
   [[nodiscard]] const std::string& fault() const { return fault_; }
 
  private:
-  const WorkerProcess& worker_;
-  Tally runs_;
+  const runner::WorkerProcess& worker_;
+  CounterTrace runs_;
   std::string fault_;
 };
 
-}  // namespace bench::runner
+}  // namespace bench::studies

@@ -77,16 +77,16 @@ std::vector<DeviceInfo> HeatStudy::equip(const std::vector<DeviceInfo>& devices)
   return equipped;
 }
 
-void HeatStudy::heat(runner::Load& load, const HeatRun& which, ProgressDisplay& progress,
+void HeatStudy::heat(studies::Load& load, const HeatRun& which, ProgressDisplay& progress,
                      HeatOutput& output) const {
-  runner::HeatingRules rules = rules_;
+  studies::HeatingRules rules = rules_;
   rules.go_on = [&](const char* phase, double left_s) {
     const runner::Progress news{phase, left_s};
     progress.update(&news);
-    return !runner::interrupted();
+    return !process::interrupted();
   };
-  HeatRun run = runner::record_heating(load, thermometers_.at(which.device), rules);
-  if (run.samples.empty() && runner::interrupted()) return;
+  HeatRun run = studies::record_heating(load, thermometers_.at(which.device), rules);
+  if (run.samples.empty() && process::interrupted()) return;
   run.device = which.device;
   run.case_name = which.case_name;
   run.repeat = which.repeat;

@@ -23,14 +23,14 @@ class HeatStudy {
 
   /// Adds a run to `output`, unless it was interrupted before it had any samples. Then it throws
   /// if there is no point in more: the sensor is lost, or the device was too hot to start.
-  void heat(runner::Load& load, const HeatRun& which, ProgressDisplay& progress,
+  void heat(studies::Load& load, const HeatRun& which, ProgressDisplay& progress,
             HeatOutput& output) const;
 
   [[nodiscard]] std::int64_t repeats() const { return repeats_; }
 
  private:
   const Arguments& arguments_;
-  runner::HeatingRules rules_;
+  studies::HeatingRules rules_;
   std::int64_t repeats_ = 1;
   std::map<std::string, sensors::Thermometer> thermometers_;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace bench::runner {
+namespace bench::studies {
 namespace {
 
 // The temperature has settled when the means of two stretches of this length agree this well.
@@ -113,4 +113,4 @@ HeatRun record_heating(Load& load, const sensors::Thermometer& thermometer,
   return Heating(load, thermometer, rules, pace).record();
 }
 
-}  // namespace bench::runner
+}  // namespace bench::studies

@@ -7,7 +7,7 @@
 #include "sensors/thermometers.hpp"
 #include "studies/heat_load.hpp"
 
-namespace bench::runner {
+namespace bench::studies {
 
 struct HeatingRules {
   double settle_s = 30;
@@ -25,4 +25,4 @@ struct HeatingRules {
 HeatRun record_heating(Load& load, const sensors::Thermometer& thermometer,
                        const HeatingRules& rules, const sensors::Pace& pace = {});
 
-}  // namespace bench::runner
+}  // namespace bench::studies

@@ -52,9 +52,9 @@ runner::Request ThresholdSearch::request_at(const Value& size) const {
   return request;
 }
 
-bool ThresholdSearch::run(Contest& contest) const {
-  if (!contest.measure(runner::make_partial_plan(workload_, request_at(low_))) ||
-      !contest.measure(top_))
+bool ThresholdSearch::run(HeadToHead& head_to_head) const {
+  if (!head_to_head.measure(runner::make_partial_plan(workload_, request_at(low_))) ||
+      !head_to_head.measure(top_))
     return false;
   std::set<std::pair<Value, Params::Entries>> asked;
   // Rows that want the same size are measured together.
@@ -64,12 +64,14 @@ bool ThresholdSearch::run(Contest& contest) const {
       const auto is_wanted = [&](const CaseSpec& a, const CaseSpec& b) {
         return size.second.contains(analysis::row_fields(a, b, over_));
       };
-      if (!contest.measure(runner::make_partial_plan(workload_, request_at(size.first)), is_wanted))
+      if (!head_to_head.measure(runner::make_partial_plan(workload_, request_at(size.first)),
+                                is_wanted))
         return false;
     }
-    const std::vector<Result> results = contest.results();
+    const std::vector<Result> results = head_to_head.results();
     const auto pairs = analysis::pair_up(results, top_.devices[0].id, top_.devices[1].id);
-    for (const ThresholdRow& row : analysis::threshold_rows(results, pairs, over_, contest.by())) {
+    for (const ThresholdRow& row :
+         analysis::threshold_rows(results, pairs, over_, head_to_head.by())) {
       const std::optional<Value> size = analysis::next_size(row);
       // A workload may turn a size into another, and then asking again would never end.
       if (size && asked.emplace(*size, row.fields).second) wanted[*size].insert(row.fields);

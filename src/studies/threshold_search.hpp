@@ -14,10 +14,10 @@ class ThresholdSearch {
   ThresholdSearch(const Workload& workload, runner::Request request, const std::string& text);
 
   [[nodiscard]] const runner::Plan& top() const { return top_; }
-  [[nodiscard]] const analysis::Over& over() const { return over_; }
+  [[nodiscard]] const analysis::SweepAxis& over() const { return over_; }
 
   /// False if the user interrupts.
-  bool run(Contest& contest) const;
+  bool run(HeadToHead& head_to_head) const;
 
  private:
   void read_range(const std::string& text);
@@ -25,7 +25,7 @@ class ThresholdSearch {
 
   const Workload& workload_;
   runner::Request request_;
-  analysis::Over over_;
+  analysis::SweepAxis over_;
   Value low_;
   Value high_;
   runner::Plan top_;

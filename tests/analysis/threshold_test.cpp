@@ -51,10 +51,10 @@ TEST(Threshold, GoesByTheHostsClockAndCountsTheUpload) {
   Result gpu = made_up("cuda:0", 1, 8);
   gpu.timings->time_s = testing::steady_at(1);
   gpu.timings->setup_s = 101;
-  const Duel found = duel(made_up("cpu", 1, 10), gpu);
+  const ThresholdPoint found = compare_pair(made_up("cpu", 1, 10), gpu);
   EXPECT_EQ(found.speedup(), 1.25);
   EXPECT_EQ(found.payback_calls, 51);
-  EXPECT_FALSE(duel(made_up("cpu", 1, 7), gpu).payback_calls);
+  EXPECT_FALSE(compare_pair(made_up("cpu", 1, 7), gpu).payback_calls);
 }
 
 TEST(Threshold, ASettingOfOneDeviceMakesRows) {
@@ -88,7 +88,7 @@ TEST(Threshold, FindsTheLastSweptAxis) {
   }
   const std::vector<Parameter> declared{{.name = "size", .sets = {"m", "n", "k"}}};
   const auto axis = [&](const std::string& name, const std::vector<std::string>& command) {
-    const Over over = find_axis(io::specs_of(results), name, declared, command);
+    const SweepAxis over = find_axis(analysis::specs_of(results), name, declared, command);
     return over.name + ":" + join(over.members, ",");
   };
   EXPECT_EQ(axis("", {}), "k:k");
@@ -101,10 +101,10 @@ ThresholdRow searched(const Value& low, const Value& high,
                       const std::function<bool(double)>& b_wins) {
   ThresholdRow row;
   const auto measure = [&](const Value& size) {
-    Duel found{size};
+    ThresholdPoint found{size};
     found.winner = b_wins(found.position()) ? Winner::b : Winner::a;
-    row.duels.push_back(found);
-    std::ranges::sort(row.duels, {}, &Duel::position);
+    row.points.push_back(found);
+    std::ranges::sort(row.points, {}, &ThresholdPoint::position);
   };
   measure(low);
   measure(high);
@@ -121,9 +121,9 @@ TEST(Search, FindsAnyStepInFewProbesAndConfirmsBothSides) {
     const double found = row.crossover()->position();
     EXPECT_GE(found, step);
     EXPECT_LE(found, step * 1.031);
-    EXPECT_LE(row.duels.size(), 14U);
+    EXPECT_LE(row.points.size(), 14U);
     for (const Interval side : {Interval{0.7 * found, 0.9 * found}, {1.08 * found, 1.25 * found}}) {
-      EXPECT_TRUE(std::ranges::any_of(row.duels, [&](const Duel& tried) {
+      EXPECT_TRUE(std::ranges::any_of(row.points, [&](const ThresholdPoint& tried) {
         return side.overlaps({tried.position(), tried.position()});
       }));
     }
@@ -138,7 +138,7 @@ TEST(Search, MovesOnPastAFalseStart) {
 }
 
 TEST(Search, StopsAtTheEndsAndTakesReals) {
-  EXPECT_EQ(searched(0.0, 1.0, [](double) { return false; }).duels.size(), 2U);
+  EXPECT_EQ(searched(0.0, 1.0, [](double) { return false; }).points.size(), 2U);
   EXPECT_EQ(searched(0.0, 1.0, [](double) { return true; }).crossover()->position(), 0);
   EXPECT_NEAR(searched(0.0, 1.0, [](double x) { return x > 0.02; }).crossover()->position(), 0.0203,
               0.0004);

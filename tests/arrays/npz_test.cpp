@@ -9,7 +9,7 @@
 #include "support/numbers.hpp"
 #include "support/temporary_folder.hpp"
 
-namespace bench::io {
+namespace bench::arrays {
 namespace {
 
 using testing::between;
@@ -107,4 +107,4 @@ TEST(NpyHeader, DamageGivesAnInputErrorOrASoundHeader) {
 }
 
 }  // namespace
-}  // namespace bench::io
+}  // namespace bench::arrays

@@ -4,7 +4,7 @@
 
 #include <random>
 
-namespace bench::io {
+namespace bench::logs {
 namespace {
 
 const std::vector<std::string> kOneTrace{
@@ -34,7 +34,7 @@ TEST(TraceReader, ReadsOneTraceHoweverItWasSaved) {
   for (const std::string& text : kOneTrace) {
     SCOPED_TRACE(text);
     std::vector<double> found;
-    const Trace trace = parse_trace(text, "");
+    const TemperatureLog trace = parse_temperature_log(text, "");
     for (const HeatSample& sample : trace.runs.at(0).samples)
       found.insert(found.end(), {sample.time_s, sample.temperature_c});
     EXPECT_EQ(found, (std::vector<double>{0, 40.5, 0.5, 41, 1, 42.25}));
@@ -45,23 +45,24 @@ TEST(TraceReader, KeepsGpusApartAndTakesANamedColumn) {
   const std::string text =
       "timestamp, index, temperature.gpu, temperature.memory\n"
       "10:00:00, 0, 40, 1\n10:00:00, 1, 70, 2\n10:00:01, 0, 41, 3\n10:00:01, 1, 71, 4\n";
-  const Trace trace = parse_trace(text, "");
+  const TemperatureLog trace = parse_temperature_log(text, "");
   ASSERT_EQ(trace.runs.size(), 2U);
   EXPECT_EQ(trace.runs[1].samples[1].temperature_c, 71);
-  EXPECT_EQ(parse_trace(text, "temperature.memory").runs[0].samples[1].temperature_c, 3);
+  EXPECT_EQ(parse_temperature_log(text, "temperature.memory").runs[0].samples[1].temperature_c, 3);
 }
 
 TEST(TraceReader, NoticesGpusThatNothingTellsApart) {
   std::string text = "timestamp, temperature.gpu\n";
   for (int i = 0; i < 40; ++i) text += std::to_string(i / 2) + (i % 2 == 0 ? ", 40\n" : ", 48\n");
-  EXPECT_THROW(parse_trace(text, ""), InputError);
+  EXPECT_THROW(parse_temperature_log(text, ""), InputError);
 }
 
 TEST(TraceReader, CountsTimeFromTheFirstRowAndKnowsASpreadsheetsDays) {
-  const Trace trace = parse_trace("45000.5,N/A\n45000.5001,40\n45000.5002,41\n", "");
+  const TemperatureLog trace =
+      parse_temperature_log("45000.5,N/A\n45000.5001,40\n45000.5002,41\n", "");
   EXPECT_NEAR(trace.runs.at(0).samples.at(0).time_s, 8.64, 1e-5);
   EXPECT_EQ(trace.warnings.size(), 1U);
-  EXPECT_EQ(parse_trace("10:00,40\n10:01,41\n", "").warnings.size(), 1U);
+  EXPECT_EQ(parse_temperature_log("10:00,40\n10:01,41\n", "").warnings.size(), 1U);
 }
 
 TEST(TraceReader, RefusesWhatItWouldHaveToGuess) {
@@ -81,7 +82,7 @@ TEST(TraceReader, RefusesWhatItWouldHaveToGuess) {
            {"0,400\n1,410\n", "from -40 to 150"},
        }) {
     try {
-      parse_trace(text, "");
+      parse_temperature_log(text, "");
       ADD_FAILURE() << text;
     } catch (const InputError& error) {
       EXPECT_NE(std::string(error.what()).find(cause), std::string::npos) << error.what();
@@ -97,7 +98,7 @@ TEST(TraceReader, GivesOrderedPlausibleSamplesOrRefuses) {
     for (int edit = 0; edit < 3; ++edit)
       text.replace(random() % text.size(), random() % 3, 1, letters[random() % letters.size()]);
     try {
-      for (const HeatRun& run : parse_trace(text, "").runs) {
+      for (const HeatRun& run : parse_temperature_log(text, "").runs) {
         EXPECT_TRUE(std::ranges::is_sorted(run.samples, {}, &HeatSample::time_s)) << text;
         EXPECT_TRUE(
             std::ranges::all_of(run.samples, is_plausible_temperature, &HeatSample::temperature_c));
@@ -109,4 +110,4 @@ TEST(TraceReader, GivesOrderedPlausibleSamplesOrRefuses) {
 }
 
 }  // namespace
-}  // namespace bench::io
+}  // namespace bench::logs

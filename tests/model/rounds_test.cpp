@@ -51,11 +51,11 @@ TEST(Distributions, AgreeWithTheTables) {
                                    {9, 2.262},
                                    {30, 2.042},
                                    {5000, 1.960}}) {
-    EXPECT_NEAR(student_95(freedom), t, 1e-3);
+    EXPECT_NEAR(students_t_critical_95(freedom), t, 1e-3);
   }
-  EXPECT_DOUBLE_EQ(student_tail(0, 7), 0.5);
-  EXPECT_NEAR(coin_tail(2, 10), 56.0 / 1024, 1e-12);
-  EXPECT_NEAR(coin_tail(1000, 1000), 1, 1e-9);
+  EXPECT_DOUBLE_EQ(students_t_survival(0, 7), 0.5);
+  EXPECT_NEAR(binomial_cdf(2, 10), 56.0 / 1024, 1e-12);
+  EXPECT_NEAR(binomial_cdf(1000, 1000), 1, 1e-9);
 }
 
 }  // namespace

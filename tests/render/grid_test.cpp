@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 Grid sample() { return {{{"name"}, {"time", true}}, {{"a,\"b\"|\n", "5 µs"}, {"c", "10 ms"}}}; }
@@ -19,4 +19,4 @@ TEST(Grid, TextStaysTextInCsvAndMarkdown) {
 }
 
 }  // namespace
-}  // namespace bench::io
+}  // namespace bench::render

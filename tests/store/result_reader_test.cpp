@@ -13,7 +13,7 @@
 #include "store/result_writer.hpp"
 #include "support/results.hpp"
 
-namespace bench::io {
+namespace bench::store {
 namespace {
 
 std::string sample_document() {
@@ -68,12 +68,14 @@ TEST(ResultReader, SurvivesAnyValueAnywhere) {
     changed[place] = others[random() % others.size()];
     try {
       const ResultFile file = parse_result_file(compact(changed), "sample");
-      result_csv(file.results);
-      gbench_json(file.context, file.results);
-      github_action_json(file.results);
-      comparison_report(analysis::compare(file.results, file.results, {}), Format::table);
+      render::result_csv(file.results);
+      render::gbench_json(file.context, file.results);
+      render::github_action_json(file.results);
+      render::comparison_report(analysis::compare(file.results, file.results, {}),
+                                render::Format::table);
       if (file.results.empty()) continue;
-      result_table(file.results, {{}, {}}, CaseLabels(specs_of(file.results)), {});
+      render::result_table(file.results, {{}, {}},
+                           analysis::CaseLabels(analysis::specs_of(file.results)), {});
     } catch (const InputError&) {
       ++refused;
     }
@@ -82,4 +84,4 @@ TEST(ResultReader, SurvivesAnyValueAnywhere) {
 }
 
 }  // namespace
-}  // namespace bench::io
+}  // namespace bench::store

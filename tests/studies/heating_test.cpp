@@ -7,7 +7,7 @@
 #include "analysis/heat_fit.hpp"
 #include "support/scripted_time.hpp"
 
-namespace bench::runner {
+namespace bench::studies {
 namespace {
 
 // A chip that tends to 80 °C under load and to 40 °C without, with a time constant of 4 s.
@@ -95,4 +95,4 @@ TEST(Heating, AnInterruptStopsTheLoadAndKeepsTheSamples) {
 }
 
 }  // namespace
-}  // namespace bench::runner
+}  // namespace bench::studies

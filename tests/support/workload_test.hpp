@@ -27,7 +27,7 @@ class WorkloadTest : public DeviceTest {
   /// Runs every form on `stem`.in.npz, and compares each output with `stem`.out.npz.
   void check_golden(const Workload& workload, const std::string& stem, const Flags& flags,
                     double tolerance, double reference_tolerance = 1e-12) {
-    const io::NpzReader golden(data_path(stem + ".out.npz"));
+    const arrays::NpzReader golden(data_path(stem + ".out.npz"));
     for (const Impl impl : impls()) {
       SCOPED_TRACE(stem + " " + name_of(impl));
       runner::Request request = request_for(flags, impl);
@@ -48,8 +48,9 @@ class WorkloadTest : public DeviceTest {
           ++compared;
         }
       };
-      const Result result = measure(
-          workload, spec, runner::read_inputs(io::NpzReader(*request.input), problem), observer);
+      const Result result =
+          measure(workload, spec, runner::read_inputs(arrays::NpzReader(*request.input), problem),
+                  observer);
       EXPECT_EQ(result.status, Status::ok) << result.reason;
       EXPECT_GT(compared, 0);
     }

@@ -20,25 +20,25 @@ namespace {
 // Here --max-time is for the whole comparison, while the suite's is for one round.
 runner::Plan plan_rounds(const Workloads& workloads, Arguments arguments, Paths& paths) {
   arguments.options.erase("max_time");
-  const io::Suite suite = io::read_suite(arguments.operands[2]);
+  const store::Suite suite = store::read_suite(arguments.operands[2]);
   runner::Plan plan = plan_suite(suite, workloads, with_whole_run_options(suite, arguments), paths,
                                  {{"max_time", "50ms"}});
   std::erase_if(plan.jobs, [](const runner::Job& job) { return !job.is_possible(); });
   return plan;
 }
 
-bool alternate(runner::Alternation& alternation, const runner::Plan& plan,
-               std::optional<double> time_s, double tolerance) {
-  const io::SuiteLabels labels(plan.specs());
+bool alternate(studies::AbTest& ab_test, const runner::Plan& plan, std::optional<double> time_s,
+               double tolerance) {
+  const analysis::SuiteLabels labels(plan.specs());
   ProgressDisplay progress;
   progress.expect(plan.jobs.size());
-  return alternation.run(
+  return ab_test.run(
       {time_s,
        [&](const std::vector<double>& before, const std::vector<double>& after) {
-         using Standing = runner::Alternation::Standing;
+         using Evidence = studies::AbTest::Evidence;
          const Change change = analysis::paired_change(before, after);
-         if (analysis::is_clear(change, tolerance, plan.jobs.size())) return Standing::settled;
-         return change.ratio > 1 + tolerance ? Standing::suspect : Standing::open;
+         if (analysis::is_clear(change, tolerance, plan.jobs.size())) return Evidence::conclusive;
+         return change.ratio > 1 + tolerance ? Evidence::looks_slower : Evidence::undecided;
        },
        [&](const runner::Job& job, std::size_t round, std::optional<double> left_s) {
          if (left_s) progress.end_in(*left_s);
@@ -60,7 +60,7 @@ RunContext context_of_build(const RunContext& own, RunContext build) {
 std::vector<std::string> shortfalls(const std::vector<Result>& before,
                                     const Comparison& comparison) {
   std::vector<std::string> found;
-  const io::SuiteLabels labels(io::specs_of(before));
+  const analysis::SuiteLabels labels(analysis::specs_of(before));
   for (const Result& result : before) {
     if (result.status == Status::skipped)
       found.push_back(
@@ -77,12 +77,12 @@ std::vector<std::string> shortfalls(const std::vector<Result>& before,
 int run_ab(const Workloads& workloads, const Arguments& arguments) {
   Comparison rules = read_gate(arguments);
   rules.paired = true;
-  const io::Format format = read_format(arguments, kReportFormats);
+  const render::Format format = read_format(arguments, kReportFormats);
   std::optional<double> time_s;
   with_option(arguments, "max_time",
               [&](const std::string& text) { time_s = runner::parse_duration(text); });
-  const runner::OtherBench old_build(arguments.operands[0]);
-  const runner::OtherBench new_build(arguments.operands[1]);
+  const studies::BenchBinary old_build(arguments.operands[0]);
+  const studies::BenchBinary new_build(arguments.operands[1]);
   Paths paths;
   paths.reads("OLD_BINARY", arguments.operands[0]);
   paths.reads("NEW_BINARY", arguments.operands[1]);
@@ -94,15 +94,15 @@ int run_ab(const Workloads& workloads, const Arguments& arguments) {
   std::map<std::string, Description> descriptions;
   for (const auto& workload : workloads)
     descriptions[workload->describe().name] = workload->describe();
-  runner::Alternation alternation(old_build, new_build, plan.jobs, descriptions);
-  runner::catch_interrupts();
-  const bool complete = alternate(alternation, plan, time_s, rules.tolerance);
+  studies::AbTest ab_test(old_build, new_build, plan.jobs, descriptions);
+  process::catch_interrupts();
+  const bool complete = alternate(ab_test, plan, time_s, rules.tolerance);
 
-  const std::array results{alternation.results(0), alternation.results(1)};
+  const std::array results{ab_test.results(0), ab_test.results(1)};
   for (std::size_t side = 0; side < 2; ++side) {
     if (!files.at(side) || results.at(side).empty()) continue;
-    files.at(side)->write(io::document_text(context_of_build(context, alternation.context(side)),
-                                            complete, results.at(side)));
+    files.at(side)->write(store::document_text(context_of_build(context, ab_test.context(side)),
+                                               complete, results.at(side)));
   }
   if (!complete) {
     report_note("interrupted, so there is no verdict");

@@ -7,9 +7,9 @@ namespace {
 
 int run_compare(const Arguments& arguments) {
   const Comparison rules = read_gate(arguments);
-  const io::Format format = read_format(arguments, kReportFormats);
-  const io::ResultFile before = io::read_result_file(arguments.operands[0]);
-  const io::ResultFile after = io::read_result_file(arguments.operands[1]);
+  const render::Format format = read_format(arguments, kReportFormats);
+  const store::ResultFile before = store::read_result_file(arguments.operands[0]);
+  const store::ResultFile after = store::read_result_file(arguments.operands[1]);
   if (!after.complete) {
     throw InputError(after.path +
                      " is incomplete: its run was cut short or only listed, or shards are missing");
@@ -19,7 +19,7 @@ int run_compare(const Arguments& arguments) {
     throw InputError(after.path + " is incomplete: it holds only " + part +
                      "; merge the shards first");
   }
-  return close_gate(compare_files(before, after, rules), format);
+  return close_gate(analysis::compare_files(before, after, rules), format);
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ int add_ceilings(std::vector<DeviceInfo>& devices, const std::string& sysfs_root
 }
 
 int run_devices(const Arguments& arguments) {
-  const io::Format format = read_format(arguments, kListFormats);
+  const render::Format format = read_format(arguments, kListFormats);
   const std::string sysfs_root = read_sysfs_root(arguments);
   platform::Inventory inventory(sysfs_root);
   const bool named = arguments.has("device");
@@ -35,7 +35,7 @@ int run_devices(const Arguments& arguments) {
   // Before the load warms them.
   const std::vector<SensorInfo> found = sensors::survey(devices, sysfs_root);
   const int code = arguments.has("ceilings") ? add_ceilings(devices, sysfs_root) : kDone;
-  io::print(io::list_devices(devices, found, kernels::cpu::simd_target(), format));
+  print(render::list_devices(devices, found, kernels::cpu::simd_target(), format));
   if (!named && inventory.cuda().devices.empty())
     report_note("no GPU: " + inventory.cuda().why_none);
   return code;

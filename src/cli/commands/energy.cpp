@@ -21,16 +21,16 @@ struct Metered {
   int exit_code = 0;
 };
 
-Metered meter_command(const runner::Launch& launch, std::vector<sensors::EnergySensor> sensors) {
+Metered meter_command(const process::Launch& launch, std::vector<sensors::EnergySensor> sensors) {
   sensors::EnergyMeter meter(std::move(sensors));
-  runner::catch_interrupts();
+  process::catch_interrupts();
   meter.await_ticks();
   const double start_s = platform::now_s();
-  const runner::ChildProcess child(launch);
+  const process::ChildProcess child(launch);
   while (!child.wait(kWatchEveryS)) {
     meter.poll();
     // A terminal's Ctrl-C has reached the command too, and it may be ending in its own way.
-    if (runner::interrupted() && !child.wait(0.5)) child.stop();
+    if (process::interrupted() && !child.wait(0.5)) child.stop();
   }
   meter.await_ticks();
   std::vector<EnergyDomain> domains = meter.during({start_s, child.end_s()});
@@ -53,8 +53,8 @@ void report_doubts(const Energy& energy) {
 int run_energy(const Arguments& arguments) {
   if (arguments.wrapped.empty())
     throw InputError("COMMAND is missing; the command is 'bench energy -- COMMAND...'");
-  const io::Format format = read_format(arguments, kReportFormats);
-  const std::optional<io::OutputFile> file = checked_out_file(arguments);
+  const render::Format format = read_format(arguments, kReportFormats);
+  const std::optional<OutputFile> file = checked_out_file(arguments);
   const std::string sysfs_root = read_sysfs_root(arguments);
   const std::vector<DeviceInfo> devices =
       platform::Inventory(sysfs_root).select(split(arguments.get("device", "all"), ','));
@@ -63,10 +63,11 @@ int run_energy(const Arguments& arguments) {
 
   const auto [energy, exit_code] =
       meter_command(wrapped_launch(arguments, format), std::move(sensors));
-  if (file) file->write(io::energy_report(energy, arguments.wrapped, exit_code, io::Format::json));
-  io::print(io::energy_report(energy, arguments.wrapped, exit_code, format));
+  if (file)
+    file->write(render::energy_report(energy, arguments.wrapped, exit_code, render::Format::json));
+  print(render::energy_report(energy, arguments.wrapped, exit_code, format));
   report_doubts(energy);
-  return runner::interrupted() ? kInterrupted : exit_code;
+  return process::interrupted() ? kInterrupted : exit_code;
 }
 
 }  // namespace

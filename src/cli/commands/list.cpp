@@ -9,7 +9,7 @@ Command list_command(const Workloads& workloads) {
   const auto run = [workloads](const Arguments& arguments) {
     std::vector<Description> descriptions;
     for (const auto& workload : workloads) descriptions.push_back(workload->describe());
-    io::print(io::list_workloads(descriptions, read_format(arguments, kListFormats)));
+    print(render::list_workloads(descriptions, read_format(arguments, kListFormats)));
     return kDone;
   };
   return {"list", "List the workloads", "Commands", {format_option(kListFormats)}, "", run};

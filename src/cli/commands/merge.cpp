@@ -10,19 +10,19 @@ namespace bench::cli {
 namespace {
 
 int run_merge(const Arguments& arguments) {
-  const io::Format format = read_format(arguments, kResultFormats);
-  const std::optional<io::OutputFile> file = checked_out_file(arguments);
-  std::vector<io::ResultFile> files;
-  for (const std::string& path : arguments.operands) files.push_back(io::read_result_file(path));
-  const io::Merged merged = io::merge(std::move(files));
+  const render::Format format = read_format(arguments, kResultFormats);
+  const std::optional<OutputFile> file = checked_out_file(arguments);
+  std::vector<store::ResultFile> files;
+  for (const std::string& path : arguments.operands) files.push_back(store::read_result_file(path));
+  const store::Merged merged = store::merge(std::move(files));
   if (file) file->write(merged.document);
 
-  if (format == io::Format::json) {
-    io::print(merged.document);
+  if (format == render::Format::json) {
+    print(merged.document);
   } else if (!file || arguments.has("format")) {
-    const io::ResultFile whole = io::parse_result_file(merged.document, "the merged results");
+    const store::ResultFile whole = store::parse_result_file(merged.document, "the merged results");
     for (const Result& result : whole.results) {
-      if (format == io::Format::jsonl) io::print(io::json_line(result));
+      if (format == render::Format::jsonl) print(store::json_line(result));
     }
     print_results(whole.context, whole.complete, whole.results, {}, format);
   }

@@ -22,25 +22,25 @@ void require_one_case(const Workload& workload, const runner::Request& request) 
 }
 
 // If only one of them can run the case, that is the one.
-const Result* better(const Result& a, const Result& b, const Duel& duel) {
+const Result* better(const Result& a, const Result& b, const ThresholdPoint& point) {
   if (!a.timings) return b.timings ? &b : nullptr;
-  return duel.winner == Winner::b ? &b : &a;
+  return point.winner == Winner::b ? &b : &a;
 }
 
-void explain(const Result& a, const Result& b, const Duel& duel, Cost by) {
+void explain(const Result& a, const Result& b, const ThresholdPoint& point, Cost by) {
   const auto account = [by](const Result& result, std::optional<double> cost) {
     return result.spec.device.id +
            (cost ? " takes " + format_cost(*cost, by) : " cannot run it (" + result.reason + ")");
   };
-  const bool tie = duel.winner == Winner::tie;
-  report_note(account(a, duel.a) + ", and " + account(b, duel.b) + (tie ? ": a tie" : ""));
+  const bool tie = point.winner == Winner::tie;
+  report_note(account(a, point.a) + ", and " + account(b, point.b) + (tie ? ": a tie" : ""));
 }
 
 int run_pick(const Workload& workload, const Arguments& arguments) {
   const Description description = workload.describe();
-  runner::Request request = read_contest(description, arguments);
+  runner::Request request = read_head_to_head(description, arguments);
   request.first_defaults = true;
-  const std::optional<io::OutputFile> file = checked_out_file(arguments, description);
+  const std::optional<OutputFile> file = checked_out_file(arguments, description);
   require_one_case(workload, request);
 
   if (platform::Inventory inventory(request.method.sysfs_root);
@@ -49,23 +49,23 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
     runner::make_plan(workload, request);
     report_note("nothing was timed, and transfers were not counted: " + inventory.cuda().why_none);
     if (file) report_warning(file->path() + " was not written");
-    io::print("cpu\n");
+    print("cpu\n");
     return kDone;
   }
 
   const runner::Plan plan = runner::make_plan(workload, request);
-  Contest contest(arguments, plan, file);
-  Session& session = contest.session();
+  HeadToHead head_to_head(arguments, plan, file);
+  Session& session = head_to_head.session();
   bool complete = false;
-  session.attempt([&] { complete = contest.measure(plan); });
+  session.attempt([&] { complete = head_to_head.measure(plan); });
   session.finish(complete);
   if (complete) {
-    const std::vector<Result> results = contest.results();
-    const Duel duel = analysis::duel(results[0], results[1], contest.by());
-    explain(results[0], results[1], duel, contest.by());
+    const std::vector<Result> results = head_to_head.results();
+    const ThresholdPoint point = analysis::compare_pair(results[0], results[1], head_to_head.by());
+    explain(results[0], results[1], point, head_to_head.by());
     report_transfers(results);
-    if (const Result* winner = better(results[0], results[1], duel))
-      session.attempt([&] { io::print(winner->spec.device.id + "\n"); });
+    if (const Result* winner = better(results[0], results[1], point))
+      session.attempt([&] { print(winner->spec.device.id + "\n"); });
   }
   return session.exit_code(false);
 }
@@ -85,7 +85,7 @@ Command pick_command(const Workloads& workloads) {
   for (const auto& workload : workloads) {
     const Description description = workload->describe();
     pick.forms.push_back(
-        {description.name, pick.summary, "", contest_options(description),
+        {description.name, pick.summary, "", head_to_head_options(description),
          "It prints A on a tie, and cpu if there is no GPU and none was named.",
          [workload](const Arguments& arguments) { return run_pick(*workload, arguments); }});
   }

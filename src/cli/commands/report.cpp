@@ -1,7 +1,7 @@
+#include "analysis/report.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/gate.hpp"
 #include "cli/paths.hpp"
-#include "cli/report_contents.hpp"
 #include "render/html/page.hpp"
 
 namespace bench::cli {
@@ -11,15 +11,15 @@ int run_report(const Workloads& workloads, const Arguments& arguments) {
   const Comparison rules = read_gate(arguments);
   Paths paths;
   for (const std::string& path : arguments.operands) paths.reads("results " + path, path);
-  const std::optional<io::OutputFile> page = paths.writes(arguments, "out");
+  const std::optional<OutputFile> page = paths.writes(arguments, "out");
   if (!page) throw InputError("say where the page goes, as in -o report.html");
   // With `-o *.json`, the shell would have the page replace the first of the results.
   if (lower_case(page->path()).ends_with(".json"))
     page->fail("the page is HTML, and that is the name of a result file");
   paths.check();
-  std::vector<io::ResultFile> files;
-  for (const std::string& path : arguments.operands) files.push_back(io::read_result_file(path));
-  page->write(io::report::html_page(report_contents(std::move(files), workloads, rules)));
+  std::vector<store::ResultFile> files;
+  for (const std::string& path : arguments.operands) files.push_back(store::read_result_file(path));
+  page->write(render::html::html_page(analysis::make_report(std::move(files), workloads, rules)));
   return kDone;
 }
 

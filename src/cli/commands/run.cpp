@@ -12,11 +12,11 @@ namespace bench::cli {
 namespace {
 
 int run_suite(const Workloads& workloads, const Arguments& typed) {
-  const io::Suite suite = io::read_suite(typed.operands.front());
+  const store::Suite suite = store::read_suite(typed.operands.front());
   const Arguments arguments = with_whole_run_options(suite, typed);
-  const io::Format format = read_format(arguments, kResultFormats);
+  const render::Format format = read_format(arguments, kResultFormats);
   Paths paths;
-  const std::optional<io::OutputFile> file = paths.writes(arguments, "out");
+  const std::optional<OutputFile> file = paths.writes(arguments, "out");
   if (arguments.has("resume") && (!file || file->is_stream()))
     throw InputError("--resume needs the file to go on with: give it as -o FILE");
   paths.check();  // Now too, since a bad path outranks a device that the plan finds missing.
@@ -29,7 +29,7 @@ int run_suite(const Workloads& workloads, const Arguments& typed) {
   if (arguments.has("dry_run")) return list_plan(plan, context, format);
   runner::Recorder recorder(context, file);
   if (arguments.has("resume") && file->exists()) {
-    const std::size_t done = runner::resume(io::read_result_file(file->path()), plan, recorder);
+    const std::size_t done = runner::resume(store::read_result_file(file->path()), plan, recorder);
     report_note("resuming with " + std::to_string(done) + " of " +
                 format_count(plan.jobs.size(), "case") + " done");
     if (std::ranges::any_of(recorder.results(),

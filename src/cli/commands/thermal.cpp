@@ -42,7 +42,7 @@ int fit_log(const Arguments& arguments) {
   paths.reads("--fit", path);
   HeatOutput output(arguments, paths, path);
   output.context = describe_run(arguments, {});
-  io::Trace trace = io::read_trace(path, arguments.get("sensor"));
+  logs::TemperatureLog trace = logs::read_temperature_log(path, arguments.get("sensor"));
   double length_s = 0;
   for (HeatRun& run : trace.runs) {
     analysis::fit_run(run, window);
@@ -61,17 +61,17 @@ int fit_log(const Arguments& arguments) {
 }
 
 // Returns the command's exit code. Once it has failed, more runs would heat nothing.
-int run_command_on_each(const std::vector<DeviceInfo>& devices, runner::Launch launch,
+int run_command_on_each(const std::vector<DeviceInfo>& devices, process::Launch launch,
                         const HeatStudy& study, HeatOutput& output) {
   ProgressDisplay progress;
   progress.expect(devices.size() * study.repeats());
   for (const DeviceInfo& device : devices) {
     launch.cpus = device.cpus;
     for (std::int64_t repeat = 1; repeat <= study.repeats(); ++repeat) {
-      runner::CommandLoad load(launch);
+      studies::CommandLoad load(launch);
       progress.begin_case(device.id, 0);
       study.heat(load, {device.id, repeat}, progress, output);
-      if (runner::interrupted()) return kInterrupted;
+      if (process::interrupted()) return kInterrupted;
       if (const int code = output.runs.back().exit_code.value_or(0); code != 0) return code;
     }
   }
@@ -85,15 +85,15 @@ int heat_with_command(const Arguments& arguments) {
   plan.devices = study.equip(
       platform::Inventory(plan.sysfs_root).select(split(arguments.get("device", "cpu"), ',')));
   output.context = describe_run(arguments, plan);
-  runner::Launch launch = wrapped_launch(arguments, output.format());
+  process::Launch launch = wrapped_launch(arguments, output.format());
   launch.own_group = true;
-  runner::require_program(launch.words.front());  // Now, and not after the wait to settle.
+  process::require_program(launch.words.front());  // Now, and not after the wait to settle.
 
-  runner::catch_interrupts();
-  runner::catch_quit();
+  process::catch_interrupts();
+  process::catch_quit();
   const auto finish = [&] {
     const bool all = std::ssize(output.runs) == std::ssize(plan.devices) * study.repeats();
-    if (!output.runs.empty()) output.finish(all && !runner::interrupted());
+    if (!output.runs.empty()) output.finish(all && !process::interrupted());
   };
   int exit_code = 0;
   try {
@@ -103,7 +103,7 @@ int heat_with_command(const Arguments& arguments) {
     throw;
   }
   finish();
-  return runner::interrupted() ? kInterrupted : exit_code;
+  return process::interrupted() ? kInterrupted : exit_code;
 }
 
 // A parameter that by default names several problems, as cnn's models. Each is a load of its own.
@@ -161,7 +161,7 @@ void heat_each(const Description& description, const runner::Plan& plan, const H
       output.context = session.recorder().context();
       if (result.status == Status::skipped) report_warning(name + " was skipped: " + result.reason);
       if (!result.timings) break;
-      runner::WorkloadLoad load(session.runner().worker());
+      studies::WorkloadLoad load(session.runner().worker());
       study.heat(load, which, session.progress(), output);
       if (load.fault().empty()) continue;
       session.report_failure(name + ": " + load.fault());
@@ -176,12 +176,12 @@ int heat_with_workload(const Workload& workload, const Arguments& arguments) {
   paths.add_arrays(workload.describe(), arguments);
   HeatOutput output(arguments, paths, workload.describe().name);
   const runner::Plan plan = plan_loads(workload, arguments, study);
-  output.describe_load(io::CaseLabels(plan.specs()).shared());
+  output.describe_load(analysis::CaseLabels(plan.specs()).title());
   Session session({describe_run(arguments, plan), std::nullopt});
   bool complete = false;
   session.attempt([&] {
     heat_each(workload.describe(), plan, study, session, output);
-    complete = !runner::interrupted();
+    complete = !process::interrupted();
   });
   if (session.finish(complete) && !output.results.empty())
     session.attempt([&] { output.finish(complete); });

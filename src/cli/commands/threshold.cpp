@@ -8,8 +8,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/paths.hpp"
-#include "cli/result_output.hpp"
 #include "model/rounds.hpp"
+#include "model/workloads.hpp"
 #include "render/table/thresholds.hpp"
 #include "store/result_reader.hpp"
 #include "studies/threshold_search.hpp"
@@ -25,7 +25,7 @@ Options answer_options() {
           format_option(kReportFormats)};
 }
 
-io::Format read_answer_format(const Arguments& arguments) {
+render::Format read_answer_format(const Arguments& arguments) {
   if (arguments.has("quiet") && arguments.has("format"))
     throw InputError("--quiet prints only the crossover, so it cannot go with --format");
   return read_format(arguments, kReportFormats);
@@ -39,17 +39,17 @@ std::string read_over(const Arguments& arguments) {
 
 // Returns whether every row has a crossover.
 bool print_answer(const Thresholds& thresholds, const Arguments& arguments) {
-  io::print(arguments.has("quiet")
-                ? io::crossover_lines(thresholds)
-                : io::threshold_report(thresholds, read_answer_format(arguments)));
+  print(arguments.has("quiet")
+            ? render::crossover_lines(thresholds)
+            : render::threshold_report(thresholds, read_answer_format(arguments)));
   return std::ranges::all_of(thresholds.rows,
                              [](const ThresholdRow& row) { return row.crossover() != nullptr; });
 }
 
-analysis::Over swept_axis(const Description& workload, const runner::Plan& plan,
-                          const Arguments& arguments) {
+analysis::SweepAxis swept_axis(const Description& workload, const runner::Plan& plan,
+                               const Arguments& arguments) {
   const std::string name = read_over(arguments);
-  analysis::Over over =
+  analysis::SweepAxis over =
       analysis::find_axis(plan.specs(), name, workload.parameters, arguments.command_line);
   if (!over.members.empty()) return over;
   if (!name.empty()) throw InputError(fmt::format("--over: {} is not swept in these cases", name));
@@ -60,50 +60,52 @@ analysis::Over swept_axis(const Description& workload, const runner::Plan& plan,
 
 int run_threshold(const Workload& workload, const Arguments& arguments) {
   const Description description = workload.describe();
-  const runner::Request request = read_contest(description, arguments);
+  const runner::Request request = read_head_to_head(description, arguments);
   read_answer_format(arguments);
   with_option(arguments, "over",
               [&](const std::string& name) { numeric_parameter(description, name); });
-  const std::optional<io::OutputFile> file = checked_out_file(arguments, description);
+  const std::optional<OutputFile> file = checked_out_file(arguments, description);
 
   std::optional<ThresholdSearch> search;
   if (arguments.has("search")) search.emplace(workload, request, arguments.get("search"));
   if (search && arguments.has("over") && read_over(arguments) != search->over().name)
     throw InputError("--search gives the axis, so --over cannot name another");
   const runner::Plan plan = search ? search->top() : runner::make_plan(workload, request);
-  const analysis::Over over = search ? search->over() : swept_axis(description, plan, arguments);
+  const analysis::SweepAxis over =
+      search ? search->over() : swept_axis(description, plan, arguments);
 
-  Contest contest(arguments, plan, file);
-  Session& session = contest.session();
+  HeadToHead head_to_head(arguments, plan, file);
+  Session& session = head_to_head.session();
   bool complete = false;
-  session.attempt([&] { complete = search ? search->run(contest) : contest.measure(plan); });
+  session.attempt(
+      [&] { complete = search ? search->run(head_to_head) : head_to_head.measure(plan); });
   session.finish(complete);
   // Without its larger sizes, a crossover may be wrong.
   if (!complete) return session.exit_code(false);
 
-  const std::vector<Result> results = contest.results();
+  const std::vector<Result> results = head_to_head.results();
   const DeviceInfo& a = plan.devices[0];
   const DeviceInfo& b = plan.devices[1];
-  const auto rows =
-      analysis::threshold_rows(results, analysis::pair_up(results, a.id, b.id), over, contest.by());
+  const auto rows = analysis::threshold_rows(results, analysis::pair_up(results, a.id, b.id), over,
+                                             head_to_head.by());
   bool found = false;
-  session.attempt([&] { found = print_answer({a, b, rows, contest.by()}, arguments); });
+  session.attempt([&] { found = print_answer({a, b, rows, head_to_head.by()}, arguments); });
   report_transfers(results);
   if (!arguments.has("quiet")) report_warnings(results);
   return session.exit_code(!found);
 }
 
-bool is_from_threshold(const io::ResultFile& file) {
+bool is_from_threshold(const store::ResultFile& file) {
   return file.context.command.size() > 1 && file.context.command[1] == "threshold";
 }
 
 // The axis that is asked for now, or else the one that the run was made for.
-std::string axis_name(const io::ResultFile& file, const Arguments& arguments) {
-  return arguments.has("over") ? read_over(arguments) : saved_axis(file.context);
+std::string axis_name(const store::ResultFile& file, const Arguments& arguments) {
+  return arguments.has("over") ? read_over(arguments) : analysis::saved_axis(file.context);
 }
 
 // A threshold run's own devices come in the order that it was given them.
-Thresholds devices_in(const io::ResultFile& file, const Arguments& arguments) {
+Thresholds devices_in(const store::ResultFile& file, const Arguments& arguments) {
   std::map<std::string, DeviceInfo> devices;
   std::map<std::string, std::set<std::string>> models;
   std::vector<std::string> ids;
@@ -137,7 +139,7 @@ int run_from_file(const Workloads& workloads, const Arguments& arguments) {
   if (!arguments.has("from"))
     throw InputError("give a workload to measure, or saved results with --from FILE");
   read_answer_format(arguments);
-  const io::ResultFile file = io::read_result_file(arguments.get("from"));
+  const store::ResultFile file = store::read_result_file(arguments.get("from"));
   Thresholds thresholds = devices_in(file, arguments);
   std::vector<Result> results = combine_repeats(file.results, full_name);
   std::erase_if(results, [&](const Result& result) {
@@ -147,8 +149,8 @@ int run_from_file(const Workloads& workloads, const Arguments& arguments) {
   std::size_t unpaired = 0;
   for (const std::vector<Result>& group : group_by(results, workload_key)) {
     const Workload* workload = find_workload(workloads, group.front().spec.workload);
-    const analysis::Over over = analysis::find_axis(
-        io::specs_of(group), axis_name(file, arguments),
+    const analysis::SweepAxis over = analysis::find_axis(
+        analysis::specs_of(group), axis_name(file, arguments),
         workload != nullptr ? workload->describe().parameters : std::vector<Parameter>(),
         file.context.command);
     if (over.members.empty()) continue;
@@ -189,7 +191,7 @@ Command threshold_command(const Workloads& workloads) {
     const Description description = workload->describe();
     threshold.forms.push_back(
         {description.name, threshold.summary, "",
-         contest_options(description) + answer_options() +
+         head_to_head_options(description) + answer_options() +
              Options{{"search", "RANGE", "Bisect a parameter, as in size=16:8192", "Crossover"}},
          "The crossover is the smallest size from which B wins at every larger one. Exits 1 if a\n"
          "row has none.",

@@ -10,8 +10,8 @@ namespace {
 int run_workload(const std::shared_ptr<const Workload>& workload, const Arguments& arguments) {
   const Description description = workload->describe();
   const runner::Request request = read_request(description, arguments);
-  const io::Format format = read_format(arguments, kResultFormats);
-  const std::optional<io::OutputFile> file = checked_out_file(arguments, description);
+  const render::Format format = read_format(arguments, kResultFormats);
+  const std::optional<OutputFile> file = checked_out_file(arguments, description);
   const runner::Plan plan = runner::make_plan(*workload, request);
   const RunContext context = describe_run(arguments, plan);
   if (arguments.has("dry_run")) return list_plan(plan, context, format);

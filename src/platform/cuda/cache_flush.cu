@@ -13,7 +13,7 @@ __global__ void sweep(uint4* zeros, std::size_t count) {
 
 }  // namespace
 
-void queue_cache_sweep(void* zeros, std::size_t bytes, void* stream) {
+void queue_cache_flush(void* zeros, std::size_t bytes, void* stream) {
   constexpr unsigned kThreads = 256;
   const std::size_t count = bytes / sizeof(uint4);
   const auto blocks = static_cast<unsigned>((count + kThreads - 1) / kThreads);

@@ -63,7 +63,7 @@ class CudaDevice final : public Device {
       sweep_ = allocate(sweep_bytes_);
       fill(sweep_.get(), 0, sweep_bytes_);
     }
-    queue_cache_sweep(sweep_.get(), sweep_bytes_, stream_.get());
+    queue_cache_flush(sweep_.get(), sweep_bytes_, stream_.get());
   }
 
   void synchronize() override {
@@ -72,7 +72,7 @@ class CudaDevice final : public Device {
   }
 
   void mark(std::size_t slot) override {
-    // The spare events spare the next marks, which may be in a timed region, from creating theirs.
+    // Events are created ahead of need, because the next marks may be in a timed region.
     while (events_.size() <= slot + kSpareEvents) {
       cudaEvent_t event = nullptr;
       check_cuda(cudaEventCreate(&event), "cudaEventCreate");

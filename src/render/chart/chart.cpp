@@ -9,7 +9,7 @@
 #include "render/chart/marks.hpp"
 #include "render/table/grid.hpp"
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 using Style = Series::Style;
@@ -19,7 +19,7 @@ constexpr double kLetterWidth = 8;
 constexpr double kLineHeight = 14;
 
 double pixel_width(const std::string& text) {
-  return kLetterWidth * static_cast<double>(text_width(text));
+  return kLetterWidth * static_cast<double>(display_width(text));
 }
 
 bool has_markers(const Series& series) {
@@ -31,7 +31,7 @@ std::string stroke_of(const Series& series) {
   if (series.style == Style::guide) return "stroke-width='1.2' opacity='0.75'";
   const char* dashes = series.style == Style::line     ? "none"
                        : series.style == Style::dashes ? "6 3"
-                                                       : svg_dashes(series.look);
+                                                       : svg_dashes(series.palette_index);
   return fmt::format("stroke-width='1.8' stroke-linejoin='round' stroke-dasharray='{}'", dashes);
 }
 
@@ -81,7 +81,7 @@ Markup markers_of(const Series& series, const std::vector<Placed>& points, const
     if (series.style == Style::marked_line && at.left - last_left < kLeastGap) continue;
     if (!taken.emplace(std::lround(at.left / 2), std::lround(at.top / 2)).second) continue;
     last_left = at.left;
-    markers += svg_marker(series.look, at.left, at.top, at.point->hint);
+    markers += svg_marker(series.palette_index, at.left, at.top, at.point->tooltip);
   }
   return svg_path(whiskers, "class='intervals'") + markers;
 }
@@ -98,12 +98,13 @@ Markup draw_series(const Series& series, const Scale& x, const Scale& y) {
     svg = svg_path(series.style == Style::dots ? dot_steps(points) : line_steps(points),
                    stroke_of(series));
   if (series.style == Style::guide) {
-    const double left = points.back().left - 6 * kLetterWidth * static_cast<double>(series.look);
+    const double left =
+        points.back().left - 6 * kLetterWidth * static_cast<double>(series.palette_index);
     return svg +
            svg_text(left, points.back().top + 4, series.label, "class='over' text-anchor='end'");
   }
   if (has_markers(series)) svg += markers_of(series, points, y);
-  return svg_in_look(series.look, svg);
+  return svg_in_colour(series.palette_index, svg);
 }
 
 std::vector<double> xs_of(const Chart& chart) {
@@ -203,8 +204,8 @@ Markup svg_key(const Series& series) {
   if (series.style != Style::markers)
     svg = svg_path(series.style == Style::dots ? "M9 6h.1M16 6h.1M23 6h.1" : "M0 6h32",
                    stroke_of(series));
-  if (has_markers(series)) svg += svg_marker(series.look, 16, 6);
-  return svg_in_look(series.look, svg);
+  if (has_markers(series)) svg += svg_marker(series.palette_index, 16, 6);
+  return svg_in_colour(series.palette_index, svg);
 }
 
 std::string svg_charts(const std::vector<Chart>& charts) {
@@ -227,4 +228,4 @@ std::string svg_charts(const std::vector<Chart>& charts) {
   return tag(opening, svg).str() + "\n";
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

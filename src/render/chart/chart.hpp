@@ -8,7 +8,7 @@
 #include "render/chart/markup.hpp"
 #include "render/chart/scale.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 struct Series {
   enum class Style {
@@ -17,18 +17,18 @@ struct Series {
     dashes,
     markers,
     marked_line,
-    guide,  ///< A thin line with a short label on it, which each look sets further from its end.
+    guide,  ///< A thin labelled line. A higher `palette_index` moves the label to the left.
   };
   struct Point {
     double x = 0;
     double y = 0;
-    std::optional<Interval> y_interval{};  ///< This and the hint are shown with markers.
-    std::string hint{};
+    std::optional<Interval> y_interval{};  ///< This and the tooltip are shown with markers.
+    std::string tooltip{};
   };
 
   std::string label;
   Style style = Style::line;
-  std::size_t look = 0;  ///< See svg_marks.hpp.
+  std::size_t palette_index = 0;  ///< See svg_marks.hpp.
   std::vector<Point> points{};
 };
 
@@ -55,4 +55,4 @@ Markup svg_key(const Series& series);
 /// An SVG file with the charts one above another.
 std::string svg_charts(const std::vector<Chart>& charts);
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -1,5 +1,5 @@
-// The colours and shapes that tell series apart. Each look has one of both, so that no picture
-// depends on colour alone.
+// The palette that tells series apart. Each entry is a colour with a marker shape, so that no
+// picture depends on colour alone.
 #pragma once
 
 #include <cstddef>
@@ -7,20 +7,20 @@
 
 #include "render/chart/markup.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
-/// After this many, they repeat.
-inline constexpr std::size_t kLooks = 6;
+/// Indices from this one on repeat the earlier entries.
+inline constexpr std::size_t kPaletteSize = 6;
 
-/// Within it, `currentColor` is the look's colour on white. It has the class "look0", "look1" and
-/// so on, by which a page can give it another.
-Markup svg_in_look(std::size_t look, const Markup& content);
+/// A group in which `currentColor` is the entry's colour for a white background. Its class is
+/// "look0", "look1" and so on, so that a page's dark theme can override the colour.
+Markup svg_in_colour(std::size_t palette_index, const Markup& content);
 
-/// The look's shape, with `hint` shown when the pointer is over it.
-Markup svg_marker(std::size_t look, double x, double y, const std::string& hint = "");
+/// The entry's marker shape, with `tooltip` shown when the pointer is over it.
+Markup svg_marker(std::size_t palette_index, double x, double y, const std::string& tooltip = "");
 
-/// For the line through the look's markers.
-const char* svg_dashes(std::size_t look);
+/// The dash pattern of the line through the entry's markers.
+const char* svg_dashes(std::size_t palette_index);
 
 // `attributes` are trusted.
 Markup svg_text(double x, double y, const std::string& text, const std::string& attributes = "");
@@ -29,4 +29,4 @@ Markup svg_path(const std::string& steps, const std::string& attributes);
 /// The steps of a path from one point to another.
 std::string svg_segment(double x1, double y1, double x2, double y2);
 
-}  // namespace bench::io
+}  // namespace bench::render

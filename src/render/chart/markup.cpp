@@ -7,7 +7,7 @@
 #include "json/json.hpp"
 #include "render/table/grid.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 Markup::Markup(const std::string& text) {
   std::string valid = printable(text);
@@ -42,4 +42,4 @@ std::string attribute(std::string_view name, const std::string& text) {
   return fmt::format(" {}='{}'", name, Markup(text).str());
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

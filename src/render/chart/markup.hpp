@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace bench::io {
+namespace bench::render {
 
 /// Any string becomes one by being escaped, unless it is passed through `trusted`.
 class Markup {
@@ -41,4 +41,4 @@ Markup tag_if_any(std::string_view opening, const Markup& content);
 /// An attribute for an opening, with a space before it.
 std::string attribute(std::string_view name, const std::string& text);
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -8,7 +8,7 @@
 
 #include "render/table/grid.hpp"
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 // Within these, differences and ratios stay finite.
@@ -114,4 +114,4 @@ std::vector<double> Scale::cover_by_ratios(Interval range, int steps) {
   return ticks;
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -5,7 +5,7 @@
 
 #include "stats/statistics.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 struct Axis {
   enum class Spacing { linear, from_zero, log };
@@ -53,4 +53,4 @@ class Scale {
   std::vector<Tick> ticks_;
 };
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -5,7 +5,7 @@
 #include "json/json.hpp"
 #include "model/identity.hpp"
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 constexpr double kNanoseconds = 1e9;
@@ -78,4 +78,4 @@ std::string github_action_json(const std::vector<Result>& results) {
   return pretty(rows) + "\n";
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

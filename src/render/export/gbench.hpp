@@ -6,7 +6,7 @@
 
 #include "model/result.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 /// Google Benchmark's JSON. A repetition is a round or, where there was only one, a sample.
 std::string gbench_json(const RunContext& context, const std::vector<Result>& results);
@@ -14,4 +14,4 @@ std::string gbench_json(const RunContext& context, const std::vector<Result>& re
 /// The input of github-action-benchmark's tool `customSmallerIsBetter`.
 std::string github_action_json(const std::vector<Result>& results);
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -4,12 +4,12 @@
 
 #include "render/table/grid.hpp"
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 using Cells = Params::Entries;
 
-Cells case_cells(const CaseSpec& spec) {
+Cells identity_cells(const CaseSpec& spec) {
   const Settings& settings = spec.settings;
   Cells cells{{"workload", spec.workload},
               {"impl", name_of(spec.impl)},
@@ -83,7 +83,7 @@ Cells sensor_cells(const Result& result) {
 
 Cells all_cells(const Result& result) {
   const Check* check = result.deciding_check();
-  Cells cells = case_cells(result.spec);
+  Cells cells = identity_cells(result.spec);
   cells.insert(cells.end(), {{"status", name_of(result.status)},
                              {"reason", result.reason},
                              {"verified", check != nullptr ? Value(check->passed) : Value()},
@@ -118,4 +118,4 @@ std::string result_csv(const std::vector<Result>& results) {
   return records_csv(records);
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

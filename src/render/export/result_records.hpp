@@ -5,9 +5,9 @@
 
 #include "model/result.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 /// One row a result, in base units and full precision. What is unknown is empty.
 std::string result_csv(const std::vector<Result>& results);
 
-}  // namespace bench::io
+}  // namespace bench::render

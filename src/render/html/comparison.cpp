@@ -5,7 +5,7 @@
 #include "render/html/sections.hpp"
 #include "render/table/comparison.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 // Changes as percentages or, where some are too large for that to show the others, as ratios.
@@ -22,10 +22,10 @@ class ChangePlot {
     return plot_.axis_row("faster to the left, slower to the right");
   }
 
-  [[nodiscard]] Markup dot(const Change& change, std::size_t look) const {
+  [[nodiscard]] Markup dot(const Change& change, std::size_t palette_index) const {
     std::optional<Interval> interval;
     if (change.ci95) interval = {place(change.ci95->low), place(change.ci95->high)};
-    return plot_.dot(place(change.ratio), interval, look,
+    return plot_.dot(place(change.ratio), interval, palette_index,
                      Interval{place(1 - tolerance_), place(1 + tolerance_)});
   }
 
@@ -76,20 +76,20 @@ Markup change_row(const ComparedCase& item, const std::string& name, const Chang
     detail +=
         " (" + format_change(change.ci95->low) + " to " + format_change(change.ci95->high) + ")";
   }
-  const std::size_t look = bad ? 1 : item.verdict == Verdict::faster ? 0 : 2;
-  return row(name, plot.dot(change, look),
+  const std::size_t palette_index = bad ? 1 : item.verdict == Verdict::faster ? 0 : 2;
+  return row(name, plot.dot(change, palette_index),
              verdict + (" " + format_change(change.ratio)) + tag("div class='soft'", detail));
 }
 
 }  // namespace
 
-Markup comparison_section(const Contents& contents) {
+Markup comparison_section(const analysis::Report& report) {
   Markup html;
-  for (const auto& [before, after, found] : contents.comparisons) {
+  for (const auto& [before, after, found] : report.comparisons) {
     const Comparison& comparison = found;
     const std::vector<const ComparedCase*> cases = worst_first(comparison);
     const ChangePlot plot(comparison);
-    const SuiteLabels labels(specs_of(comparison.cases));
+    const analysis::SuiteLabels labels(analysis::specs_of(comparison.cases));
     const std::string conclusion = comparison_conclusion(comparison);
     const auto row_at = [&](std::size_t i) {
       return change_row(*cases[i], labels.name(cases[i]->spec), plot, comparison.by);
@@ -101,4 +101,4 @@ Markup comparison_section(const Contents& contents) {
   return html;
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

@@ -7,7 +7,7 @@
 #include "render/chart/marks.hpp"
 #include "render/html/parts.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 std::string phrase(const std::vector<std::string>& words, const std::vector<bool>& chosen,
@@ -37,23 +37,25 @@ void share_heights(std::vector<Chart>& charts) {
 }
 
 // The conditions come first, since those are what a chart should compare; and then named choices.
-std::vector<std::string> other_fields(const Group& group, const Sweep& sweep) {
-  std::vector<Column> columns = group.labels.param_columns();
-  std::ranges::stable_sort(columns, {}, &Column::right_aligned);
-  const std::vector<Column>& settings = group.labels.setting_columns();
+std::vector<std::string> other_fields(const analysis::ReportGroup& group,
+                                      const analysis::Sweep& sweep) {
+  std::vector<analysis::Field> columns = group.labels.varying_params();
+  std::ranges::stable_sort(columns, {}, &analysis::Field::is_numeric);
+  const std::vector<analysis::Field>& settings = group.labels.varying_settings();
   columns.insert(columns.begin(), settings.begin(), settings.end());
   std::vector<std::string> names;
-  for (const Column& column : columns) {
-    if (std::ranges::count(sweep.members, column.title) == 0) names.push_back(column.title);
+  for (const analysis::Field& column : columns) {
+    if (std::ranges::count(sweep.members, column.name) == 0) names.push_back(column.name);
   }
   return names;
 }
 
 // Parameters that move as one are named once.
-std::string word_for(const Group& group, const CaseSpec& spec, const std::string& name) {
+std::string word_for(const analysis::ReportGroup& group, const CaseSpec& spec,
+                     const std::string& name) {
   std::string value = to_string(field_of(spec, name));
   if (value.empty() || name == "device" || name == "impl") return value;
-  for (const Sweep& sweep : group.sweeps) {
+  for (const analysis::Sweep& sweep : group.sweeps) {
     if (std::ranges::count(sweep.members, name) == 0) continue;
     return name == sweep.members.front() ? sweep.name + "=" + value : "";
   }
@@ -78,7 +80,7 @@ std::vector<bool> Curves::legend_words(const std::vector<Curve>& curves) {
       values.insert(curve.words[i]);
       labels.insert(phrase(curve.words, chosen, true));
     }
-    chosen[i] = values.size() > 1 && labels.size() <= kLooks;
+    chosen[i] = values.size() > 1 && labels.size() <= kPaletteSize;
   }
   return chosen;
 }
@@ -105,7 +107,7 @@ std::vector<Chart> Curves::charts(Chart blank) const {
   blank.x.covers = {*xs.begin(), *xs.rbegin()};
 
   const std::vector<bool> in_legend = legend_words(curves);
-  std::map<std::string, std::size_t> looks;
+  std::map<std::string, std::size_t> palette_indices;
   std::map<std::string, std::size_t> places;
   std::vector<Chart> charts;
   for (Curve& curve : curves) {
@@ -113,9 +115,10 @@ std::vector<Chart> Curves::charts(Chart blank) const {
     const std::string rest = phrase(curve.words, in_legend, false);
     const auto [place, is_new] = places.try_emplace(rest, charts.size());
     if (is_new) charts.emplace_back(blank).title += rest.empty() ? "" : ": " + rest;
-    charts[place->second].series.push_back({label, Series::Style::marked_line,
-                                            looks.try_emplace(label, looks.size()).first->second,
-                                            std::move(curve.points)});
+    charts[place->second].series.push_back(
+        {label, Series::Style::marked_line,
+         palette_indices.try_emplace(label, palette_indices.size()).first->second,
+         std::move(curve.points)});
   }
   share_heights(charts);
   return charts;
@@ -127,11 +130,11 @@ std::optional<double> number_in(const Value& value) {
   return real != nullptr ? std::optional(*real) : std::nullopt;
 }
 
-Markup sweep_figures(const Group& group, const std::string& name, const Axis& y,
+Markup sweep_figures(const analysis::ReportGroup& group, const std::string& name, const Axis& y,
                      const std::function<std::optional<Series::Point>(const Result&)>& figure_of) {
   std::vector<Chart> few;
   Markup many;
-  for (const Sweep& sweep : group.sweeps) {
+  for (const analysis::Sweep& sweep : group.sweeps) {
     const std::vector<std::string> fields = other_fields(group, sweep);
     Curves curves;
     for (const Result& result : group.results) {
@@ -140,7 +143,7 @@ Markup sweep_figures(const Group& group, const std::string& name, const Axis& y,
       std::optional<Series::Point> point = figure_of(result);
       if (!x || !point) continue;
       point->x = *x;
-      point->hint = sweep.name + "=" + to_string(at) + ": " + point->hint;
+      point->tooltip = sweep.name + "=" + to_string(at) + ": " + point->tooltip;
       std::vector<std::string> words;
       words.reserve(fields.size());
       for (const std::string& field : fields) words.push_back(word_for(group, result.spec, field));
@@ -158,4 +161,4 @@ Markup sweep_figures(const Group& group, const std::string& name, const Axis& y,
   return figures(few) + many;
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

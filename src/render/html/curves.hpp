@@ -9,7 +9,7 @@
 #include "analysis/report.hpp"
 #include "render/chart/chart.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 
 /// Points by the words that name their curve, such as "cpu", "tuned" and "m=64". Every curve has as
 /// many words, of which those that do not apply to it are empty.
@@ -17,9 +17,9 @@ class Curves {
  public:
   void add(const std::vector<std::string>& words, Series::Point point);
 
-  /// Copies of `blank` with the curves that have two points or more, on the same scales. Words go
-  /// to the legend, the earlier ones first, while it has looks for them; the others divide the
-  /// curves among charts, and go to the titles.
+  /// Draws the curves that have at least two points on copies of `blank`, all on the same scales.
+  /// The earlier words of a curve's name go in the legend for as long as the palette has enough
+  /// entries. The remaining words split the curves among several charts, and go in their titles.
   [[nodiscard]] std::vector<Chart> charts(Chart blank) const;
 
  private:
@@ -39,7 +39,7 @@ std::optional<double> number_in(const Value& value);
 
 /// A figure of a result against each axis that its group sweeps. `figure_of` leaves `x` alone, and
 /// gives nothing for a result that lacks the figure.
-Markup sweep_figures(const Group& group, const std::string& name, const Axis& y,
+Markup sweep_figures(const analysis::ReportGroup& group, const std::string& name, const Axis& y,
                      const std::function<std::optional<Series::Point>(const Result&)>& figure_of);
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

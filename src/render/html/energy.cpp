@@ -6,7 +6,7 @@
 #include "render/html/sections.hpp"
 #include "render/table/energy.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 std::optional<Series::Point> energy_point(const Result& result) {
@@ -15,7 +15,7 @@ std::optional<Series::Point> energy_point(const Result& result) {
   return Series::Point{0, energy->median, energy->ci95, format_energy(energy->median)};
 }
 
-Markup energy_row(const Result& result, const CaseLabels& labels, const DotPlot& plot) {
+Markup energy_row(const Result& result, const analysis::CaseLabels& labels, const DotPlot& plot) {
   const std::optional<Consumption>& total = result.energy->total;
   std::vector<std::string> details;
   const auto domains = energy_rows(*result.energy);
@@ -27,16 +27,17 @@ Markup energy_row(const Result& result, const CaseLabels& labels, const DotPlot&
   if (const auto above_j = total ? total->above_idle_j() : std::nullopt)
     details.push_back(format_energy(*above_j) + " above idle");
   const Markup detail = tag_if_any("div class='soft'", join(details, ", "));
-  const std::string label = case_label(labels, result.spec);
+  const std::string label = labels.differences(result.spec);
   const std::optional<Series::Point> point = energy_point(result);
   if (!point) return row(label, {}, "unknown" + detail);
-  return row(label, plot.dot(point->y, point->y_interval, 0),
-             tag("b", point->hint) + (" at " + format_scaled(total->mean_power_w, "W")) + detail);
+  return row(
+      label, plot.dot(point->y, point->y_interval, 0),
+      tag("b", point->tooltip) + (" at " + format_scaled(total->mean_power_w, "W")) + detail);
 }
 
 }  // namespace
 
-Markup energy_part(const Group& group) {
+Markup energy_part(const analysis::ReportGroup& group) {
   std::vector<const Result*> metered;
   std::vector<double> totals_j;
   std::set<std::string> reasons;
@@ -57,4 +58,4 @@ Markup energy_part(const Group& group) {
          rows(metered.size(), row_at, plot.axis_row(axis.title())) + gaps;
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

@@ -3,14 +3,14 @@
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
-Markup heat_run(const SavedHeatRun& saved) {
+Markup heat_run(const store::SavedHeatRun& saved) {
   const HeatRun& run = saved.run;
   std::vector<Chart> charts = heat_charts({run}, "", saved.limit_c);
   charts.front().title = "Temperature";
-  charts.front().series.front().look = 0;
+  charts.front().series.front().palette_index = 0;
   Series power;
   for (const HeatSample& sample : run.samples) {
     if (sample.power_w) power.points.push_back({sample.time_s, *sample.power_w});
@@ -28,12 +28,12 @@ Markup heat_run(const SavedHeatRun& saved) {
 
 }  // namespace
 
-Markup heat_section(const Contents& contents) {
+Markup heat_section(const analysis::Report& report) {
   Markup html;
-  for (const Source& source : contents.sources) {
+  for (const analysis::ReportFile& source : report.sources) {
     std::vector<HeatRun> names;
     names.reserve(source.heat.size());
-    for (const SavedHeatRun& saved : source.heat) names.push_back({saved.run.subject()});
+    for (const store::SavedHeatRun& saved : source.heat) names.push_back({saved.run.subject()});
     html += rows(source.heat.size(), [&](std::size_t i) {
       return heading(heat_run_name(source.heat[i].run, names, "Log"),
                      source.load + (source.load.empty() ? "" : " · ") + source.path) +
@@ -43,4 +43,4 @@ Markup heat_section(const Contents& contents) {
   return html;
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

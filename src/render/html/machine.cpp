@@ -7,7 +7,7 @@
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 std::string known(std::vector<std::string> parts) {
@@ -46,9 +46,9 @@ Markup fact(const std::string& name, const std::string& text) {
   return text.empty() ? Markup() : tag("dt", name) + tag("dd", text);
 }
 
-Markup machines(const Contents& contents) {
+Markup machines(const analysis::Report& report) {
   std::map<std::pair<std::string, std::string>, Machine> by_host;
-  for (const Source& source : contents.sources) {
+  for (const analysis::ReportFile& source : report.sources) {
     for (const RunContext& context : source.contexts) {
       const HostInfo& host = context.host;
       const std::string threads =
@@ -71,10 +71,10 @@ Markup machines(const Contents& contents) {
 
 }  // namespace
 
-Markup machine_section(const Contents& contents) {
+Markup machine_section(const analysis::Report& report) {
   Grid files{{{"file"}, {"results", true}, {"host"}, {"commit"}, {"date"}, {"command"}}, {}};
   Markup doubts;
-  for (const Source& source : contents.sources) {
+  for (const analysis::ReportFile& source : report.sources) {
     const RunContext& context = source.contexts.front();
     std::vector<std::string> command = context.command;
     if (!command.empty()) command.front().erase(0, command.front().rfind('/') + 1);
@@ -88,7 +88,7 @@ Markup machine_section(const Contents& contents) {
     }
   }
   files.drop_empty_columns();
-  return machines(contents) + table(files) + doubts;
+  return machines(report) + table(files) + doubts;
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

@@ -6,7 +6,7 @@
 #include "render/html/sections.hpp"
 #include "render/html/style.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 struct Section {
@@ -16,31 +16,33 @@ struct Section {
   Markup body;
 };
 
-Markup for_each_group(const Contents& contents, Markup (*part)(const Group&)) {
+Markup for_each_group(const analysis::Report& report,
+                      Markup (*part)(const analysis::ReportGroup&)) {
   Markup html;
-  for (const Group& group : contents.groups) {
+  for (const analysis::ReportGroup& group : report.groups) {
     const Markup body = part(group);
     if (body.empty()) continue;
     const std::string& workload = group.results.front().spec.workload;
-    const std::string shared = group.labels.shared().substr(workload.size() + 1);
     const std::string files = group.paths.empty() ? "" : " · " + join(group.paths, ", ");
-    html += heading(workload, shared + files) + body;
+    html += heading(workload, group.labels.shared() + files) + body;
   }
   return html;
 }
 
-std::vector<Section> sections_of(const Contents& contents) {
-  const auto each = [&](Markup (*part)(const Group&)) { return for_each_group(contents, part); };
+std::vector<Section> sections_of(const analysis::Report& report) {
+  const auto each = [&](Markup (*part)(const analysis::ReportGroup&)) {
+    return for_each_group(report, part);
+  };
   std::vector<Section> sections{
-      {"machine", "Machine", "", machine_section(contents)},
+      {"machine", "Machine", "", machine_section(report)},
       {"summary", "Summary",
        "A speed-up is over the first case that solves the same problem, and by host time if the "
        "devices differ.",
-       totals(contents) + each(summary_part)},
+       totals(report) + each(summary_part)},
       {"comparison", "Comparison",
        "The change in each case's time, with its 95% interval, the worst first. The shaded band is "
        "the tolerance.",
-       comparison_section(contents)},
+       comparison_section(report)},
       {"sweeps", "Sweeps", "The median time of a run, with whiskers for its 95% interval.",
        each(sweep_part)},
       {"winners", "Which device",
@@ -59,7 +61,7 @@ std::vector<Section> sections_of(const Contents& contents) {
       {"roofline", "Roofline",
        "Each case's rate of arithmetic, under the most that the device's memory and arithmetic "
        "allow. Data that stays in the cache can lift a case above the slope.",
-       roofline_section(contents) + each(bound_part)},
+       roofline_section(report) + each(bound_part)},
       {"storage", "Storage", "The size of a spike record in each layout.", each(storage_part)},
       {"energy", "Energy",
        "Joules a run. Whiskers show the uncertainty of reading the counter, or the 95% interval of "
@@ -68,7 +70,7 @@ std::vector<Section> sections_of(const Contents& contents) {
       {"trace", "Decay trace", "The first element of the state, after each step.",
        each(trace_part)},
       {"heat", "Heat", "The fit is T(t) = q0 + qi·(1 − exp(−t/τ)), and each ± a standard error.",
-       heat_section(contents)}};
+       heat_section(report)}};
   std::erase_if(sections, [](const Section& section) { return section.body.empty(); });
   return sections;
 }
@@ -81,18 +83,18 @@ constexpr const char* kHead = R"(<meta charset="utf-8">
 
 }  // namespace
 
-std::string html_page(const Contents& contents) {
+std::string html_page(const analysis::Report& report) {
   Markup links;
   Markup main;
-  for (const Section& section : sections_of(contents)) {
+  for (const Section& section : sections_of(report)) {
     const std::string id = section.id;
     links += tag("a" + attribute("href", "#" + id), section.title);
     main += tag("section" + attribute("id", id),
                 tag("h2", section.title) + note(section.guide) + section.body);
     main += Markup::trusted("\n");
   }
-  const std::size_t others = contents.sources.size() - 1;
-  const std::string title = "bench report: " + contents.sources.front().path +
+  const std::size_t others = report.sources.size() - 1;
+  const std::string title = "bench report: " + report.sources.front().path +
                             (others > 0 ? " and " + format_count(others, "other") : "");
   const Markup head =
       Markup::trusted(kHead) + tag("title", title) + tag("style", Markup::trusted(style_sheet()));
@@ -102,4 +104,4 @@ std::string html_page(const Contents& contents) {
          "\n";
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

@@ -4,9 +4,9 @@
 
 #include "analysis/report.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 
 /// One HTML file that has no script and loads nothing.
-std::string html_page(const Contents& contents);
+std::string html_page(const analysis::Report& report);
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

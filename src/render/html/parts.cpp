@@ -6,7 +6,7 @@
 
 #include "render/chart/marks.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 // Past these, a page is too large to open or to read.
@@ -72,13 +72,9 @@ Markup notes(const std::vector<std::string>& texts) {
       [](const Markup& items) { return items; });
 }
 
-std::string case_label(const CaseLabels& labels, const CaseSpec& spec) {
-  return labels.name(spec).substr(spec.workload.size() + 1);
-}
-
 Markup cell(const Column& column, const std::string& text) {
   constexpr std::size_t kLongestUnbroken = 48;
-  if (text_width(text) > kLongestUnbroken) return tag("td class='long'", text);
+  if (display_width(text) > kLongestUnbroken) return tag("td class='long'", text);
   return tag(column.right_aligned ? "td class='right'" : "td", text);
 }
 
@@ -133,8 +129,8 @@ Markup DotPlot::axis_row(const std::string& label) const {
   return row(tag("span class='soft'", label), strip(16, texts), {});
 }
 
-Markup DotPlot::dot(double value, const std::optional<Interval>& interval, std::size_t look,
-                    const std::optional<Interval>& band) const {
+Markup DotPlot::dot(double value, const std::optional<Interval>& interval,
+                    std::size_t palette_index, const std::optional<Interval>& band) const {
   constexpr int kHeight = 24;
   constexpr Interval kMiddle{kHeight / 2.0, kHeight / 2.0};
   const auto span = [&](Interval values) {
@@ -144,10 +140,10 @@ Markup DotPlot::dot(double value, const std::optional<Interval>& interval, std::
   if (band) back = strip_line(span(*band), kMiddle, "stroke-width='24' opacity='.1'");
   for (const Scale::Tick& tick : scale_.ticks())
     back += strip_line({tick.place, tick.place}, {0, kHeight}, "opacity='.18'");
-  Markup marks =
-      tag(fmt::format("svg x='{:.1f}%'", scale_.place(value)), svg_marker(look, 0, kMiddle.low));
+  Markup marks = tag(fmt::format("svg x='{:.1f}%'", scale_.place(value)),
+                     svg_marker(palette_index, 0, kMiddle.low));
   if (interval) marks = strip_line(span(*interval), kMiddle, "stroke-width='2'") + marks;
-  return strip(kHeight, back + svg_in_look(look, marks));
+  return strip(kHeight, back + svg_in_colour(palette_index, marks));
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

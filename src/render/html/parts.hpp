@@ -9,8 +9,9 @@
 #include "analysis/case_labels.hpp"
 #include "render/chart/chart.hpp"
 #include "render/chart/markup.hpp"
+#include "render/table/grid.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 
 Markup heading(const std::string& title, const std::string& detail);
 
@@ -21,9 +22,6 @@ Markup note(const std::string& text);
 Markup alert(const std::string& text);
 
 Markup notes(const std::vector<std::string>& texts);
-
-/// "m=64 cuda:0 tuned": what tells a case from the others under its heading.
-std::string case_label(const CaseLabels& labels, const CaseSpec& spec);
 
 /// Makes the item at a place in a list. It is not called for those that are cut.
 using Maker = std::function<Markup(std::size_t)>;
@@ -55,11 +53,12 @@ class DotPlot {
   /// A row with the text of the ticks.
   [[nodiscard]] Markup axis_row(const std::string& label) const;
 
-  [[nodiscard]] Markup dot(double value, const std::optional<Interval>& interval, std::size_t look,
+  [[nodiscard]] Markup dot(double value, const std::optional<Interval>& interval,
+                           std::size_t palette_index,
                            const std::optional<Interval>& band = std::nullopt) const;
 
  private:
   Scale scale_;
 };
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

@@ -6,7 +6,7 @@
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 constexpr std::array kRoofs{std::pair{Ceiling::fp32, "FP32"}, std::pair{Ceiling::tf32, "TF32"},
@@ -25,7 +25,7 @@ bool has_roofline(const Result& result) {
   return result.work.bytes > 0 && result.rate(result.work.flops).value_or(0) > 0;
 }
 
-Roofline& roofline_for(const DeviceInfo& device, const Group& group,
+Roofline& roofline_for(const DeviceInfo& device, const analysis::ReportGroup& group,
                        std::vector<Roofline>& rooflines) {
   bool measured_before = false;
   for (Roofline& other : rooflines) {
@@ -39,9 +39,9 @@ Roofline& roofline_for(const DeviceInfo& device, const Group& group,
   return rooflines.emplace_back(Roofline{&device, name});
 }
 
-std::vector<Roofline> rooflines_of(const Contents& contents) {
+std::vector<Roofline> rooflines_of(const analysis::Report& report) {
   std::vector<Roofline> rooflines;
-  for (const Group& group : contents.groups) {
+  for (const analysis::ReportGroup& group : report.groups) {
     for (const Result& result : group.results) {
       if (!has_roofline(result)) continue;
       const CaseSpec& spec = result.spec;
@@ -80,14 +80,16 @@ void add_roofs(const Ceilings& ceilings, Chart& chart) {
   chart.series.insert(chart.series.begin(), guides.begin(), guides.end());
 }
 
-// A workload has one look on every chart, and those that would share one go on separate charts.
-void add_charts(const Roofline& roofline, std::map<std::string, std::size_t>& looks,
+// A workload keeps its colour on every chart. Two that would share a colour get separate charts.
+void add_charts(const Roofline& roofline, std::map<std::string, std::size_t>& palette_indices,
                 std::vector<Chart>& charts) {
   for (const auto& [impl, workloads] : roofline.by_workload) {
     std::map<std::size_t, std::vector<Series>> sets;
     for (const auto& [workload, points] : workloads) {
-      const std::size_t look = looks.try_emplace(workload, looks.size()).first->second;
-      sets[look / kLooks].push_back({workload, Series::Style::markers, look, points});
+      const std::size_t palette_index =
+          palette_indices.try_emplace(workload, palette_indices.size()).first->second;
+      sets[palette_index / kPaletteSize].push_back(
+          {workload, Series::Style::markers, palette_index, points});
     }
     for (const auto& set : sets) {
       charts.push_back({roofline.name + ", " + name_of(impl),
@@ -115,15 +117,15 @@ Markup ceilings_table(const std::vector<Roofline>& rooflines) {
 
 }  // namespace
 
-Markup roofline_section(const Contents& contents) {
-  const std::vector<Roofline> rooflines = rooflines_of(contents);
-  std::map<std::string, std::size_t> looks;
+Markup roofline_section(const analysis::Report& report) {
+  const std::vector<Roofline> rooflines = rooflines_of(report);
+  std::map<std::string, std::size_t> palette_indices;
   std::vector<Chart> charts;
-  for (const Roofline& roofline : rooflines) add_charts(roofline, looks, charts);
+  for (const Roofline& roofline : rooflines) add_charts(roofline, palette_indices, charts);
   return figures(charts) + ceilings_table(rooflines);
 }
 
-Markup bound_part(const Group& group) {
+Markup bound_part(const analysis::ReportGroup& group) {
   std::vector<const Result*> bounded;
   std::vector<double> shares{1};
   for (const Result& result : group.results) {
@@ -134,11 +136,11 @@ Markup bound_part(const Group& group) {
   const DotPlot plot({"", "%", Axis::Spacing::from_zero}, shares);
   const auto row_at = [&](std::size_t i) {
     const Bound& bound = *bounded[i]->bound;
-    return row(case_label(group.labels, bounded[i]->spec), plot.dot(bound.share, std::nullopt, 0),
+    return row(group.labels.differences(bounded[i]->spec), plot.dot(bound.share, std::nullopt, 0),
                tag("b", format_percent(bound.share)) + (", bound by " + name_of(bound.by)) +
                    (bound.fits_cache && bound.by == Limit::memory ? " (fits the cache)" : ""));
   };
   return rows(bounded.size(), row_at, plot.axis_row("share of its limit"));
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

@@ -4,26 +4,26 @@
 #include "analysis/report.hpp"
 #include "render/chart/markup.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 
-Markup machine_section(const Contents& contents);
-Markup comparison_section(const Contents& contents);
-Markup roofline_section(const Contents& contents);
-Markup heat_section(const Contents& contents);
-Markup totals(const Contents& contents);
+Markup machine_section(const analysis::Report& report);
+Markup comparison_section(const analysis::Report& report);
+Markup roofline_section(const analysis::Report& report);
+Markup heat_section(const analysis::Report& report);
+Markup totals(const analysis::Report& report);
 
 /// What stage bars are filled with. A page needs it once.
 Markup hatch_patterns();
 
 // These stand under the heading of their group.
-Markup summary_part(const Group& group);
-Markup sweep_part(const Group& group);
-Markup winners_part(const Group& group);
-Markup stage_part(const Group& group);
-Markup distribution_part(const Group& group);
-Markup bound_part(const Group& group);
-Markup storage_part(const Group& group);
-Markup energy_part(const Group& group);
-Markup trace_part(const Group& group);
+Markup summary_part(const analysis::ReportGroup& group);
+Markup sweep_part(const analysis::ReportGroup& group);
+Markup winners_part(const analysis::ReportGroup& group);
+Markup stage_part(const analysis::ReportGroup& group);
+Markup distribution_part(const analysis::ReportGroup& group);
+Markup bound_part(const analysis::ReportGroup& group);
+Markup storage_part(const analysis::ReportGroup& group);
+Markup energy_part(const analysis::ReportGroup& group);
+Markup trace_part(const analysis::ReportGroup& group);
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

@@ -1,6 +1,6 @@
 #include "render/html/style.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 
 // Pictures have their light colours as attributes, which the dark theme overrides.
 const char* style_sheet() {
@@ -78,4 +78,4 @@ figure > svg { width: 100%; margin-top: auto; overflow: hidden; font-size: 11px;
 )css";
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

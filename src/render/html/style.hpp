@@ -1,7 +1,7 @@
 #pragma once
 
-namespace bench::io::report {
+namespace bench::render::html {
 
 const char* style_sheet();
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

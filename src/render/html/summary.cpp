@@ -6,8 +6,9 @@
 
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
+#include "render/table/case_columns.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 bool was_only_sized(const Result& result) { return result.reason == kSurveyReason; }
@@ -45,7 +46,7 @@ Row figure_cells(const Result& result, const std::optional<double>& speedup) {
 }
 
 // Each reason and each kind of warning once, with the first case that has it.
-std::vector<std::string> remarks_of(const Group& group) {
+std::vector<std::string> remarks_of(const analysis::ReportGroup& group) {
   struct Remark {
     const Result* first;
     std::string text;
@@ -68,7 +69,7 @@ std::vector<std::string> remarks_of(const Group& group) {
   texts.reserve(remarks.size());
   for (const auto& [kind, remark] : remarks) {
     texts.push_back(
-        fmt::format("{} ({}{})", remark.text, case_label(group.labels, remark.first->spec),
+        fmt::format("{} ({}{})", remark.text, group.labels.differences(remark.first->spec),
                     remark.others > 0 ? fmt::format(", and {} more", remark.others) : ""));
   }
   return texts;
@@ -76,11 +77,11 @@ std::vector<std::string> remarks_of(const Group& group) {
 
 }  // namespace
 
-Markup totals(const Contents& contents) {
+Markup totals(const analysis::Report& report) {
   Markup tiles;
   const auto add = [&](const char* name, bool bad, bool (*counts)(const Result&)) {
     std::ptrdiff_t count = 0;
-    for (const Group& group : contents.groups)
+    for (const analysis::ReportGroup& group : report.groups)
       count += std::ranges::count_if(group.results, counts);
     if (count > 0)
       tiles += tag(bad ? "div class='bad'" : "div", tag("b", std::to_string(count)) + name);
@@ -99,17 +100,14 @@ Markup totals(const Contents& contents) {
   return tag_if_any("div class='totals'", tiles);
 }
 
-Markup summary_part(const Group& group) {
-  std::vector<Column> fields = group.labels.param_columns();
-  const std::vector<Column>& settings = group.labels.setting_columns();
-  fields.insert(fields.end(), settings.begin(), settings.end());
-  Grid grid{fields, {}};
+Markup summary_part(const analysis::ReportGroup& group) {
+  Grid grid{case_columns(group.labels), {}};
   grid.columns.push_back({"check"});
   grid.columns.insert(grid.columns.end(), kFigureColumns.begin(), kFigureColumns.end());
   for (std::size_t i = 0; i < group.results.size(); ++i) {
     const Result& result = group.results[i];
     if (was_only_sized(result)) continue;
-    Row& cells = grid.rows.emplace_back(CaseLabels::cells(result.spec, fields));
+    Row& cells = grid.rows.emplace_back(case_cells(group.labels, result.spec));
     cells.push_back(outcome_of(result));
     for (std::string& text : figure_cells(result, group.speedups[i]))
       cells.push_back(std::move(text));
@@ -118,4 +116,4 @@ Markup summary_part(const Group& group) {
   return table(grid) + notes(remarks_of(group));
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

@@ -9,13 +9,14 @@
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 // With fewer, a histogram has no shape.
 constexpr std::size_t kFewestSamples = 5;
 
-std::vector<const Result*> timed_with(const Group& group, bool (*has)(const Timings&)) {
+std::vector<const Result*> timed_with(const analysis::ReportGroup& group,
+                                      bool (*has)(const Timings&)) {
   std::vector<const Result*> chosen;
   for (const Result& result : group.results) {
     if (result.timings && has(*result.timings)) chosen.push_back(&result);
@@ -24,22 +25,22 @@ std::vector<const Result*> timed_with(const Group& group, bool (*has)(const Timi
 }
 
 // One more than there are colours, so that the pairs repeat much later than either.
-constexpr std::array<const char*, kLooks + 1> kHatches{"",
-                                                       "M-1 7l8-8M-1 1l2-2M5 7l2-2",
-                                                       "M0 3h6",
-                                                       "M-1-1l8 8M5-1l2 2M-1 5l2 2",
-                                                       "M2 3h2",
-                                                       "M0 3h6M3 0v6",
-                                                       "M0 0l6 6M0 6l6-6"};
+constexpr std::array<const char*, kPaletteSize + 1> kHatches{"",
+                                                             "M-1 7l8-8M-1 1l2-2M5 7l2-2",
+                                                             "M0 3h6",
+                                                             "M-1-1l8 8M5-1l2 2M-1 5l2 2",
+                                                             "M2 3h2",
+                                                             "M0 3h6M3 0v6",
+                                                             "M0 0l6 6M0 6l6-6"};
 
 Markup hatched(std::size_t place, Interval across, int height) {
   const std::string box = fmt::format("rect x='{:.2f}%' width='{:.2f}%' height='{}'", across.low,
                                       across.high - across.low, height);
-  return svg_in_look(place, tag(box)) +
+  return svg_in_colour(place, tag(box)) +
          tag(fmt::format("{} fill='url(#hatch{})'", box, place % kHatches.size()));
 }
 
-Markup stage_row(const Result& result, const CaseLabels& labels) {
+Markup stage_row(const Result& result, const analysis::CaseLabels& labels) {
   constexpr int kHeight = 18;
   const Stages& stages = result.timings->stages;
   double sum_s = 0;
@@ -58,7 +59,7 @@ Markup stage_row(const Result& result, const CaseLabels& labels) {
                         fmt::format("{} {} ({})", stages[i].first, format_duration(median_s),
                                     format_percent(share)));
   }
-  return row(case_label(labels, result.spec),
+  return row(labels.differences(result.spec),
              strip(kHeight, bar) + tag("div class='legend'", legend),
              format_duration(result.timings->time_s.median) + " in all");
 }
@@ -93,12 +94,12 @@ Markup histogram(const Statistics& time, Interval range) {
   }
   const Markup bars =
       tag(fmt::format("svg viewBox='0 0 {} {}' preserveAspectRatio='none'", kBins, kHeight),
-          svg_in_look(0, tag("path d='" + steps + "'")));
+          svg_in_colour(0, tag("path d='" + steps + "'")));
   return strip(kHeight, bars + tag(fmt::format("rect x='{:.1f}%' width='1.5' height='{}'",
                                                100 * place(time.median), kHeight + 3)));
 }
 
-Markup distribution_row(const Result& result, const CaseLabels& labels) {
+Markup distribution_row(const Result& result, const analysis::CaseLabels& labels) {
   const Statistics& time = result.timings->time_s;
   const Interval range = histogram_range(time);
   std::string detail = format_count(time.count, "sample");
@@ -111,7 +112,7 @@ Markup distribution_row(const Result& result, const CaseLabels& labels) {
   const Markup ends = tag("span", format_change(range.low / time.median)) +
                       tag("span", format_change(range.high / time.median));
   return row(
-      case_label(labels, result.spec), histogram(time, range) + tag("div class='ends'", ends),
+      labels.differences(result.spec), histogram(time, range) + tag("div class='ends'", ends),
       format_duration(time.median) + (time.p99 ? ", p99 " + format_duration(*time.p99) : "") +
           tag("div class='soft'", detail));
 }
@@ -129,7 +130,7 @@ Markup hatch_patterns() {
 }
 
 // Only the host's clock compares devices fairly.
-Markup sweep_part(const Group& group) {
+Markup sweep_part(const analysis::ReportGroup& group) {
   const bool by_host = std::ranges::any_of(group.results, [&](const Result& result) {
     return result.spec.device.id != group.results.front().spec.device.id;
   });
@@ -141,13 +142,13 @@ Markup sweep_part(const Group& group) {
   return sweep_figures(group, "Time", {by_host ? "host time" : "time", "s"}, point_of);
 }
 
-Markup stage_part(const Group& group) {
+Markup stage_part(const analysis::ReportGroup& group) {
   const std::vector<const Result*> staged =
       timed_with(group, [](const Timings& timings) { return !timings.stages.empty(); });
   return rows(staged.size(), [&](std::size_t i) { return stage_row(*staged[i], group.labels); });
 }
 
-Markup distribution_part(const Group& group) {
+Markup distribution_part(const analysis::ReportGroup& group) {
   const std::vector<const Result*> sampled = timed_with(group, [](const Timings& timings) {
     return timings.time_s.samples.size() >= kFewestSamples && timings.time_s.median > 1e-100;
   });
@@ -155,4 +156,4 @@ Markup distribution_part(const Group& group) {
               [&](std::size_t i) { return distribution_row(*sampled[i], group.labels); });
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

@@ -7,30 +7,30 @@
 #include "render/html/sections.hpp"
 #include "render/table/threshold_blocks.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 // The wider the margin, the deeper the shade.
-std::string shade_of(const Duel& duel) {
-  if (duel.winner == Winner::failed) return "bad";
-  if (margin_text(duel).empty()) return "soft";
-  const double margin = std::max(*duel.speedup(), 1 / *duel.speedup());
-  return (duel.winner == Winner::a ? "a" : "b") + std::to_string(margin < 2    ? 1
-                                                                 : margin < 10 ? 2
-                                                                               : 3);
+std::string shade_of(const ThresholdPoint& point) {
+  if (point.winner == Winner::failed) return "bad";
+  if (margin_text(point).empty()) return "soft";
+  const double margin = std::max(*point.speedup(), 1 / *point.speedup());
+  return (point.winner == Winner::a ? "a" : "b") + std::to_string(margin < 2    ? 1
+                                                                  : margin < 10 ? 2
+                                                                                : 3);
 }
 
-Markup duel_cell(const Duel& duel, bool is_crossover, const Thresholds& thresholds) {
+Markup point_cell(const ThresholdPoint& point, bool is_crossover, const Thresholds& thresholds) {
   const DeviceInfo& a = thresholds.a;
   const DeviceInfo& b = thresholds.b;
   std::string opening =
-      fmt::format("td class='duel {}{}'", shade_of(duel), is_crossover ? " crossover" : "");
-  if (duel.a && duel.b) {
+      fmt::format("td class='duel {}{}'", shade_of(point), is_crossover ? " crossover" : "");
+  if (point.a && point.b) {
     opening +=
-        attribute("title", fmt::format("{} {}, {} {}", a.id, format_cost(*duel.a, thresholds.by),
-                                       b.id, format_cost(*duel.b, thresholds.by)));
+        attribute("title", fmt::format("{} {}, {} {}", a.id, format_cost(*point.a, thresholds.by),
+                                       b.id, format_cost(*point.b, thresholds.by)));
   }
-  return tag(opening, winner_text(duel, a.id, b.id) + tag_if_any("div", margin_text(duel)));
+  return tag(opening, winner_text(point, a.id, b.id) + tag_if_any("div", margin_text(point)));
 }
 
 Markup block_table(const ThresholdBlock& block, const Thresholds& thresholds) {
@@ -38,28 +38,29 @@ Markup block_table(const ThresholdBlock& block, const Thresholds& thresholds) {
   const Column answer{thresholds.b.id + " wins from", true};
   std::vector<Column> columns = block.labels.columns;
   columns.push_back(answer);
-  for (const Duel& duel : top.duels)
+  for (const ThresholdPoint& point : top.points)
     columns.push_back(
-        {(&duel == &top.duels.front() ? top.over + "=" : "") + to_string(duel.at), true});
+        {(&point == &top.points.front() ? top.over + "=" : "") + to_string(point.at), true});
   return table(columns, block.rows.size(), [&](std::size_t place) {
-    const ThresholdRow& contest = block.rows[place];
-    const Duel* crossover = contest.crossover();
+    const ThresholdRow& threshold = block.rows[place];
+    const ThresholdPoint* crossover = threshold.crossover();
     Markup cells;
     for (std::size_t i = 0; i < block.labels.columns.size(); ++i)
       cells += cell(columns[i], block.labels.rows[place][i]);
     const std::string payback = payback_text(crossover);
     cells += tag(
         "td class='right'",
-        tag("b", crossover_text(contest)) +
+        tag("b", crossover_text(threshold)) +
             tag_if_any("div class='soft'", payback.empty() ? "" : "upload repaid in " + payback));
-    for (const Duel& duel : contest.duels) cells += duel_cell(duel, &duel == crossover, thresholds);
+    for (const ThresholdPoint& point : threshold.points)
+      cells += point_cell(point, &point == crossover, thresholds);
     return cells;
   });
 }
 
 }  // namespace
 
-Markup winners_part(const Group& group) {
+Markup winners_part(const analysis::ReportGroup& group) {
   std::vector<Markup> tables;
   for (const Thresholds& thresholds : group.thresholds) {
     for (const ThresholdBlock& block : threshold_blocks(thresholds)) {
@@ -70,4 +71,4 @@ Markup winners_part(const Group& group) {
   return rows(tables.size(), [&](std::size_t i) { return tables[i]; });
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

@@ -11,7 +11,7 @@
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 
-namespace bench::io::report {
+namespace bench::render::html {
 namespace {
 
 std::optional<double> numeric_metric(const Result& result, const std::string& name) {
@@ -23,10 +23,10 @@ std::optional<double> numeric_metric(const Result& result, const std::string& na
 }
 
 // The layout, and those of the record's sizes that the heading does not give.
-std::vector<std::string> record_words(const CaseSpec& spec, const CaseLabels& labels) {
+std::vector<std::string> record_words(const CaseSpec& spec, const analysis::CaseLabels& labels) {
   std::vector<std::string> words{to_string(field_of(spec, "layout"))};
   for (const char* name : {"samples", "steps", "neurons"}) {
-    if (std::ranges::count(labels.param_columns(), name, &Column::title) > 0)
+    if (std::ranges::count(labels.varying_params(), name, &analysis::Field::name) > 0)
       words.push_back(name + ("=" + to_string(field_of(spec, name))));
   }
   return words;
@@ -45,7 +45,7 @@ bool look_alike(const std::vector<double>& a, const std::vector<double>& b) {
                             [&](double x, double y) { return std::abs(x - y) <= 1e-4 * largest; });
 }
 
-std::vector<Trace> distinct_traces(const Group& group) {
+std::vector<Trace> distinct_traces(const analysis::ReportGroup& group) {
   std::vector<Trace> traces;
   for (const Result& result : group.results) {
     const auto found = result.metrics.find("trace");
@@ -87,7 +87,7 @@ std::vector<Series> envelope(const std::vector<double>& values) {
 
 }  // namespace
 
-Markup storage_part(const Group& group) {
+Markup storage_part(const analysis::ReportGroup& group) {
   Curves curves;
   std::set<std::pair<std::vector<std::string>, double>> drawn;  // A size is the same on any device.
   std::set<std::string> break_evens;
@@ -109,12 +109,12 @@ Markup storage_part(const Group& group) {
   return figures(charts) + notes({break_evens.begin(), break_evens.end()});
 }
 
-Markup trace_part(const Group& group) {
+Markup trace_part(const analysis::ReportGroup& group) {
   std::vector<Chart> charts;
   for (const Trace& trace : distinct_traces(group)) {
     const std::vector<double>& values = *trace.values;
     const std::string name =
-        case_label(group.labels, trace.first->spec) +
+        group.labels.differences(trace.first->spec) +
         (trace.others > 0 ? fmt::format(", and {} more alike", trace.others) : "");
     const auto add = [&](const char* which, std::size_t steps, std::vector<Series> series) {
       charts.push_back({fmt::format("{} {}: {}", which, format_count(steps, "step"), name),
@@ -130,4 +130,4 @@ Markup trace_part(const Group& group) {
   return figures(charts);
 }
 
-}  // namespace bench::io::report
+}  // namespace bench::render::html

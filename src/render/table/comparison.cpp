@@ -8,7 +8,7 @@
 #include "model/identity.hpp"
 #include "store/result_json.hpp"
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 std::vector<Verdict> all_verdicts() {
@@ -39,8 +39,8 @@ Params::Entries figures_of(const ComparedCase& item, Cost by) {
 std::string comparison_json(const Comparison& comparison) {
   Json cases = Json::array();
   for (const ComparedCase& item : comparison.cases) {
-    cases.push_back(io::json_of(figures_of(item, comparison.by)));
-    cases.back().update(io::json_of(item.spec));
+    cases.push_back(bench::json_of(figures_of(item, comparison.by)));
+    cases.back().update(store::json_of(item.spec));
   }
   Json counts = Json::object();
   for (const Verdict verdict : all_verdicts()) {
@@ -71,7 +71,7 @@ std::string fitted_table(Grid grid) {
   constexpr std::size_t kNameWidth = 32;
   std::vector<std::string> headings;
   for (Row& row : grid.rows) {
-    const bool fits = text_width(row.front()) <= kNameWidth;
+    const bool fits = display_width(row.front()) <= kNameWidth;
     headings.push_back(fits ? "" : wrap(std::exchange(row.front(), "")));
   }
   const std::vector<std::string> lines = aligned_lines(grid);
@@ -81,7 +81,7 @@ std::string fitted_table(Grid grid) {
 }
 
 std::string comparison_table(const Comparison& comparison, bool markdown) {
-  const SuiteLabels labels(specs_of(comparison.cases));
+  const analysis::SuiteLabels labels(analysis::specs_of(comparison.cases));
   std::set<std::string> conditions;
   for (const ComparedCase& item : comparison.cases)
     conditions.insert(labels.of(item.spec.workload).conditions(item.spec));
@@ -141,4 +141,4 @@ std::string comparison_report(const Comparison& comparison, Format format) {
   return records_csv(records);
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

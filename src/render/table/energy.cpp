@@ -4,7 +4,7 @@
 
 #include "store/sensor_json.hpp"
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 std::string energy_csv(const Energy& energy) {
@@ -41,7 +41,7 @@ std::string energy_report(const Energy& energy, const std::vector<std::string>& 
   if (format == Format::csv) return energy_csv(energy);
   if (format == Format::json) {
     Json json{{"command", command}, {"exit_code", exit_code}};
-    json.update(command_energy_json(energy));
+    json.update(store::command_energy_json(energy));
     return pretty(json) + "\n";
   }
   Grid grid{{{"domain"}, {"energy", true}, {"uncertainty", true}, {"mean power", true}}, {}};
@@ -57,4 +57,4 @@ std::string energy_report(const Energy& energy, const std::vector<std::string>& 
          render(grid, format);
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -6,7 +6,7 @@
 #include "model/energy.hpp"
 #include "render/table/grid.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 /// What a command used. `format` is table, markdown, json or csv.
 std::string energy_report(const Energy& energy, const std::vector<std::string>& command,
@@ -15,4 +15,4 @@ std::string energy_report(const Energy& energy, const std::vector<std::string>& 
 /// The domains that were measured, and their total if they are several.
 std::vector<std::pair<std::string, Consumption>> energy_rows(const Energy& energy);
 
-}  // namespace bench::io
+}  // namespace bench::render

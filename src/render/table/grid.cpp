@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 constexpr std::string_view kGap = "  ";
@@ -34,10 +34,10 @@ Row titles(const Grid& grid) {
 
 std::vector<std::size_t> column_widths(const Grid& grid) {
   std::vector<std::size_t> widths;
-  for (const Column& column : grid.columns) widths.push_back(text_width(column.title));
+  for (const Column& column : grid.columns) widths.push_back(display_width(column.title));
   for (const Row& row : grid.rows) {
     for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], text_width(row[i]));
+      widths[i] = std::max(widths[i], display_width(row[i]));
   }
   return widths;
 }
@@ -100,7 +100,7 @@ std::vector<std::string> aligned_lines(const Grid& grid) {
   const auto align = [&](Row row) {
     for (std::size_t i = 0; i < row.size(); ++i) {
       row[i].insert(grid.columns[i].right_aligned ? 0 : row[i].size(),
-                    widths[i] - text_width(row[i]), ' ');
+                    widths[i] - display_width(row[i]), ' ');
     }
     const std::string line = printable(join(row, kGap));
     return line.substr(0, line.find_last_not_of(' ') + 1);
@@ -137,12 +137,12 @@ std::string wrap(std::string_view text, std::string_view indent) {
   std::size_t used = 0;
   for (const std::string& word : split(printable(std::string(text)), ' ')) {
     if (used > 0) {
-      const bool fits = used + 1 + text_width(word) <= kPageWidth;
+      const bool fits = used + 1 + display_width(word) <= kPageWidth;
       wrapped += fits ? " " : "\n" + std::string(indent);
       used = fits ? used + 1 : indent.size();
     }
     wrapped += word;
-    used += text_width(word);
+    used += display_width(word);
   }
   return wrapped + "\n";
 }
@@ -171,7 +171,7 @@ std::string paragraph(std::string_view text, bool markdown) {
   return escaped + "\n\n";
 }
 
-std::size_t text_width(std::string_view text) {
+std::size_t display_width(std::string_view text) {
   return std::count_if(text.begin(), text.end(), starts_letter);
 }
 
@@ -193,4 +193,4 @@ std::string printable(std::string text) {
   return text;
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -10,7 +10,7 @@
 #include "bench/parameters.hpp"
 #include "text/names.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 enum class Format { table, json, jsonl, csv, markdown, gbench, github_action };
 
@@ -59,7 +59,7 @@ std::string escape_markdown(std::string_view text);
 std::string paragraph(std::string_view text, bool markdown);
 
 /// In characters, not bytes.
-std::size_t text_width(std::string_view text);
+std::size_t display_width(std::string_view text);
 
 /// The first `width` characters, and "…" if there were more.
 std::string shorten(const std::string& text, std::size_t width);
@@ -67,8 +67,8 @@ std::string shorten(const std::string& text, std::size_t width);
 /// Replaces the control characters, which could break a line, reverse it or drive a terminal.
 std::string printable(std::string text);
 
-}  // namespace bench::io
+}  // namespace bench::render
 
 template <>
-inline constexpr std::array bench::kNames<bench::io::Format>{
+inline constexpr std::array bench::kNames<bench::render::Format>{
     "table", "json", "jsonl", "csv", "markdown", "gbench", "github-action"};

@@ -7,7 +7,7 @@
 
 #include "render/chart/marks.hpp"
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 std::string with_error(const Estimate& estimate) {
@@ -37,9 +37,9 @@ void add_fit(const std::string& name, const HeatFit& fit, std::optional<double> 
 }
 
 Series fitted_series(const HeatFit& fit, const HeatCurve& curve, std::string label,
-                     Series::Style style, std::size_t look) {
+                     Series::Style style, std::size_t palette_index) {
   constexpr int kSteps = 120;
-  Series series{std::move(label), style, look, {}};
+  Series series{std::move(label), style, palette_index, {}};
   for (int step = 0; step <= kSteps; ++step) {
     // Closer together at first, where it bends.
     const double time_s = (fit.window_s.high - fit.window_s.low) * std::pow(1.0 * step / kSteps, 3);
@@ -48,21 +48,21 @@ Series fitted_series(const HeatFit& fit, const HeatCurve& curve, std::string lab
   return series;
 }
 
-// Dots differ only in colour, so a few of a repeat's samples also get its shape. Each look marks
-// other times, since repeats often lie on top of one another.
+// Dots differ only in colour, so a few of a repeat's samples also get its shape. Each repeat is
+// marked at other times, since repeats often lie on top of one another.
 Series marks_on(const Series& samples, std::string label) {
   constexpr std::size_t kMarks = 5;
-  Series marks{std::move(label), Series::Style::markers, samples.look, {}};
+  Series marks{std::move(label), Series::Style::markers, samples.palette_index, {}};
   for (std::size_t mark = 0; mark < kMarks && !samples.points.empty(); ++mark) {
-    const std::size_t slot = mark * kLooks + samples.look % kLooks;
-    marks.points.push_back(samples.points[slot * samples.points.size() / (kMarks * kLooks)]);
+    const std::size_t slot = mark * kPaletteSize + samples.palette_index % kPaletteSize;
+    marks.points.push_back(samples.points[slot * samples.points.size() / (kMarks * kPaletteSize)]);
   }
   return marks;
 }
 
 void add_run(const HeatRun& run, bool alone, Chart& chart) {
-  const auto look = static_cast<std::size_t>(run.repeat - 1);
-  Series samples{alone ? "samples" : "", Series::Style::dots, look, {}};
+  const auto palette_index = static_cast<std::size_t>(run.repeat - 1);
+  Series samples{alone ? "samples" : "", Series::Style::dots, palette_index, {}};
   for (const HeatSample& sample : run.samples)
     samples.points.push_back({sample.time_s, sample.temperature_c});
   if (!alone) chart.series.push_back(marks_on(samples, fmt::format("repeat {}", run.repeat)));
@@ -70,7 +70,8 @@ void add_run(const HeatRun& run, bool alone, Chart& chart) {
   for (const HeatFit* fit : {&run.fit, run.cooling ? &*run.cooling : nullptr}) {
     if (fit == nullptr || !fit->curve) continue;
     if (!alone) {
-      chart.series.push_back(fitted_series(*fit, fit->best(), "", Series::Style::line, look));
+      chart.series.push_back(
+          fitted_series(*fit, fit->best(), "", Series::Style::line, palette_index));
       continue;
     }
     chart.series.push_back(fitted_series(*fit, *fit->curve, "fit", Series::Style::line, 1));
@@ -210,4 +211,4 @@ std::string heat_svg(const std::vector<HeatRun>& runs, const std::string& load, 
   return svg_charts(heat_charts(runs, load, limit_c));
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

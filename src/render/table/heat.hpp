@@ -8,7 +8,7 @@
 #include "render/chart/chart.hpp"
 #include "render/table/grid.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 /// "cuda:0, repeat 2", with only what tells it from the others. `fallback` if that is nothing.
 std::string heat_run_name(const HeatRun& run, const std::vector<HeatRun>& runs,
@@ -37,4 +37,4 @@ std::vector<Chart> heat_charts(const std::vector<HeatRun>& runs, const std::stri
 /// Those charts as an SVG file.
 std::string heat_svg(const std::vector<HeatRun>& runs, const std::string& load, double limit_c);
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -6,7 +6,7 @@
 
 #include "store/result_json.hpp"
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 std::string json_text(const char* key, const Json& items, Format format) {
@@ -142,7 +142,7 @@ std::string list_devices(const std::vector<DeviceInfo>& devices,
   Grid grid{{{"device"}, {"name"}, {"memory", true}, {"cache", true}, {"details"}}, {}};
   for (const DeviceInfo& device : devices) {
     const bool cpu = device.kind == DeviceKind::cpu;
-    items.push_back(json_of(device));
+    items.push_back(store::json_of(device));
     if (cpu) items.back()["simd"] = simd;
     grid.rows.push_back({device.id, device.name, size(device.memory_bytes),
                          size(device.cache_bytes),
@@ -159,4 +159,4 @@ std::string list_devices(const std::vector<DeviceInfo>& devices,
   return render(grid, format);
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

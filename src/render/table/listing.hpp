@@ -8,11 +8,11 @@
 #include "model/machine.hpp"
 #include "render/table/grid.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 std::string list_workloads(const std::vector<Description>& workloads, Format format);
 std::string list_devices(const std::vector<DeviceInfo>& devices,
                          const std::vector<SensorInfo>& sensors, const std::string& simd,
                          Format format);
 
-}  // namespace bench::io
+}  // namespace bench::render

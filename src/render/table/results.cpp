@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <map>
 
+#include "render/table/case_columns.hpp"
 #include "render/table/energy.hpp"
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 // With less arithmetic a byte than this, bytes a second say more than FLOP/s.
@@ -56,7 +57,7 @@ std::string paint(std::string line) {
 // Lays out rows of figures, each beside the case that it belongs to.
 class Sheet {
  public:
-  Sheet(const CaseLabels& labels, TableStyle style, std::vector<Column> columns)
+  Sheet(const analysis::CaseLabels& labels, TableStyle style, std::vector<Column> columns)
       : labels_(labels), style_(style), figures_{std::move(columns), {}} {}
 
   void add(const CaseSpec& spec, Row row) {
@@ -70,14 +71,13 @@ class Sheet {
   // full, and then the parameters' columns, which become a heading over their rows.
   std::string render() {
     figures_.drop_empty_columns();
-    const auto all_columns = concatenate(labels_.param_columns(), labels_.setting_columns());
-    if (style_.markdown) return io::render(beside(all_columns), Format::markdown);
-    if (beside(all_columns).width() > kPageWidth && figures_.columns.back().title == "warnings") {
+    if (style_.markdown) return bench::render::render(beside(0), Format::markdown);
+    if (beside(0).width() > kPageWidth && figures_.columns.back().title == "warnings") {
       for (Row& row : figures_.rows) row.back().clear();
       figures_.drop_empty_columns();
     }
-    const bool headings = beside(all_columns).width() > kPageWidth;
-    const auto lines = aligned_lines(beside(headings ? labels_.setting_columns() : all_columns));
+    const bool headings = beside(0).width() > kPageWidth;
+    const auto lines = aligned_lines(beside(headings ? labels_.varying_params().size() : 0));
     std::string text = (style_.colour ? "\033[1m" + lines[0] + "\033[0m" : lines[0]) + "\n";
     std::string heading;
     for (std::size_t i = 0; i < specs_.size(); ++i) {
@@ -91,32 +91,34 @@ class Sheet {
   }
 
  private:
-  [[nodiscard]] Grid beside(const std::vector<Column>& case_columns) const {
-    Grid grid{concatenate(case_columns, figures_.columns), {}};
+  [[nodiscard]] Grid beside(std::size_t skipped) const {
+    Grid grid{concatenate(case_columns(labels_), figures_.columns), {}};
+    grid.columns.erase(grid.columns.begin(), grid.columns.begin() + skipped);
     for (std::size_t i = 0; i < specs_.size(); ++i) {
-      grid.rows.push_back(
-          concatenate(CaseLabels::cells(*specs_[i], case_columns), figures_.rows[i]));
+      Row& row =
+          grid.rows.emplace_back(concatenate(case_cells(labels_, *specs_[i]), figures_.rows[i]));
+      row.erase(row.begin(), row.begin() + skipped);
     }
     return grid;
   }
 
-  const CaseLabels& labels_;
+  const analysis::CaseLabels& labels_;
   TableStyle style_;
   Grid figures_;
   std::vector<const CaseSpec*> specs_;
 };
 
-std::string heading(const std::vector<Result>& results, const CaseLabels& labels,
+std::string heading(const std::vector<Result>& results, const analysis::CaseLabels& labels,
                     TableStyle style) {
   std::map<std::string, std::string> devices;
   for (const Result& result : results) devices[result.spec.device.id] = result.spec.device.name;
-  std::string text = paragraph(labels.shared(), style.markdown);
+  std::string text = paragraph(labels.title(), style.markdown);
   for (const auto& [id, name] : devices)
     text += paragraph(fmt::format("{}: {}", id, name), style.markdown);
   return style.markdown ? text : text + "\n";
 }
 
-std::string stage_table(const std::vector<Result>& results, const CaseLabels& labels,
+std::string stage_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
                         TableStyle style) {
   Sheet sheet(labels, style,
               {{"stage"},
@@ -140,7 +142,7 @@ std::string stage_table(const std::vector<Result>& results, const CaseLabels& la
   return sheet.empty() ? "" : "\n" + sheet.render();
 }
 
-std::string deadline_table(const std::vector<Result>& results, const CaseLabels& labels,
+std::string deadline_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
                            TableStyle style) {
   Sheet sheet(labels, style,
               {{"deadline", true},
@@ -162,7 +164,7 @@ std::string deadline_table(const std::vector<Result>& results, const CaseLabels&
   return sheet.empty() ? "" : "\n" + sheet.render();
 }
 
-std::string energy_table(const std::vector<Result>& results, const CaseLabels& labels,
+std::string energy_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
                          TableStyle style) {
   Sheet sheet(
       labels, style,
@@ -191,7 +193,7 @@ std::string limit_text(const Result& result) {
   return "";
 }
 
-std::string bound_table(const std::vector<Result>& results, const CaseLabels& labels,
+std::string bound_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
                         TableStyle style) {
   if (std::ranges::none_of(results, [](const Result& result) { return result.bound.has_value(); }))
     return "";
@@ -212,7 +214,7 @@ std::string bound_table(const std::vector<Result>& results, const CaseLabels& la
 
 }  // namespace
 
-std::string reasons(const std::vector<Result>& results, const CaseLabels& labels,
+std::string reasons(const std::vector<Result>& results, const analysis::CaseLabels& labels,
                     TableStyle style) {
   std::map<std::string, std::pair<const Result*, int>> distinct;
   std::string text;
@@ -243,7 +245,7 @@ std::string summary_table(const Summary& summary, TableStyle style) {
 
 std::string result_table(const std::vector<Result>& results,
                          const std::vector<std::optional<double>>& speedups,
-                         const CaseLabels& labels, TableStyle style) {
+                         const analysis::CaseLabels& labels, TableStyle style) {
   Sheet sheet(labels, style,
               {{"median", true},
                {"spread", true},
@@ -270,7 +272,7 @@ std::string result_table(const std::vector<Result>& results,
          energy_table(results, labels, style) + reasons(results, labels, style);
 }
 
-std::string plan_table(const std::vector<Result>& results, const CaseLabels& labels,
+std::string plan_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
                        TableStyle style) {
   Sheet sheet(labels, style, {{"memory", true}, {"host memory", true}});
   for (const Result& result : results) {
@@ -285,4 +287,4 @@ std::string plan_table(const std::vector<Result>& results, const CaseLabels& lab
   return heading(results, labels, style) + sheet.render() + reasons(results, labels, style);
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -9,7 +9,7 @@
 #include "bench/summary.hpp"
 #include "model/result.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 struct TableStyle {
   bool markdown = false;
@@ -19,18 +19,19 @@ struct TableStyle {
 /// `speedups` has an entry for each result.
 std::string result_table(const std::vector<Result>& results,
                          const std::vector<std::optional<double>>& speedups,
-                         const CaseLabels& labels, TableStyle style);
+                         const analysis::CaseLabels& labels, TableStyle style);
 
 /// The cases and their memory needs, for a dry run.
-std::string plan_table(const std::vector<Result>& results, const CaseLabels& labels,
+std::string plan_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
                        TableStyle style);
 
 // Each of these starts with a blank line, unless it is empty.
 
 /// Each reason for which cases failed or were impossible, once, with the first case that it applies
 /// to.
-std::string reasons(const std::vector<Result>& results, const CaseLabels& labels, TableStyle style);
+std::string reasons(const std::vector<Result>& results, const analysis::CaseLabels& labels,
+                    TableStyle style);
 
 std::string summary_table(const Summary& summary, TableStyle style);
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
 bool can_share(const ThresholdRow& x, const ThresholdRow& y) {
   const auto same_name = [](const auto& p, const auto& q) { return p.first == q.first; };
   return x.workload == y.workload && std::ranges::equal(x.fields, y.fields, same_name) &&
-         std::ranges::equal(x.duels, y.duels, {}, &Duel::at, &Duel::at);
+         std::ranges::equal(x.points, y.points, {}, &ThresholdPoint::at, &ThresholdPoint::at);
 }
 
 ThresholdBlock block_of(std::span<const ThresholdRow> rows, Cost by) {
@@ -47,25 +47,25 @@ std::vector<ThresholdBlock> threshold_blocks(const Thresholds& thresholds) {
 }
 
 std::string crossover_text(const ThresholdRow& row) {
-  const Duel* crossover = row.crossover();
+  const ThresholdPoint* crossover = row.crossover();
   return crossover != nullptr ? to_string(crossover->at) : "none";
 }
 
-std::string winner_text(const Duel& duel, const std::string& a, const std::string& b) {
+std::string winner_text(const ThresholdPoint& point, const std::string& a, const std::string& b) {
   const std::array<std::string, 5> words{a, b, "tie", "failed", "skipped"};
-  return words.at(static_cast<std::size_t>(duel.winner));
+  return words.at(static_cast<std::size_t>(point.winner));
 }
 
-std::string margin_text(const Duel& duel) {
-  const std::optional<double> ratio = duel.speedup();
-  if (!ratio || (duel.winner != Winner::a && duel.winner != Winner::b)) return "";
+std::string margin_text(const ThresholdPoint& point) {
+  const std::optional<double> ratio = point.speedup();
+  if (!ratio || (point.winner != Winner::a && point.winner != Winner::b)) return "";
   const double margin = std::max(*ratio, 1 / *ratio);
   return fmt::format("{:.{}f}x", margin, margin < 1.095 ? 2 : margin < 9.95 ? 1 : 0);
 }
 
-std::string payback_text(const Duel* duel) {
-  const std::int64_t calls = duel != nullptr ? duel->payback_calls.value_or(0) : 0;
+std::string payback_text(const ThresholdPoint* point) {
+  const std::int64_t calls = point != nullptr ? point->payback_calls.value_or(0) : 0;
   return calls > 0 ? format_count(calls, "call") : "";
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -8,7 +8,7 @@
 #include "model/threshold.hpp"
 #include "render/table/grid.hpp"
 
-namespace bench::io {
+namespace bench::render {
 
 /// Rows that differ in the values of their fields, and in nothing else.
 struct ThresholdBlock {
@@ -24,12 +24,12 @@ std::vector<ThresholdBlock> threshold_blocks(const Thresholds& thresholds);
 std::string crossover_text(const ThresholdRow& row);
 
 /// `a`, `b`, "tie", "failed" or "skipped".
-std::string winner_text(const Duel& duel, const std::string& a, const std::string& b);
+std::string winner_text(const ThresholdPoint& point, const std::string& a, const std::string& b);
 
 /// "2.4x", or empty if neither won.
-std::string margin_text(const Duel& duel);
+std::string margin_text(const ThresholdPoint& point);
 
-/// "3 calls", or empty if there is no upload to repay or `duel` is null.
-std::string payback_text(const Duel* duel);
+/// "3 calls", or empty if there is no upload to repay or `point` is null.
+std::string payback_text(const ThresholdPoint* point);
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -8,30 +8,32 @@
 #include "json/json.hpp"
 #include "render/table/threshold_blocks.hpp"
 
-namespace bench::io {
+namespace bench::render {
 namespace {
 
-Params::Entries duel_figures(const Duel& duel, const Thresholds& thresholds) {
-  return {{"at", duel.at},
-          {"winner", winner_text(duel, thresholds.a.id, thresholds.b.id)},
-          {std::string("a") + unit_suffix(thresholds.by), or_empty(duel.a)},
-          {std::string("b") + unit_suffix(thresholds.by), or_empty(duel.b)},
-          {"speedup", or_empty(duel.speedup())},
-          {"payback_calls", or_empty(duel.payback_calls)}};
+Params::Entries point_figures(const ThresholdPoint& point, const Thresholds& thresholds) {
+  return {{"at", point.at},
+          {"winner", winner_text(point, thresholds.a.id, thresholds.b.id)},
+          {std::string("a") + unit_suffix(thresholds.by), or_empty(point.a)},
+          {std::string("b") + unit_suffix(thresholds.by), or_empty(point.b)},
+          {"speedup", or_empty(point.speedup())},
+          {"payback_calls", or_empty(point.payback_calls)}};
 }
 
 std::string thresholds_json(const Thresholds& thresholds) {
   Json rows = Json::array();
   for (const ThresholdRow& row : thresholds.rows) {
-    Json duels = Json::array();
-    for (const Duel& duel : row.duels) duels.push_back(io::json_of(duel_figures(duel, thresholds)));
-    const Duel crossover = row.crossover() != nullptr ? *row.crossover() : Duel();
+    Json points = Json::array();
+    for (const ThresholdPoint& point : row.points)
+      points.push_back(bench::json_of(point_figures(point, thresholds)));
+    const ThresholdPoint crossover =
+        row.crossover() != nullptr ? *row.crossover() : ThresholdPoint();
     rows.push_back({{"workload", row.workload},
-                    {"fixed", io::json_of(row.fields)},
+                    {"fixed", bench::json_of(row.fields)},
                     {"over", row.over},
-                    {"crossover", io::json_of(crossover.at)},
+                    {"crossover", bench::json_of(crossover.at)},
                     {"payback_calls", or_null(crossover.payback_calls)},
-                    {"points", duels}});
+                    {"points", points}});
   }
   return pretty({{"a", thresholds.a.id},
                  {"b", thresholds.b.id},
@@ -43,13 +45,13 @@ std::string thresholds_json(const Thresholds& thresholds) {
 std::string thresholds_csv(const Thresholds& thresholds) {
   std::vector<Params::Entries> records;
   for (const ThresholdRow& row : thresholds.rows) {
-    const Duel* crossover = row.crossover();
-    for (const Duel& duel : row.duels) {
+    const ThresholdPoint* crossover = row.crossover();
+    for (const ThresholdPoint& point : row.points) {
       Params::Entries& record = records.emplace_back(row.fields);
       record.insert(record.begin(), {"workload", row.workload});
       record.emplace_back("over", row.over);
-      for (auto& figure : duel_figures(duel, thresholds)) record.push_back(std::move(figure));
-      record.emplace_back("is_crossover", &duel == crossover);
+      for (auto& figure : point_figures(point, thresholds)) record.push_back(std::move(figure));
+      record.emplace_back("is_crossover", &point == crossover);
     }
   }
   return records_csv(records);
@@ -84,18 +86,18 @@ class BlockText {
                {"by", true},
                {"upload repaid in", true}},
               {}};
-    for (const Duel& duel : row.duels) {
-      grid.rows.push_back({to_string(duel.at), duel.a ? format_cost(*duel.a, by_) : "-",
-                           duel.b ? format_cost(*duel.b, by_) : "-", winner_text(duel, a_, b_),
-                           margin_text(duel), payback_text(&duel)});
+    for (const ThresholdPoint& point : row.points) {
+      grid.rows.push_back({to_string(point.at), point.a ? format_cost(*point.a, by_) : "-",
+                           point.b ? format_cost(*point.b, by_) : "-", winner_text(point, a_, b_),
+                           margin_text(point), payback_text(&point)});
     }
     grid.drop_empty_columns();
     const std::string answer =
         row.crossover() != nullptr
             ? fmt::format("Crossover: {} wins from {} {}.", b_, row.over, crossover_text(row))
             : fmt::format("No crossover: {} at the largest {}.",
-                          row.duels.back().winner == Winner::failed ? "the case failed"
-                                                                    : b_ + " does not win",
+                          row.points.back().winner == Winner::failed ? "the case failed"
+                                                                     : b_ + " does not win",
                           row.over);
     return show(grid) + "\n" + paragraph(answer, markdown_);
   }
@@ -105,17 +107,17 @@ class BlockText {
     const auto add_column = [&](Grid grid, std::size_t place) {
       const bool first = grid.columns.size() == block_.labels.columns.size();
       const ThresholdRow& top = rows_.front();
-      grid.columns.push_back({(first ? top.over + "=" : "") + to_string(top.duels[place].at)});
+      grid.columns.push_back({(first ? top.over + "=" : "") + to_string(top.points[place].at)});
       for (std::size_t i = 0; i < rows_.size(); ++i) {
-        const Duel& duel = rows_[i].duels[place];
-        const std::string margin = margin_text(duel);
-        grid.rows[i].push_back(winner_text(duel, "A", "B") + (margin.empty() ? "" : " " + margin));
+        const ThresholdPoint& point = rows_[i].points[place];
+        const std::string margin = margin_text(point);
+        grid.rows[i].push_back(winner_text(point, "A", "B") + (margin.empty() ? "" : " " + margin));
       }
       return grid;
     };
     std::string text;
     Grid grid = add_column(block_.labels, 0);
-    for (std::size_t place = 1; place < rows_.front().duels.size(); ++place) {
+    for (std::size_t place = 1; place < rows_.front().points.size(); ++place) {
       Grid wider = add_column(grid, place);
       const bool fits = wider.width() <= kPageWidth;
       if (!fits) text += show(grid) + "\n";
@@ -164,4 +166,4 @@ std::string crossover_lines(const Thresholds& thresholds) {
   return text;
 }
 
-}  // namespace bench::io
+}  // namespace bench::render

@@ -51,7 +51,7 @@ std::vector<StateEntry> entries_of(const Network& network) {
   return entries;
 }
 
-double share_present(const io::NpzReader& file, const std::string& model) {
+double share_present(const arrays::NpzReader& file, const std::string& model) {
   const int size = usual_image_size(model);
   const std::vector<StateEntry> entries = entries_of(network_for(model, size, size));
   const auto present = std::ranges::count_if(
@@ -71,7 +71,7 @@ std::vector<float> floats_of(const Arrays& state, const std::string& name) {
 }  // namespace
 
 void check_state_dict(const std::string& path, const std::string& model, const Network& network) {
-  const io::NpzReader file(path);
+  const arrays::NpzReader file(path);
   const std::vector<std::string> models = model_names();
   const std::string likeliest = std::ranges::max(
       models, {}, [&](const std::string& name) { return share_present(file, name); });
@@ -93,7 +93,7 @@ void check_state_dict(const std::string& path, const std::string& model, const N
 }
 
 Arrays read_state_dict(const std::string& path, const Network& network) {
-  const io::NpzReader file(path);
+  const arrays::NpzReader file(path);
   Arrays state;
   for (const StateEntry& entry : entries_of(network)) {
     file.require_shape(entry.name, entry.shape);

@@ -64,7 +64,7 @@ std::vector<std::string> arrays_of_layer(std::size_t layer, const char* kind) {
 
 // The width that most of a layer's arrays have, so that an error blames the odd one out. It is 0 if
 // the file has none of them.
-std::int64_t width_in(const io::NpzReader& file, std::size_t layer) {
+std::int64_t width_in(const arrays::NpzReader& file, std::size_t layer) {
   Shape votes;
   for (const char* kind : {"weight", "bias"}) {
     for (const std::string& name : arrays_of_layer(layer, kind)) {
@@ -82,7 +82,7 @@ std::int64_t width_in(const io::NpzReader& file, std::size_t layer) {
 }
 
 // A layer that is missing altogether is given width 1, and reading it then names its first array.
-Shape widths_in(const io::NpzReader& file) {
+Shape widths_in(const arrays::NpzReader& file) {
   Shape widths{kNodeFeatures};
   for (std::size_t layer = 0; layer <= kMostLayers; ++layer)
     widths.push_back(width_in(file, layer));
@@ -96,7 +96,7 @@ Shape widths_in(const io::NpzReader& file) {
   return widths;
 }
 
-Array read_shaped(const io::NpzReader& file, const std::string& name, const Shape& shape) {
+Array read_shaped(const arrays::NpzReader& file, const std::string& name, const Shape& shape) {
   file.require_shape(name, shape);
   return file.read(name, DType::float32);
 }
@@ -110,7 +110,7 @@ Shape PrecodingWeights::widths() const {
 }
 
 PrecodingWeights read_weights(const std::string& path) {
-  const io::NpzReader file(path);
+  const arrays::NpzReader file(path);
   PrecodingWeights weights{
       assemble(widths_in(file), [&](const std::string& name, const Shape& shape, double,
                                     double) { return read_shaped(file, name, shape); }),
