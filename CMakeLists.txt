@@ -96,7 +96,7 @@ target_compile_definitions(bench_core PRIVATE BENCH_CUDA_LIBRARY_DIR="${CUDATool
                                               BENCH_CUDNN_LIBRARY_DIR="${cudnn_library_dir}")
 target_link_libraries(bench_core
   PUBLIC bench_common
-  PRIVATE Eigen3::Eigen PkgConfig::libzip ${DNNL_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers Eigen3::Eigen ICU::uc PkgConfig::libzip ${DNNL_LIBRARY} ${CMAKE_DL_LIBS})
 if(BENCH_HAS_CUDA AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.3)
   add_library(bench_hopper OBJECT ${hopper_sources})
   # CMake 3.25 cannot name this architecture.

@@ -12,6 +12,8 @@ dependencies:
   - cli11>=2.1
   - eigen
   - fmt>=9
+  - icu>=72
+  - libboost-headers>=1.74
   - libhwy>=1.0.3
   - libzip>=1.7
   - nlohmann_json>=3.11

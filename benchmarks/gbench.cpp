@@ -12,6 +12,7 @@
 #include "harness/memory.hpp"
 #include "harness/prepared_case.hpp"
 #include "runner/plan.hpp"
+#include "text/strings.hpp"
 #include "workloads/registry.hpp"
 
 namespace bench {

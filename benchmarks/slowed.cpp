@@ -9,6 +9,8 @@
 #include "cli/commands/commands.hpp"
 #include "platform/device.hpp"
 #include "runner/axis.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
 #include "workloads/cnn/cnn.hpp"
 #include "workloads/curvature/curvature.hpp"
 #include "workloads/decay/decay.hpp"
@@ -26,7 +28,7 @@ double slowdown_of(const std::string& workload, const Params& params) {
   std::vector<std::string> words{workload};
   for (const auto& [name, value] : params.entries()) words.push_back(name + "=" + to_string(value));
   const auto applies = [&](const std::string& word) { return std::ranges::count(words, word) > 0; };
-  return std::ranges::all_of(split(which, ' '), applies) ? runner::parse_percentage(by) : 0;
+  return std::ranges::all_of(split(which, ' '), applies) ? parse_percentage(by) : 0;
 }
 
 template <class Base>

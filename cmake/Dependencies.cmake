@@ -1,6 +1,8 @@
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 2.1 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt 9 REQUIRED)
+find_package(ICU 72 REQUIRED COMPONENTS uc)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 

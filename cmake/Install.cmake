@@ -37,5 +37,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What find_package(bench) needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "cmake, g++, make, pkgconf, libdnnl-dev, libfmt-dev, libhwy-dev, libzip-dev")
+    "cmake, g++, make, pkgconf, libdnnl-dev, libfmt-dev, libhwy-dev, libicu-dev, libzip-dev")
 include(CPack)

@@ -38,8 +38,8 @@ need_packages() {
 }
 
 need_build_packages() {
-  need_packages g++ cmake ninja-build pkgconf libcli11-dev libdnnl-dev libeigen3-dev libfmt-dev \
-    libhwy-dev libzip-dev nlohmann-json3-dev libbenchmark-dev libgtest-dev
+  need_packages g++ cmake ninja-build pkgconf libboost-dev libcli11-dev libdnnl-dev libeigen3-dev \
+    libfmt-dev libhwy-dev libicu-dev libzip-dev nlohmann-json3-dev libbenchmark-dev libgtest-dev
 }
 
 need_test_packages() { need_packages locales python3-jsonschema python3-numpy python3-pytest; }

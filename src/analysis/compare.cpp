@@ -7,6 +7,7 @@
 #include "analysis/change.hpp"
 #include "model/identity.hpp"
 #include "model/rounds.hpp"
+#include "text/strings.hpp"
 
 namespace bench::analysis {
 namespace {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "analysis/compare.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::analysis {
 namespace {

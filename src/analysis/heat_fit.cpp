@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "text/units.hpp"
+
 namespace bench::analysis {
 namespace {
 

@@ -10,6 +10,7 @@
 #include "analysis/threshold.hpp"
 #include "model/rounds.hpp"
 #include "model/workloads.hpp"
+#include "text/strings.hpp"
 
 namespace bench::analysis {
 namespace {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "model/identity.hpp"
+#include "text/strings.hpp"
 
 namespace bench::analysis {
 namespace {

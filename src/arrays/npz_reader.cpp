@@ -10,7 +10,7 @@
 
 #include "arrays/npy_convert.hpp"
 #include "arrays/npy_header.hpp"
-#include "text/text.hpp"
+#include "text/strings.hpp"
 
 namespace bench::arrays {
 namespace {

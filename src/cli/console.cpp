@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "analysis/case_labels.hpp"
+#include "text/unicode.hpp"
 
 namespace bench::cli {
 namespace {
@@ -34,7 +35,7 @@ void write_error_stream(const std::string& text) { std::fputs(text.c_str(), stde
 void report_error(const std::string& message) { report_note("error: " + message); }
 
 void report_note(const std::string& message) {
-  write_error_stream("bench: " + render::printable(message) + "\n");
+  write_error_stream("bench: " + printable(message) + "\n");
 }
 
 void report_warning(const std::string& message) {

@@ -4,7 +4,8 @@
 #include "files/output_file.hpp"
 #include "model/identity.hpp"
 #include "render/table/comparison.hpp"
-#include "runner/axis.hpp"
+#include "text/parse.hpp"
+#include "text/units.hpp"
 
 namespace bench::cli {
 namespace {
@@ -28,7 +29,7 @@ Options gate_options() {
 Comparison read_gate(const Arguments& arguments) {
   Comparison rules;
   with_option(arguments, "tolerance",
-              [&](const std::string& text) { rules.tolerance = runner::parse_percentage(text); });
+              [&](const std::string& text) { rules.tolerance = parse_percentage(text); });
   rules.by = read_by(arguments);
   rules.strict = arguments.has("strict");
   return rules;

@@ -5,8 +5,9 @@
 
 #include "cli/console.hpp"
 #include "render/table/heat.hpp"
-#include "runner/axis.hpp"
 #include "store/result_writer.hpp"
+#include "text/parse.hpp"
+#include "text/units.hpp"
 
 namespace bench::cli {
 
@@ -23,7 +24,7 @@ HeatOutput::HeatOutput(const Arguments& arguments, Paths paths, std::string load
       file_(paths.writes(arguments, "out")),
       plot_(paths.writes(arguments, "plot")) {
   with_option(arguments, "limit",
-              [&](const std::string& text) { limit_c_ = runner::parse_temperature(text); });
+              [&](const std::string& text) { limit_c_ = parse_temperature(text); });
   paths.check();
 }
 

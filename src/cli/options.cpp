@@ -5,6 +5,9 @@
 #include <algorithm>
 
 #include "runner/axis.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
+#include "text/suggest.hpp"
 
 namespace bench::cli {
 namespace {
@@ -44,26 +47,23 @@ Method read_method(const Arguments& arguments) {
   Method method;
   StoppingRule& rule = method.stopping;
   with_option(arguments, "warmup",
-              [&](Text text) { rule.warmup_runs = runner::parse_integer(text, 0, kMostRuns); });
-  with_option(arguments, "reps",
-              [&](Text text) { rule.reps = runner::parse_integer(text, 1, kMostRuns); });
+              [&](Text text) { rule.warmup_runs = parse_integer(text, 0, kMostRuns); });
+  with_option(arguments, "reps", [&](Text text) { rule.reps = parse_integer(text, 1, kMostRuns); });
   with_option(arguments, "target_error",
-              [&](Text text) { rule.target_error = runner::parse_percentage(text); });
-  with_option(arguments, "max_time",
-              [&](Text text) { rule.max_time_s = runner::parse_duration(text); });
-  with_option(arguments, "deadline",
-              [&](Text text) { rule.deadline_s = runner::parse_duration(text); });
+              [&](Text text) { rule.target_error = parse_percentage(text); });
+  with_option(arguments, "max_time", [&](Text text) { rule.max_time_s = parse_duration(text); });
+  with_option(arguments, "deadline", [&](Text text) { rule.deadline_s = parse_duration(text); });
   with_option(arguments, "rounds",
-              [&](Text text) { method.rounds = runner::parse_integer(text, 1, kMostRounds); });
+              [&](Text text) { method.rounds = parse_integer(text, 1, kMostRounds); });
   with_option(arguments, "choices", [&](Text text) {
     for (const std::string& item : split(text, ','))
-      method.choices.push_back(runner::parse_integer(item, 0, INT32_MAX));
+      method.choices.push_back(parse_integer(item, 0, INT32_MAX));
   });
   with_option(arguments, "save_input", [&](Text text) { method.save_input = text; });
   with_option(arguments, "save_output", [&](Text text) { method.save_output = text; });
   if (arguments.has("energy")) method.energy_window_s = kEnergyWindowS;
   with_option(arguments, "energy_window", [&](Text text) {
-    method.energy_window_s = runner::parse_duration(text);
+    method.energy_window_s = parse_duration(text);
     if (*method.energy_window_s < kShortestEnergyWindowS)
       throw InputError(text + " is too short for a counter; give at least 100ms");
   });
@@ -199,7 +199,7 @@ runner::Request read_request(const Description& workload, const Arguments& argum
   }
   with_option(arguments, "clock", [&](Text text) { request.clock = from_name<Clock>(text); });
   with_option(arguments, "seed",
-              [&](Text text) { request.seed = runner::parse_integer(text, 0, INT64_MAX); });
+              [&](Text text) { request.seed = parse_integer(text, 0, INT64_MAX); });
   with_option(arguments, "input", [&](Text text) { request.input = text; });
   request.method = read_method(arguments);
   request.method.survey = workload.survey && arguments.has(workload.survey->name);

@@ -8,6 +8,7 @@
 #include "model/cost.hpp"
 #include "render/table/grid.hpp"
 #include "runner/request.hpp"
+#include "text/strings.hpp"
 
 namespace bench::cli {
 

@@ -10,7 +10,8 @@
 #include "files/output_file.hpp"
 #include "process/child_process.hpp"
 #include "runner/version.hpp"
-#include "text/text.hpp"
+#include "text/strings.hpp"
+#include "text/suggest.hpp"
 
 namespace bench::cli {
 namespace {

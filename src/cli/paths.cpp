@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "text/text.hpp"
+#include "text/strings.hpp"
 
 namespace bench::cli {
 

@@ -13,6 +13,7 @@
 #include "runner/session.hpp"
 #include "store/result_writer.hpp"
 #include "studies/ceilings.hpp"
+#include "text/units.hpp"
 
 namespace bench::cli {
 namespace {

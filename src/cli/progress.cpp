@@ -9,6 +9,7 @@
 
 #include "cli/console.hpp"
 #include "platform/device.hpp"
+#include "text/unicode.hpp"
 
 namespace bench::cli {
 namespace {
@@ -65,7 +66,7 @@ void ProgressDisplay::update(const runner::Progress* news) {
       static_cast<std::size_t>(left ? kBarWidth * elapsed_s / (elapsed_s + *left) : 0);
   const std::string text =
       fmt::format("[{:.<{}}] {}", std::string(filled, '#'), kBarWidth, line(now_s));
-  write_error_stream("\r" + text.substr(0, terminal_width() - 1) + "\033[K");
+  write_error_stream("\r" + shorten(text, terminal_width() - 1) + "\033[K");
   bar_showing_ = true;
 }
 
@@ -88,12 +89,12 @@ std::optional<double> ProgressDisplay::left_s(double now_s) const {
 
 std::string ProgressDisplay::line(double now_s) const {
   const auto left = left_s(now_s);
-  return render::printable(
-      fmt::format("{}{} gone, {}: {} ({})", end_s_ ? "" : fmt::format("{}/{}, ", begun_, cases_),
-                  roughly(now_s - start_s_),
-                  left ? (end_s_ ? "at most " : "about ") + roughly(*left) + " left"
-                       : "time left not yet known",
-                  name_, phase_));
+  return printable(fmt::format("{}{} gone, {}: {} ({})",
+                               end_s_ ? "" : fmt::format("{}/{}, ", begun_, cases_),
+                               roughly(now_s - start_s_),
+                               left ? (end_s_ ? "at most " : "about ") + roughly(*left) + " left"
+                                    : "time left not yet known",
+                               name_, phase_));
 }
 
 }  // namespace bench::cli

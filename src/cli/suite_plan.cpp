@@ -11,6 +11,8 @@
 #include "runner/axis.hpp"
 #include "runner/selection.hpp"
 #include "runner/sweep.hpp"
+#include "text/strings.hpp"
+#include "text/suggest.hpp"
 
 namespace bench::cli {
 namespace {

@@ -1,59 +1,93 @@
 #include "files/text_file.hpp"
 
-#include <fmt/core.h>
-#include <iconv.h>
+#include <unicode/ucnv.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <memory>
-
-#include "bench/errors.hpp"
+#include <iterator>
+#include <new>
 
 namespace bench {
 namespace {
 
-// As Excel's "Unicode Text" and Windows PowerShell write.
-bool is_utf16(const std::string& text) {
-  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-}
+class TextFile final : public std::streambuf {
+ public:
+  explicit TextFile(const std::string& path) : file_(std::fopen(path.c_str(), "re")) {
+    if (!file_) throw InputError(std::strerror(errno));
+    read_block();
+    UErrorCode status = U_ZERO_ERROR;
+    std::int32_t mark_bytes = 0;
+    const char* encoding = ucnv_detectUnicodeSignature(next_, end_ - next_, &mark_bytes, &status);
+    next_ += mark_bytes;
+    from_.adoptInstead(ucnv_open(encoding != nullptr ? encoding : "UTF-8", &status));
+    to_.adoptInstead(ucnv_open("UTF-8", &status));
+    require_success(status);
+  }
 
-bool convert_utf16(std::string& text) {
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return false;
-  std::string converted(2 * text.size(), '\0');
-  char* from = text.data();
-  char* to = converted.data();
-  std::size_t unread = text.size();
-  std::size_t room = converted.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  text = converted.substr(0, converted.size() - room);
-  return unread == 0;
-}
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  static void require_success(UErrorCode status) {
+    if (status == U_MEMORY_ALLOCATION_ERROR) throw std::bad_alloc();
+    if (status > U_ZERO_ERROR && status != U_BUFFER_OVERFLOW_ERROR)
+      throw InputError(std::string("its text cannot be decoded: ") + u_errorName(status));
+  }
+
+  void read_block() {
+    next_ = bytes_.data();
+    end_ = next_ + std::fread(bytes_.data(), 1, bytes_.size(), file_.get());
+    if (std::ferror(file_.get()) != 0) throw InputError(std::strerror(errno));
+  }
+
+  int_type underflow() override {
+    char* filled = text_.data();
+    for (bool at_end = false; filled == text_.data() && !at_end;) {
+      if (next_ == end_) read_block();
+      at_end = next_ == end_;
+      UErrorCode status = U_ZERO_ERROR;
+      ucnv_convertEx(to_.getAlias(), from_.getAlias(), &filled, text_.end(), &next_, end_,
+                     pivot_.begin(), &pivot_next_, &pivot_end_, pivot_.end(), /*reset=*/0,
+                     /*flush=*/static_cast<UBool>(at_end), &status);
+      require_success(status);
+    }
+    if (std::memchr(text_.data(), '\0', filled - text_.data()) != nullptr)
+      throw InputError("it is not a text file");
+    setg(text_.data(), text_.data(), filled);
+    return filled == text_.data() ? traits_type::eof() : traits_type::to_int_type(text_.front());
+  }
+
+  std::unique_ptr<std::FILE, Close> file_;
+  icu::LocalUConverterPointer from_;
+  icu::LocalUConverterPointer to_;
+
+  std::array<char, 1 << 16> bytes_{};  // As they are in the file.
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
+
+  std::array<UChar, 1024> pivot_{};  // ICU converts by way of UTF-16.
+  UChar* pivot_next_ = pivot_.data();
+  UChar* pivot_end_ = pivot_.data();
+
+  std::array<char, 1 << 16> text_{};
+};
 
 }  // namespace
 
-std::string read_text_file(const std::string& path) {
-  const auto refuse = [&](const std::string& cause) {
-    throw InputError(fmt::format("cannot read {}: {}", path, cause));
-  };
-  const auto close = [](std::FILE* opened) { std::fclose(opened); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "re"), close);
-  if (!file) refuse(std::strerror(errno));
+std::unique_ptr<std::streambuf> open_text_file(const std::string& path) {
+  return std::make_unique<TextFile>(path);
+}
 
-  std::string text;
-  std::string block(1 << 16, '\0');
-  while (const std::size_t got = std::fread(block.data(), 1, block.size(), file.get())) {
-    text.append(block, 0, got);
-    if (!is_utf16(text) && text.find('\0', text.size() - got) != std::string::npos)
-      refuse("it is not a text file");
-  }
-  if (std::ferror(file.get()) != 0) refuse(std::strerror(errno));
-  if (is_utf16(text) && !convert_utf16(text)) refuse("it is not valid UTF-16");
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.find_first_not_of(" \t\r\n") == std::string::npos) refuse("it is empty");
-  return text;
+std::string read_text_file(const std::string& path) {
+  return while_reading(path, [&] {
+    const std::unique_ptr<std::streambuf> file = open_text_file(path);
+    std::string text(std::istreambuf_iterator<char>(file.get()), {});
+    if (text.find_first_not_of(" \t\r\n") == std::string::npos) throw InputError("it is empty");
+    return text;
+  });
 }
 
 }  // namespace bench

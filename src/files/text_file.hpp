@@ -1,11 +1,31 @@
+// Users' text files. This is the one place where bytes become text.
 #pragma once
 
+#include <memory>
+#include <streambuf>
 #include <string>
+
+#include "bench/errors.hpp"
 
 namespace bench {
 
-/// All of a user's text file, as UTF-8 with no byte order mark. Throws `InputError`, naming the
-/// path, if it cannot be read, is empty or is not text.
+/// Opens a file to be read as UTF-8, a block at a time. It is decoded as its byte order mark says,
+/// which Excel and PowerShell write, and otherwise as UTF-8. Opening and reading throw `InputError`
+/// with the cause alone.
+std::unique_ptr<std::streambuf> open_text_file(const std::string& path);
+
+/// The whole of such a file. Throws `InputError`, naming the path, if it cannot be read, is empty
+/// or is not text.
 std::string read_text_file(const std::string& path);
+
+/// Returns what `read` does, and puts "cannot read NAME: " before any `InputError` from it.
+template <class Read>
+auto while_reading(const std::string& name, const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError("cannot read " + name + ": " + error.what());
+  }
+}
 
 }  // namespace bench

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "text/units.hpp"
+
 namespace bench::harness {
 namespace {
 

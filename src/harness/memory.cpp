@@ -4,6 +4,7 @@
 
 #include "bench/errors.hpp"
 #include "platform/cpu/host.hpp"
+#include "text/units.hpp"
 
 namespace bench::harness {
 namespace {

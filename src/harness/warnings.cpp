@@ -7,6 +7,8 @@
 #include <string_view>
 
 #include "harness/sampler.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::harness {
 namespace {

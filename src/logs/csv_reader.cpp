@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "text/text.hpp"
+#include "text/strings.hpp"
 
 namespace bench::logs {
 namespace {

@@ -8,7 +8,8 @@
 #include <span>
 
 #include "bench/errors.hpp"
-#include "text/text.hpp"
+#include "text/strings.hpp"
+#include "text/suggest.hpp"
 
 namespace bench::logs {
 namespace {
@@ -131,7 +132,7 @@ void choose_columns(LogTable& table, const Places& filled, const std::string& co
 }  // namespace
 
 std::optional<double> cell_degrees(const std::string& cell) {
-  return cell_number(cell, {"°C", "\260C", "C", "°"});  // The second is Latin-1.
+  return cell_number(cell, {"°C", "\uFFFDC", "C", "°"});  // Latin-1's ° decodes to U+FFFD.
 }
 
 std::optional<std::size_t> LogTable::find(const Names& wanted) const {

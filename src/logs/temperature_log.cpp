@@ -10,6 +10,9 @@
 #include "json/node.hpp"
 #include "logs/log_layout.hpp"
 #include "store/heat_json.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::logs {
 namespace {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "model/result.hpp"
+#include "text/units.hpp"
 
 namespace bench {
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "text/strings.hpp"
+
 namespace bench {
 namespace {
 

@@ -10,11 +10,6 @@
 
 namespace bench {
 
-/// Anything else is a faulty sensor.
-inline bool is_plausible_temperature(double degrees_c) {
-  return degrees_c >= -40 && degrees_c <= 150;
-}
-
 enum class Phase { idle, load, cool };
 enum class LoadEnd { duration, finished, too_hot, no_sensor, failed, interrupted };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "text/strings.hpp"
+
 namespace bench {
 namespace {
 

@@ -16,6 +16,7 @@
 #include "platform/cpu/topology.hpp"
 #include "platform/device.hpp"
 #include "process/descendants.hpp"
+#include "text/strings.hpp"
 
 namespace bench::process {
 namespace {

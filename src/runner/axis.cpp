@@ -8,8 +8,9 @@
 #include <set>
 
 #include "bench/errors.hpp"
-#include "model/heat.hpp"
-#include "text/text.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
+#include "text/suggest.hpp"
 
 namespace bench::runner {
 namespace {
@@ -19,20 +20,6 @@ using Wide = long double;
 
 // How far rounding may move a range's ends, as a share of their size.
 constexpr Wide kSlack = 1e-17L;
-
-Wide parse_number(std::string_view text) {
-  if (text.empty()) throw InputError("a number is missing");
-  const char* end = text.data() + text.size();
-  Wide value = 0;
-  const auto parsed = std::from_chars(text.data() + (text[0] == '+' ? 1 : 0), end, value);
-  if (parsed.ec == std::errc::result_out_of_range) {
-    throw InputError(fmt::format("{} is out of range", text));
-  }
-  if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(value)) {
-    throw InputError(fmt::format("'{}' is not a number", text));
-  }
-  return value;
-}
 
 struct Domain {
   bool whole;
@@ -142,52 +129,6 @@ std::vector<Value> parse_axis(const Parameter& parameter, std::string_view text)
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", flag_name(parameter.name), error.what()));
   }
-}
-
-std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max) {
-  const Domain domain{true, static_cast<Wide>(min), static_cast<Wide>(max)};
-  return static_cast<std::int64_t>(domain.member(text));
-}
-
-double parse_duration(std::string_view text) {
-  constexpr double kLongestS = 1e7;
-  const std::size_t unit_at = std::min(text.find_first_not_of("0123456789.+-eE"), text.size());
-  const std::string unit = trim(text.substr(unit_at));
-  const Wide scale = unit == "us" || unit == "µs" ? 1e-6L : unit == "ms" ? 1e-3L : 1;
-  if (unit_at == 0 || (scale == 1 && !unit.empty() && unit != "s")) {
-    throw InputError(fmt::format("'{}' is not a duration such as 500us, 1.5ms or 3s", text));
-  }
-  const auto seconds = static_cast<double>(parse_number(text.substr(0, unit_at)) * scale);
-  if (seconds <= 0 || seconds > kLongestS) {
-    throw InputError(fmt::format("{} is out of range; it must be above 0 and at most 1e7 s", text));
-  }
-  return seconds;
-}
-
-double parse_duration_or_zero(std::string_view text) {
-  const std::string_view unit = text.substr(std::min(text.find_first_not_of("0."), text.size()));
-  const bool zero =
-      text.starts_with('0') && (unit.empty() || unit == "s" || unit == "ms" || unit == "us");
-  return zero ? 0 : parse_duration(text);
-}
-
-double parse_temperature(std::string_view text) {
-  for (const std::string_view unit : {"C", "°"}) {
-    if (text.ends_with(unit)) text.remove_suffix(unit.size());
-  }
-  const auto degrees = static_cast<double>(parse_number(trim(text)));
-  if (!is_plausible_temperature(degrees))
-    throw InputError(fmt::format("{} is out of range; it must be from -40 to 150 °C", text));
-  return degrees;
-}
-
-double parse_percentage(std::string_view text) {
-  // A bare 0.5 could mean half, or half a percent.
-  const Wide percent = text.ends_with('%') ? parse_number(text.substr(0, text.size() - 1)) : 0;
-  if (percent <= 0 || percent >= 100) {
-    throw InputError(fmt::format("'{}' is not a percentage between 0% and 100%, such as 2%", text));
-  }
-  return static_cast<double>(percent / 100);
 }
 
 }  // namespace bench::runner

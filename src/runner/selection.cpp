@@ -7,7 +7,8 @@
 #include <set>
 
 #include "model/identity.hpp"
-#include "runner/axis.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
 
 namespace bench::runner {
 namespace {

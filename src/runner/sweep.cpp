@@ -8,6 +8,7 @@
 #include "harness/memory.hpp"
 #include "runner/axis.hpp"
 #include "runner/input_file.hpp"
+#include "text/strings.hpp"
 
 namespace bench::runner {
 namespace {

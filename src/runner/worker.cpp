@@ -14,6 +14,7 @@
 #include "runner/protocol.hpp"
 #include "sensors/energy_meter.hpp"
 #include "sensors/gpu_sensors.hpp"
+#include "text/strings.hpp"
 
 namespace bench::runner {
 namespace {

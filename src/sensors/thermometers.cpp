@@ -7,6 +7,8 @@
 
 #include "platform/cpu/sysfs.hpp"
 #include "sensors/gpu_sensors.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
 
 namespace bench::sensors {
 namespace {

@@ -1,16 +1,17 @@
+// The probability distributions that the tests of significance use, from Boost.Math.
 #pragma once
 
 #include <cstdint>
 
 namespace bench {
 
-/// The chance that Student's t with this many degrees of freedom (at least 1) exceeds `t`.
-double students_t_survival(double t, std::int64_t freedom);
+/// The probability that Student's t distribution exceeds `t`. `degrees_of_freedom` is at least 1.
+double students_t_survival(double t, std::int64_t degrees_of_freedom);
 
-/// The t that is exceeded in size 5% of the time.
-double students_t_critical_95(std::int64_t freedom);
+/// The critical value of Student's t for a two-sided 95% interval.
+double students_t_critical_95(std::int64_t degrees_of_freedom);
 
-/// The chance of at most `heads` in `tosses` of a fair coin.
-double binomial_cdf(std::int64_t heads, std::int64_t tosses);
+/// The probability of at most `successes` in `trials`, each of which succeeds half of the time.
+double binomial_cdf(std::int64_t successes, std::int64_t trials);
 
 }  // namespace bench

@@ -1,6 +1,7 @@
 #include "store/heat_json.hpp"
 
 #include "store/result_reader.hpp"
+#include "text/parse.hpp"
 
 namespace bench::store {
 namespace {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "store/result_writer.hpp"
+#include "text/strings.hpp"
 
 namespace bench::store {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "files/text_file.hpp"
 #include "json/node.hpp"
+#include "text/suggest.hpp"
 
 namespace bench::store {
 namespace {

@@ -15,6 +15,8 @@
 #include "process/interrupt.hpp"
 #include "runner/axis.hpp"
 #include "store/result_reader.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::studies {
 namespace {

@@ -11,6 +11,8 @@
 #include "model/identity.hpp"
 #include "runner/run_context.hpp"
 #include "sensors/energy_meter.hpp"
+#include "text/strings.hpp"
+#include "text/suggest.hpp"
 
 namespace bench::cli {
 namespace {

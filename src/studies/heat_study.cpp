@@ -6,7 +6,8 @@
 #include "cli/console.hpp"
 #include "platform/inventory.hpp"
 #include "process/interrupt.hpp"
-#include "runner/axis.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
 
 namespace bench::cli {
 namespace {
@@ -39,18 +40,16 @@ Options heating_options() {
 
 HeatStudy::HeatStudy(const Arguments& arguments) : arguments_(arguments) {
   using Text = const std::string&;
-  with_option(arguments, "duration",
-              [&](Text text) { rules_.duration_s = runner::parse_duration(text); });
-  with_option(arguments, "interval",
-              [&](Text text) { rules_.interval_s = runner::parse_duration(text); });
+  with_option(arguments, "duration", [&](Text text) { rules_.duration_s = parse_duration(text); });
+  with_option(arguments, "interval", [&](Text text) { rules_.interval_s = parse_duration(text); });
   with_option(arguments, "settle",
-              [&](Text text) { rules_.settle_s = runner::parse_duration_or_zero(text); });
+              [&](Text text) { rules_.settle_s = parse_duration_or_zero(text); });
   with_option(arguments, "cooldown",
-              [&](Text text) { rules_.cooldown_s = runner::parse_duration_or_zero(text); });
+              [&](Text text) { rules_.cooldown_s = parse_duration_or_zero(text); });
   with_option(arguments, "abort_at",
-              [&](Text text) { rules_.abort_at_c = runner::parse_temperature(text); });
+              [&](Text text) { rules_.abort_at_c = parse_temperature(text); });
   with_option(arguments, "repeats",
-              [&](Text text) { repeats_ = runner::parse_integer(text, 1, kMostRepeats); });
+              [&](Text text) { repeats_ = parse_integer(text, 1, kMostRepeats); });
   const double samples =
       (rules_.duration_s + rules_.cooldown_s) / rules_.interval_s * static_cast<double>(repeats_);
   if (samples > kMostHeatSamples) {

@@ -8,6 +8,7 @@
 #include "analysis/search.hpp"
 #include "model/identity.hpp"
 #include "runner/axis.hpp"
+#include "text/strings.hpp"
 
 namespace bench::cli {
 

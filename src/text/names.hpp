@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bench/errors.hpp"
-#include "text/text.hpp"
+#include "text/suggest.hpp"
 
 namespace bench {
 

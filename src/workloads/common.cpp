@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "text/text.hpp"
+#include "text/strings.hpp"
 
 namespace bench::workloads {
 

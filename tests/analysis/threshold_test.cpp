@@ -7,6 +7,7 @@
 #include "analysis/case_labels.hpp"
 #include "analysis/search.hpp"
 #include "support/results.hpp"
+#include "text/strings.hpp"
 
 namespace bench::analysis {
 namespace {

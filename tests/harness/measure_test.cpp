@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "support/devices.hpp"
+#include "text/strings.hpp"
 
 namespace bench {
 namespace {

@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "text/parse.hpp"
+
 namespace bench::logs {
 namespace {
 

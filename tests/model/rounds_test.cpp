@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "stats/distributions.hpp"
 #include "support/results.hpp"
 
 namespace bench {
@@ -41,21 +40,6 @@ TEST(Rounds, OneWrongAnswerSpoilsThemAll) {
   rounds[1].withhold(Status::failed, "wrong answer");
   EXPECT_EQ(combine_rounds(rounds).status, Status::failed);
   EXPECT_FALSE(combine_rounds(rounds).timings);
-}
-
-TEST(Distributions, AgreeWithTheTables) {
-  for (const auto& [freedom, t] : {std::pair{1, 12.706},
-                                   {2, 4.303},
-                                   {3, 3.182},
-                                   {4, 2.776},
-                                   {9, 2.262},
-                                   {30, 2.042},
-                                   {5000, 1.960}}) {
-    EXPECT_NEAR(students_t_critical_95(freedom), t, 1e-3);
-  }
-  EXPECT_DOUBLE_EQ(students_t_survival(0, 7), 0.5);
-  EXPECT_NEAR(binomial_cdf(2, 10), 56.0 / 1024, 1e-12);
-  EXPECT_NEAR(binomial_cdf(1000, 1000), 1, 1e-9);
 }
 
 }  // namespace

@@ -5,7 +5,8 @@
 
 #include "bench/errors.hpp"
 #include "support/numbers.hpp"
-#include "text/text.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
 
 namespace bench::runner {
 namespace {

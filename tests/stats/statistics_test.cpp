@@ -5,7 +5,8 @@
 #include <numeric>
 #include <random>
 
-#include "text/text.hpp"
+#include "text/suggest.hpp"
+#include "text/units.hpp"
 
 namespace bench {
 namespace {

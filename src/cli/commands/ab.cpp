@@ -9,10 +9,11 @@
 #include "cli/progress.hpp"
 #include "cli/suite_plan.hpp"
 #include "process/interrupt.hpp"
-#include "runner/axis.hpp"
 #include "runner/run_context.hpp"
 #include "store/result_writer.hpp"
 #include "studies/ab_test.hpp"
+#include "text/parse.hpp"
+#include "text/units.hpp"
 
 namespace bench::cli {
 namespace {
@@ -80,7 +81,7 @@ int run_ab(const Workloads& workloads, const Arguments& arguments) {
   const render::Format format = read_format(arguments, kReportFormats);
   std::optional<double> time_s;
   with_option(arguments, "max_time",
-              [&](const std::string& text) { time_s = runner::parse_duration(text); });
+              [&](const std::string& text) { time_s = parse_duration(text); });
   const studies::BenchBinary old_build(arguments.operands[0]);
   const studies::BenchBinary new_build(arguments.operands[1]);
   Paths paths;

@@ -7,6 +7,7 @@
 #include "render/table/listing.hpp"
 #include "sensors/survey.hpp"
 #include "studies/ceilings.hpp"
+#include "text/strings.hpp"
 
 namespace bench::cli {
 namespace {

@@ -9,6 +9,8 @@
 #include "process/interrupt.hpp"
 #include "render/table/energy.hpp"
 #include "sensors/energy_meter.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::cli {
 namespace {

@@ -5,6 +5,7 @@
 #include "cli/paths.hpp"
 #include "cli/result_output.hpp"
 #include "store/result_writer.hpp"
+#include "text/strings.hpp"
 
 namespace bench::cli {
 namespace {

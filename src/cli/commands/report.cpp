@@ -3,6 +3,7 @@
 #include "cli/gate.hpp"
 #include "cli/paths.hpp"
 #include "render/html/page.hpp"
+#include "text/strings.hpp"
 
 namespace bench::cli {
 namespace {

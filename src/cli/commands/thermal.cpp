@@ -11,10 +11,12 @@
 #include "logs/temperature_log.hpp"
 #include "platform/inventory.hpp"
 #include "process/interrupt.hpp"
-#include "runner/axis.hpp"
 #include "runner/run_context.hpp"
 #include "runner/session.hpp"
 #include "studies/heat_study.hpp"
+#include "text/parse.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::cli {
 namespace {
@@ -24,8 +26,8 @@ Interval parse_window(const std::string& text) {
   const std::vector<std::string> ends = split(text, ':');
   if (ends.size() != 2)
     throw InputError(fmt::format("'{}' is not FROM:TO in seconds, such as 2:7", text));
-  const Interval window{ends[0].empty() ? 0 : runner::parse_duration_or_zero(ends[0]),
-                        ends[1].empty() ? INFINITY : runner::parse_duration_or_zero(ends[1])};
+  const Interval window{ends[0].empty() ? 0 : parse_duration_or_zero(ends[0]),
+                        ends[1].empty() ? INFINITY : parse_duration_or_zero(ends[1])};
   if (window.low >= window.high) throw InputError(fmt::format("{} must end after it starts", text));
   return window;
 }

@@ -13,6 +13,8 @@
 #include "render/table/thresholds.hpp"
 #include "store/result_reader.hpp"
 #include "studies/threshold_search.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::cli {
 namespace {

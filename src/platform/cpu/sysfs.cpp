@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "text/text.hpp"
+#include "text/strings.hpp"
 
 namespace bench::platform {
 

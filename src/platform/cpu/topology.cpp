@@ -12,7 +12,7 @@
 #include <set>
 
 #include "platform/cpu/sysfs.hpp"
-#include "text/text.hpp"
+#include "text/strings.hpp"
 
 namespace bench::platform {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "render/chart/marks.hpp"
-#include "render/table/grid.hpp"
+#include "text/unicode.hpp"
 
 namespace bench::render {
 namespace {

@@ -2,19 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "json/json.hpp"
-#include "render/table/grid.hpp"
+#include "text/unicode.hpp"
 
 namespace bench::render {
 
 Markup::Markup(const std::string& text) {
-  std::string valid = printable(text);
-  // A round trip through JSON replaces whatever is not UTF-8.
-  if (std::ranges::any_of(valid, [](unsigned char byte) { return byte > 0x7F; }))
-    valid = Json::parse(compact(valid)).get<std::string>();
-  for (const char letter : valid) {
+  for (const char letter : printable(text)) {
     if (std::string_view("&<>\"'").find(letter) == std::string_view::npos) {
       markup_ += letter;
     } else {

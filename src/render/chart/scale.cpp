@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "render/table/grid.hpp"
+#include "text/unicode.hpp"
 
 namespace bench::render {
 namespace {

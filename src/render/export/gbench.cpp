@@ -4,6 +4,7 @@
 
 #include "json/json.hpp"
 #include "model/identity.hpp"
+#include "text/units.hpp"
 
 namespace bench::render {
 namespace {

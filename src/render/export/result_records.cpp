@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "render/table/grid.hpp"
+#include "text/strings.hpp"
 
 namespace bench::render {
 namespace {

@@ -4,6 +4,7 @@
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 #include "render/table/comparison.hpp"
+#include "text/units.hpp"
 
 namespace bench::render::html {
 namespace {

@@ -6,6 +6,7 @@
 #include "model/identity.hpp"
 #include "render/chart/marks.hpp"
 #include "render/html/parts.hpp"
+#include "text/strings.hpp"
 
 namespace bench::render::html {
 namespace {

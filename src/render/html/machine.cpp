@@ -6,6 +6,8 @@
 
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::render::html {
 namespace {

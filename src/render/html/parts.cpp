@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "render/chart/marks.hpp"
+#include "text/unicode.hpp"
+#include "text/units.hpp"
 
 namespace bench::render::html {
 namespace {

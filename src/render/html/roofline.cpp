@@ -5,6 +5,8 @@
 #include "render/chart/marks.hpp"
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::render::html {
 namespace {

@@ -7,6 +7,8 @@
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 #include "render/table/case_columns.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::render::html {
 namespace {

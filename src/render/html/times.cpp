@@ -8,6 +8,7 @@
 #include "render/html/curves.hpp"
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
+#include "text/units.hpp"
 
 namespace bench::render::html {
 namespace {

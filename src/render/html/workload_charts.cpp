@@ -10,6 +10,8 @@
 #include "render/html/curves.hpp"
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::render::html {
 namespace {

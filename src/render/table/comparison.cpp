@@ -7,6 +7,9 @@
 #include "analysis/case_labels.hpp"
 #include "model/identity.hpp"
 #include "store/result_json.hpp"
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+#include "text/units.hpp"
 
 namespace bench::render {
 namespace {

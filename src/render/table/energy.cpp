@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "store/sensor_json.hpp"
+#include "text/units.hpp"
 
 namespace bench::render {
 namespace {

@@ -5,26 +5,13 @@
 #include <map>
 #include <numeric>
 
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+
 namespace bench::render {
 namespace {
 
 constexpr std::string_view kGap = "  ";
-
-bool starts_letter(char byte) { return (byte & 0xC0) != 0x80; }
-
-// The bytes of the control character that `text` starts with, or 0.
-std::size_t control_length(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text.front());
-  if (first < 0x80) return first < ' ' || first == 0x7F ? 1 : 0;
-  // U+0080 to 009F; line separators and changes of direction; and two that XML forbids.
-  constexpr std::array<std::array<std::string_view, 2>, 4> kRanges{
-      {{"\u0080", "\u009F"}, {"\u2028", "\u202E"}, {"\u2066", "\u2069"}, {"\uFFFE", "\uFFFF"}}};
-  for (const auto& [low, high] : kRanges) {
-    const std::string_view letter = text.substr(0, low.size());
-    if (letter >= low && letter <= high) return letter.size();
-  }
-  return 0;
-}
 
 Row titles(const Grid& grid) {
   Row row;
@@ -169,28 +156,6 @@ std::string paragraph(std::string_view text, bool markdown) {
   if (mark != std::string::npos && marks.find(escaped[mark]) != std::string_view::npos)
     escaped.insert(mark, "\\");
   return escaped + "\n\n";
-}
-
-std::size_t display_width(std::string_view text) {
-  return std::count_if(text.begin(), text.end(), starts_letter);
-}
-
-std::string shorten(const std::string& text, std::size_t width) {
-  std::size_t letters = 0;
-  const auto end = std::ranges::find_if(
-      text, [&](char byte) { return starts_letter(byte) && ++letters > width; });
-  return end == text.end() ? text : std::string(text.begin(), end) + "…";
-}
-
-std::string printable(std::string text) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < text.size(); ++kept) {
-    const std::size_t bytes = control_length(std::string_view(text).substr(i));
-    text[kept] = bytes > 0 ? '?' : text[i];
-    i += std::max<std::size_t>(bytes, 1);
-  }
-  text.resize(kept);
-  return text;
 }
 
 }  // namespace bench::render

@@ -58,15 +58,6 @@ std::string escape_markdown(std::string_view text);
 /// `text` as a paragraph: wrapped, or escaped and followed by a blank line.
 std::string paragraph(std::string_view text, bool markdown);
 
-/// In characters, not bytes.
-std::size_t display_width(std::string_view text);
-
-/// The first `width` characters, and "…" if there were more.
-std::string shorten(const std::string& text, std::size_t width);
-
-/// Replaces the control characters, which could break a line, reverse it or drive a terminal.
-std::string printable(std::string text);
-
 }  // namespace bench::render
 
 template <>

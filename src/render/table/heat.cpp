@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "render/chart/marks.hpp"
+#include "text/units.hpp"
 
 namespace bench::render {
 namespace {

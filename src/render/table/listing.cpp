@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "store/result_json.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::render {
 namespace {

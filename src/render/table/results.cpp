@@ -7,6 +7,8 @@
 
 #include "render/table/case_columns.hpp"
 #include "render/table/energy.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench::render {
 namespace {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "text/units.hpp"
+
 namespace bench::render {
 namespace {
 

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "text/text.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
 #include "workloads/cnn/inference.hpp"
 #include "workloads/cnn/reference.hpp"
 #include "workloads/common.hpp"

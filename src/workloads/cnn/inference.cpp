@@ -5,7 +5,7 @@
 
 #include "platform/cuda/cuda.hpp"
 #include "platform/cuda/graph.hpp"
-#include "text/text.hpp"
+#include "text/strings.hpp"
 #include "workloads/cnn/layer_plans.hpp"
 #include "workloads/cnn/state_dict.hpp"
 #include "workloads/common.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "kernels/common/integer.hpp"
-#include "text/text.hpp"
+#include "text/units.hpp"
 #include "workloads/common.hpp"
 #include "workloads/precoding/channels.hpp"
 #include "workloads/precoding/plans.hpp"

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "text/text.hpp"
+#include "text/units.hpp"
 #include "workloads/spikes/spikes.hpp"
 
 namespace bench::workloads {

@@ -1,0 +1,24 @@
+// Small operations on strings. None depends on the locale.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bench {
+
+/// Removes the white space at both ends.
+std::string trim(std::string_view text);
+
+/// Splits at every `separator`, keeps empty parts, and trims the spaces around each.
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// Changes only the letters A to Z.
+std::string lower_case(std::string text);
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// "--observe-every" for "observe_every".
+std::string flag_name(std::string_view name);
+
+}  // namespace bench
