@@ -85,7 +85,8 @@ target_link_libraries(bench_untimed PRIVATE bench_common CLI11::CLI11 PkgConfig:
 add_library(bench_core STATIC ${sources} ${suites_source} ${version_source})
 add_dependencies(bench_core bench_version)
 bench_group_sources(bench_core harness "src/(api|harness|model|platform|sensors|stats|text)/")
-bench_group_sources(bench_core results "src/(analysis|files|json|store)/")
+bench_group_sources(bench_core results "src/(analysis|files|store)/")
+bench_group_sources(bench_core json src/json/)
 bench_group_sources(bench_core workloads src/workloads/)
 # Not the files that Highway compiles once for each instruction set.
 bench_group_sources(bench_core kernels

@@ -41,6 +41,11 @@ class Params {
  public:
   using Entries = std::vector<std::pair<std::string, Value>>;
 
+  Params() = default;
+
+  /// The names must differ.
+  explicit Params(Entries entries) : entries_(std::move(entries)) {}
+
   void set(std::string_view name, Value value);
 
   /// These throw if the parameter is undeclared, and the typed ones if it is null or another type.

@@ -8,15 +8,17 @@ namespace {
 
 using Known = std::optional<double>;
 
-template <class T>
-T metric_or(const Result& result, const char* name, T fallback) {
-  const auto found = result.metrics.find(name);
-  const T* value = found != result.metrics.end() ? std::get_if<T>(&found->second) : nullptr;
-  return value != nullptr ? *value : fallback;
+// A workload that does not multiply in float32 says so in its metric "arithmetic".
+std::string arithmetic_of(const Result& result) {
+  const auto found = result.metrics.find("arithmetic");
+  if (found != result.metrics.end() && std::holds_alternative<std::string>(found->second))
+    return std::get<std::string>(found->second);
+  return result.spec.impl == Impl::reference ? "fp64" : "fp32";
 }
 
-double count_or(const Result& result, const char* name, std::int64_t fallback) {
-  return static_cast<double>(metric_or(result, name, fallback));
+double traffic_or(const Result& result, std::optional<std::int64_t> Traffic::*figure,
+                  std::int64_t fallback) {
+  return static_cast<double>((result.traffic.value_or(Traffic()).*figure).value_or(fallback));
 }
 
 // These give the least seconds that a run needs.
@@ -28,8 +30,7 @@ Known at_rate(double amount, Known rate) {
 
 Known arithmetic_floor_s(const Result& result, const Ceilings& ceilings) {
   const double flops = result.work.flops;
-  const auto arithmetic = metric_or<std::string>(
-      result, kArithmeticMetric, result.spec.impl == Impl::reference ? "fp64" : "fp32");
+  const std::string arithmetic = arithmetic_of(result);
   if (arithmetic == "fp32") return at_rate(flops, ceilings[Ceiling::fp32]);
   if (arithmetic == "tf32") return at_rate(flops, ceilings[Ceiling::tf32]);
   if (arithmetic == "bf16" || arithmetic == "fp16") return at_rate(flops, ceilings[Ceiling::bf16]);
@@ -41,7 +42,7 @@ Known arithmetic_floor_s(const Result& result, const Ceilings& ceilings) {
 }
 
 Known launch_floor_s(const Result& result, const Ceilings& ceilings) {
-  const double launches = count_or(result, kLaunchesMetric, 1);
+  const double launches = traffic_or(result, &Traffic::launches, 1);
   const Timer timer = result.timings->timer;
   const Known each_s =
       ceilings[timer == Timer::graph ? Ceiling::graph_launch : Ceiling::stream_launch];
@@ -53,9 +54,9 @@ Known launch_floor_s(const Result& result, const Ceilings& ceilings) {
 
 Known transfer_floor_s(const Result& result, const Ceilings& ceilings) {
   const bool pinned = result.spec.settings.transfer == Transfer::pinned;
-  const Known up_s = at_rate(count_or(result, kUploadMetric, 0),
+  const Known up_s = at_rate(traffic_or(result, &Traffic::upload_bytes, 0),
                              ceilings[pinned ? Ceiling::upload : Ceiling::pageable_upload]);
-  const Known down_s = at_rate(count_or(result, kDownloadMetric, 0),
+  const Known down_s = at_rate(traffic_or(result, &Traffic::download_bytes, 0),
                                ceilings[pinned ? Ceiling::download : Ceiling::pageable_download]);
   return up_s && down_s ? Known(*up_s + *down_s) : std::nullopt;
 }

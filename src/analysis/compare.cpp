@@ -1,8 +1,11 @@
 #include "analysis/compare.hpp"
 
 #include <cmath>
+#include <deque>
 #include <map>
 #include <set>
+#include <span>
+#include <unordered_map>
 
 #include "analysis/change.hpp"
 #include "model/identity.hpp"
@@ -12,16 +15,22 @@
 namespace bench::analysis {
 namespace {
 
-// The results of each case, one for each device that ran it, the fastest first.
-std::vector<std::vector<Result>> cases_that_ran(std::vector<Result> results, CaseKey key) {
-  std::erase_if(results, [](const Result& result) { return result.status == Status::skipped; });
-  std::vector<std::vector<Result>> groups = group_by(combine_repeats(results, key_with_id), key);
-  for (std::vector<Result>& group : groups) {
-    std::ranges::stable_sort(group, {}, [](const Result& result) {
-      return result.timings ? result.timings->time_s.median : INFINITY;
+// The results that were not skipped: for each case, one for each device that ran it, the fastest
+// first. Repeats on one device are combined, and those results are kept in `combined`.
+std::vector<std::vector<const Result*>> cases_that_ran(const std::vector<Result>& results,
+                                                       CaseKey key, std::deque<Result>& combined) {
+  std::vector<const Result*> ran = pointers_to(results);
+  std::erase_if(ran, [](const Result* result) { return result->status == Status::skipped; });
+  std::vector<std::vector<const Result*>> cases = group_by(ran, key);
+  for (std::vector<const Result*>& devices : cases) {
+    if (devices.size() == 1) continue;
+    for (const auto& repeats : group_by(std::exchange(devices, {}), key_with_id))
+      devices.push_back(&combined.emplace_back(combine_rounds(repeats)));
+    std::ranges::stable_sort(devices, {}, [](const Result* result) {
+      return result->timings ? result->timings->time_s.median : INFINITY;
     });
   }
-  return groups;
+  return cases;
 }
 
 ComparedCase compare_energy(const Result& before, const Result& after) {
@@ -87,15 +96,22 @@ Traits traits_of(const std::vector<const RunContext*>& contexts) {
 Comparison compare(const std::vector<Result>& before, const std::vector<Result>& after,
                    Comparison rules) {
   const CaseKey key = rules.paired ? key_with_id : case_key;
-  const std::vector<std::vector<Result>> old_cases = cases_that_ran(before, key);
-  std::map<std::string, std::span<const Result>> unmatched;
-  for (const std::vector<Result>& group : old_cases) unmatched[key(group.front().spec)] = group;
+  std::deque<Result> combined;
+  const auto old_cases = cases_that_ran(before, key, combined);
+  const auto new_cases = cases_that_ran(after, key, combined);
+  std::vector<std::span<const Result* const>> unmatched(old_cases.begin(), old_cases.end());
+  std::unordered_map<std::string, std::size_t> old_indices;
+  for (std::size_t i = 0; i < old_cases.size(); ++i)
+    old_indices[key(old_cases[i].front()->spec)] = i;
 
   std::size_t timed = 0;
-  for (const std::vector<Result>& group : cases_that_ran(after, key)) {
-    std::span<const Result>& left = unmatched[key(group.front().spec)];
-    for (const Result& result : group) {
-      rules.cases.push_back(compare_case(left.empty() ? nullptr : &left.front(), result, rules));
+  rules.cases.reserve(new_cases.size());
+  for (const std::vector<const Result*>& group : new_cases) {
+    const auto old_index = old_indices.find(key(group.front()->spec));
+    std::span<const Result* const> none;
+    auto& left = old_index != old_indices.end() ? unmatched[old_index->second] : none;
+    for (const Result* result : group) {
+      rules.cases.push_back(compare_case(left.empty() ? nullptr : left.front(), *result, rules));
       if (rules.cases.back().change) ++timed;
       if (left.empty()) continue;
       left = left.subspan(1);
@@ -112,10 +128,10 @@ Comparison compare(const std::vector<Result>& before, const std::vector<Result>&
   for (const Result& result : after) {
     if (result.status == Status::skipped) why_skipped[key(result.spec)] = result.reason;
   }
-  for (const std::vector<Result>& group : old_cases) {
-    for (const Result& result : unmatched.at(key(group.front().spec)))
+  for (const std::span<const Result* const> left : unmatched) {
+    for (const Result* result : left)
       rules.cases.push_back(
-          {result.spec, Verdict::missing, std::nullopt, why_skipped[key(result.spec)]});
+          {result->spec, Verdict::missing, std::nullopt, why_skipped[key(result->spec)]});
   }
   return rules;
 }

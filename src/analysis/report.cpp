@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 
 #include "analysis/compare_files.hpp"
 #include "analysis/speedup.hpp"
@@ -15,28 +16,25 @@
 namespace bench::analysis {
 namespace {
 
-ReportFile source_of(const store::ResultFile& file) {
+ReportFile source_of(const ResultFile& file) {
   ReportFile source{file.path, file.complete, file.results.size(), {file.context}};
   std::set<std::pair<std::string, std::string>> runs;
   for (const Result& result : file.results) {
     if (result.origin && runs.emplace(result.origin->host.name, result.origin->date).second)
       source.contexts.push_back(*result.origin);
   }
-  try {
-    source.heat = store::saved_heat_runs(file.json);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", file.path, error.what()));
-  }
+  if (file.heat) source.heat = *file.heat;
   // A merged file does not say which of its results made which heat.
-  if (!source.heat.empty() && group_by(file.results, problem_key).size() == 1)
+  if (!source.heat.empty() && group_by(pointers_to(file.results), problem_key).size() == 1)
     source.load = CaseLabels(specs_of(file.results)).title();
   return source;
 }
 
 // Among many files, a few cases in common are chance, and do not make two runs of one thing.
-std::vector<ComparedFiles> comparisons_of(const std::vector<store::ResultFile>& files,
+std::vector<ComparedFiles> comparisons_of(const std::vector<ResultFile>& files,
                                           const Comparison& rules) {
-  std::vector<std::set<std::string>> keys(files.size());
+  if (files.size() < 2) return {};
+  std::vector<std::unordered_set<std::string>> keys(files.size());
   std::vector<ComparedFiles> found;
   for (std::size_t after = 0; after < files.size(); ++after) {
     for (const Result& result : files[after].results) {
@@ -56,16 +54,16 @@ std::vector<ComparedFiles> comparisons_of(const std::vector<store::ResultFile>& 
 }
 
 // Gives each result its device's ceilings, and an id that no other model has.
-void describe_devices(std::vector<store::ResultFile>& files) {
+void describe_devices(std::vector<ResultFile>& files) {
   std::map<std::string, std::set<std::string>> models;
-  for (const store::ResultFile& file : files) {
+  for (const ResultFile& file : files) {
     for (const Result& result : file.results)
       models[result.spec.device.id].insert(result.spec.device.name);
   }
-  for (store::ResultFile& file : files) {
+  for (ResultFile& file : files) {
     for (Result& result : file.results) {
       DeviceInfo& device = result.spec.device;
-      for (const DeviceInfo& listed : (result.origin ? *result.origin : file.context).devices) {
+      for (const DeviceInfo& listed : file.context_of(result).devices) {
         if (listed.id == device.id) device.ceilings = listed.ceilings;
       }
       if (models.at(device.id).size() > 1) device.id += " (" + device.name + ")";
@@ -78,11 +76,6 @@ std::string columns_key(const CaseSpec& spec) {
   std::string key = spec.workload + (spec.settings.input ? "\ninput" : "");
   for (const auto& entry : spec.params.entries()) key += "\n" + entry.first;
   return key;
-}
-
-std::vector<Parameter> declared_for(const Workloads& workloads, const Result& result) {
-  const Workload* workload = find_workload(workloads, result.spec.workload);
-  return workload != nullptr ? workload->describe().parameters : std::vector<Parameter>();
 }
 
 std::vector<Sweep> sweeps_of(const std::vector<Result>& results, const CaseLabels& labels,
@@ -102,43 +95,44 @@ std::vector<Sweep> sweeps_of(const std::vector<Result>& results, const CaseLabel
   return sweeps;
 }
 
-// A group while files may still join it.
-struct Pool {
+// A group to which the results of later files may still be added.
+struct OpenGroup {
   ReportGroup group;
   const RunContext* context;  // Of its first file.
-  std::set<std::string> cases{};
+  std::unordered_set<std::string> cases{};
 
-  // As shards can, or one sweep that was run on each device in turn.
-  [[nodiscard]] bool can_take(const ReportGroup& more) const {
-    return columns_key(more.results.front().spec) == columns_key(group.results.front().spec) &&
-           more.sweeps == group.sweeps &&
-           std::ranges::none_of(more.results, [&](const Result& result) {
+  // Other cases of the same sweep can join: another shard, or the sweep on another device.
+  [[nodiscard]] bool can_take(const std::vector<Result>& results,
+                              const std::vector<Sweep>& sweeps) const {
+    return columns_key(results.front().spec) == columns_key(group.results.front().spec) &&
+           sweeps == group.sweeps && std::ranges::none_of(results, [&](const Result& result) {
              return cases.contains(key_with_id(result.spec));
            });
   }
 };
 
-std::vector<Pool> pools_of(const std::vector<store::ResultFile>& files,
-                           const Workloads& workloads) {
-  std::vector<Pool> pools;
-  for (const store::ResultFile& file : files) {
-    for (const std::vector<Result>& results :
-         group_by(combine_repeats(file.results, key_with_id), columns_key)) {
+// Moves the results out of the files.
+std::vector<OpenGroup> groups_of(std::vector<ResultFile>& files, const Workloads& workloads) {
+  std::vector<OpenGroup> groups;
+  for (ResultFile& file : files) {
+    for (std::vector<Result>& results :
+         group_by(combine_repeats(std::move(file.results), key_with_id), columns_key)) {
       const CaseLabels labels(specs_of(results));
-      const ReportGroup part{results, labels,
-                             sweeps_of(results, labels, declared_for(workloads, results.front()))};
-      auto pool =
-          std::ranges::find_if(pools, [&](const Pool& open) { return open.can_take(part); });
-      if (pool == pools.end())
-        pool = pools.insert(pool, {{{}, labels, part.sweeps}, &file.context});
-      for (const Result& result : results) {
-        pool->group.results.push_back(result);
-        pool->cases.insert(key_with_id(result.spec));
+      const std::vector<Sweep> sweeps =
+          sweeps_of(results, labels, declared_parameters(workloads, results.front().spec.workload));
+      auto open = std::ranges::find_if(
+          groups, [&](const OpenGroup& other) { return other.can_take(results, sweeps); });
+      if (open == groups.end()) open = groups.insert(open, {{{}, labels, sweeps}, &file.context});
+      if (files.size() > 1) {
+        open->group.paths.push_back(file.path);
+        for (const Result& result : results) open->cases.insert(key_with_id(result.spec));
       }
-      if (files.size() > 1) pool->group.paths.push_back(file.path);
+      std::vector<Result>& held = open->group.results;
+      if (held.empty()) held.swap(results);
+      std::ranges::move(results, std::back_inserter(held));
     }
   }
-  return pools;
+  return groups;
 }
 
 // The file may be of a workload that this program lacks, or has with other parameters.
@@ -183,28 +177,30 @@ std::vector<Thresholds> thresholds_of(const std::vector<Result>& results, const 
   return found;
 }
 
-ReportGroup analysed(Pool pool, const Workloads& workloads) {
-  ReportGroup& group = pool.group;
+ReportGroup analysed(OpenGroup open, const Workloads& workloads) {
+  ReportGroup& group = open.group;
   const std::vector<const CaseSpec*> specs = specs_of(group.results);
-  const std::vector<Parameter> declared = declared_for(workloads, group.results.front());
+  const std::vector<Parameter> declared =
+      declared_parameters(workloads, group.results.front().spec.workload);
   group.labels = CaseLabels(specs);
   group.sweeps = sweeps_of(group.results, group.labels, declared);
   group.speedups = speedups(group.results, stored_parameters(group.results.front(), declared));
   group.thresholds = thresholds_of(
-      group.results, find_axis(specs, saved_axis(*pool.context), declared, pool.context->command));
+      group.results, find_axis(specs, open.context->threshold.value_or(ThresholdQuestion()).over,
+                               declared, open.context->option_order));
   return std::move(group);
 }
 
 }  // namespace
 
-Report make_report(std::vector<store::ResultFile> files, const Workloads& workloads,
+Report make_report(std::vector<ResultFile> files, const Workloads& workloads,
                    const Comparison& rules) {
   Report report;
-  for (const store::ResultFile& file : files) report.sources.push_back(source_of(file));
+  for (const ResultFile& file : files) report.sources.push_back(source_of(file));
   report.comparisons = comparisons_of(files, rules);
   describe_devices(files);
-  for (Pool& pool : pools_of(files, workloads))
-    report.groups.push_back(analysed(std::move(pool), workloads));
+  for (OpenGroup& open : groups_of(files, workloads))
+    report.groups.push_back(analysed(std::move(open), workloads));
   return report;
 }
 

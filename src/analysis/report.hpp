@@ -8,9 +8,8 @@
 #include "analysis/case_labels.hpp"
 #include "bench/bench.hpp"
 #include "model/comparison.hpp"
+#include "model/result_file.hpp"
 #include "model/threshold.hpp"
-#include "store/heat_reader.hpp"
-#include "store/result_reader.hpp"
 
 namespace bench::analysis {
 
@@ -19,7 +18,7 @@ struct ReportFile {
   bool complete = false;
   std::size_t results = 0;
   std::vector<RunContext> contexts{};  ///< The file's own, and then others that its results have.
-  std::vector<store::SavedHeatRun> heat{};
+  std::vector<HeatRun> heat{};
   std::string load{};  ///< What made that heat.
 };
 
@@ -55,7 +54,7 @@ struct Report {
 };
 
 /// `rules` are for comparing files that hold the same cases. Throws `InputError`.
-Report make_report(std::vector<store::ResultFile> files, const Workloads& workloads,
+Report make_report(std::vector<ResultFile> files, const Workloads& workloads,
                    const Comparison& rules);
 
 }  // namespace bench::analysis

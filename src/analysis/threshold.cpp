@@ -5,7 +5,6 @@
 #include <map>
 
 #include "model/identity.hpp"
-#include "text/strings.hpp"
 
 namespace bench::analysis {
 namespace {
@@ -90,11 +89,9 @@ std::vector<Candidate> numeric_axes(const std::vector<const CaseSpec*>& specs,
   return axes;
 }
 
-std::ptrdiff_t place_of_flag(const std::string& name, const std::vector<std::string>& command) {
-  const auto last = std::find_if(command.rbegin(), command.rend(), [&](const std::string& word) {
-    return word.substr(0, word.find('=')) == flag_name(name);
-  });
-  return command.rend() - last;
+// Counted from 1, so that an option which was not given comes before all that were.
+std::ptrdiff_t position_in(const std::vector<std::string>& option_order, const std::string& name) {
+  return option_order.rend() - std::find(option_order.rbegin(), option_order.rend(), name);
 }
 
 }  // namespace
@@ -139,7 +136,7 @@ ThresholdPoint compare_pair(const Result& a, const Result& b, Cost by) {
 
 SweepAxis find_axis(const std::vector<const CaseSpec*>& specs, const std::string& name,
                     const std::vector<Parameter>& declared,
-                    const std::vector<std::string>& command) {
+                    const std::vector<std::string>& option_order) {
   const std::vector<Candidate> axes = numeric_axes(specs, declared);
   if (!name.empty()) {
     for (const Candidate& axis : axes) {
@@ -159,7 +156,7 @@ SweepAxis find_axis(const std::vector<const CaseSpec*>& specs, const std::string
   SweepAxis last;
   for (const Candidate& axis : axes) {
     const std::pair rank{std::all_of(axis.values.begin(), axis.values.end(), is_number),
-                         place_of_flag(axis.over.name, command)};
+                         position_in(option_order, axis.over.name)};
     if (!axis.swept || rank < best) continue;
     best = rank;
     last = axis.over;

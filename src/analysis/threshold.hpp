@@ -28,11 +28,11 @@ struct SweepAxis {
   std::vector<std::string> members;
 };
 
-/// The axis called `name` or, if that is empty, the swept one whose flag is last in `command`, or
+/// The axis called `name` or, if that is empty, the swept one that is last in `option_order`, or
 /// else the last that is declared. Its members are empty if `specs`, of one workload, have no such.
 SweepAxis find_axis(const std::vector<const CaseSpec*>& specs, const std::string& name,
                     const std::vector<Parameter>& declared,
-                    const std::vector<std::string>& command);
+                    const std::vector<std::string>& option_order);
 
 /// All that is fixed along the row that these two are in.
 Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const SweepAxis& over);

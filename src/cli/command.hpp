@@ -23,6 +23,7 @@ struct Arguments {
   std::vector<std::string> operands;
   std::vector<std::string> wrapped;  ///< The words after "--".
   std::vector<std::string> command_line;
+  std::vector<std::string> option_order{};  ///< As `RunContext` has it.
 
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
 

@@ -50,9 +50,9 @@ void report_warnings(const std::vector<Result>& results) {
   };
   std::map<std::string, Occurrences> by_code;
   for (const Result& result : results) {
-    for (const std::string& warning : result.warnings) {
-      Occurrences& seen = by_code[warning_code(warning)];
-      if (seen.cases++ == 0) seen.first = labels.name(result.spec) + ": " + warning;
+    for (const Warning& warning : result.warnings) {
+      Occurrences& seen = by_code[warning.code];
+      if (seen.cases++ == 0) seen.first = labels.name(result.spec) + ": " + warning.message;
     }
   }
   for (const auto& [code, seen] : by_code) {

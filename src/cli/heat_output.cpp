@@ -28,12 +28,17 @@ HeatOutput::HeatOutput(const Arguments& arguments, Paths paths, std::string load
   paths.check();
 }
 
-std::string HeatOutput::document(bool complete) const {
-  return store::document_text(context, complete, results, runs, limit_c_);
+ResultFile HeatOutput::document(bool complete) const {
+  ResultFile file{"", complete, context, results, runs};
+  for (HeatRun& run : *file.heat) {
+    run.fit.limit_c = limit_c_;
+    if (run.cooling) run.cooling->limit_c = limit_c_;
+  }
+  return file;
 }
 
 void HeatOutput::save_so_far() const {
-  if (file_ && !file_->is_stream()) file_->write(document(false));
+  if (file_ && !file_->is_stream()) store::save_result_file(document(false), *file_);
 }
 
 void HeatOutput::finish(bool complete) const {
@@ -45,15 +50,15 @@ void HeatOutput::finish(bool complete) const {
       if (!fault) fault = std::current_exception();
     }
   };
-  if (file_) attempt([&] { file_->write(document(complete)); });
+  if (file_) attempt([&] { store::save_result_file(document(complete), *file_); });
   if (plot_ && !runs.empty())
     attempt([&] { plot_->write(render::heat_svg(runs, load_, limit_c_)); });
   const bool for_people = format_ == render::Format::table || format_ == render::Format::markdown;
   attempt([&] {
+    if (format_ == render::Format::json) return store::write_result_file(document(complete), print);
     print(for_people
               ? render::heat_table(runs, load_, limit_c_, format_ == render::Format::markdown)
-          : format_ == render::Format::csv ? render::heat_csv(runs)
-                                           : document(complete));
+              : render::heat_csv(runs));
   });
   for (const HeatRun& run : runs) {
     const std::string name = render::heat_run_name(run, runs, load_);

@@ -6,7 +6,7 @@
 
 #include "cli/options.hpp"
 #include "cli/paths.hpp"
-#include "model/heat.hpp"
+#include "model/result_file.hpp"
 
 namespace bench::cli {
 
@@ -34,7 +34,7 @@ class HeatOutput {
   std::vector<HeatRun> runs;
 
  private:
-  [[nodiscard]] std::string document(bool complete) const;
+  [[nodiscard]] ResultFile document(bool complete) const;
 
   render::Format format_;
   std::string load_;

@@ -190,6 +190,13 @@ int enter_command(const Command& command, const std::string& name, Words words,
     if (word.starts_with('-')) refuse_extra(word, command, name);
     arguments.operands.push_back(word);
   }
+  for (const CLI::Option* option : app.parse_order()) {
+    if (option->get_lnames().empty()) continue;
+    std::string given_name = option->get_lnames().front();
+    std::ranges::replace(given_name, '-', '_');
+    std::erase(arguments.option_order, given_name);
+    arguments.option_order.push_back(given_name);
+  }
   check_operands(arguments.operands, command, name);
   arguments.wrapped = wrapped;
   arguments.command_line = command_line;

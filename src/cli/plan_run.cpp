@@ -81,7 +81,7 @@ void measure_rounds(const runner::Plan& plan, Session& session, render::Format f
     if (format != render::Format::jsonl || !recorder.is_done(place, plan.jobs[place].method))
       return;
     session.progress().clear();
-    print(store::json_line(*recorder.find(place)));
+    print_json_line(*recorder.find(place));
   };
   for (std::size_t place = 0; place < plan.jobs.size(); ++place) print_if_done(place);
   const PlanCeilings ceilings(plan, session);
@@ -103,7 +103,7 @@ bool report_missed_deadlines(const std::vector<Result>& results) {
     if (result.meets_deadline().value_or(true)) continue;
     late = true;
     report_note(fmt::format("{}: missed the deadline of {}: p99 is {}", labels.name(result.spec),
-                            format_duration(std::get<double>(result.metrics.at(kDeadlineMetric))),
+                            format_duration(result.deadline->limit_s),
                             format_duration(*result.timings->time_s.p99)));
   }
   return late;
@@ -130,8 +130,9 @@ int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recor
   const bool complete = left == 0 && session.recorder().may_complete();
   const std::vector<Result> results = session.recorder().results();
   if (session.finish(complete)) {
-    session.attempt(
-        [&] { print_results(session.recorder().context(), complete, results, workloads, format); });
+    session.attempt([&] {
+      print_results({"", complete, session.recorder().context(), results}, workloads, format);
+    });
   }
   report_warnings(results);
   if (read_no_energy(results)) session.note_unavailable();
@@ -148,10 +149,10 @@ int list_plan(const runner::Plan& plan, const RunContext& context, render::Forma
   results.reserve(plan.jobs.size());
   for (const runner::Job& job : plan.jobs) {
     results.push_back(job.planned);
-    if (job.is_possible()) results.back().withhold(Status::skipped, kDryRunReason);
-    if (format == render::Format::jsonl) print(store::json_line(results.back()));
+    if (job.is_possible()) results.back().skip(SkipCause::dry_run, "dry run");
+    if (format == render::Format::jsonl) print_json_line(results.back());
   }
-  print_results(context, false, results, {}, format);
+  print_results({"", false, context, results}, {}, format);
   return kDone;
 }
 

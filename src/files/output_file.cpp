@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "bench/errors.hpp"
+#include "text/strings.hpp"
 
 namespace bench {
 namespace {
@@ -68,16 +69,19 @@ void OutputFile::check() const {
     fail(fmt::format("the folder {} does not exist", target_.parent_path().string()));
   }
   const RemoveOnExit remove(temporary_path());
-  write_directly(temporary_path(), std::string(8192, ' '));  // Enough to need blocks of its own.
+  // This much needs disk blocks of its own, and so fails on a full disk.
+  write_to_path(temporary_path(), [](const TextSink& sink) { sink(std::string(8192, ' ')); });
 }
 
 void OutputFile::write(std::string_view text) const {
-  if (const auto descriptor = own_descriptor(target_)) {
-    if (!write_all(*descriptor, text)) fail(std::strerror(errno));
-    return;
-  }
-  if (is_stream()) return write_directly(path_, text);
-  replace_with([&](const std::string& path) { write_directly(path, text); });
+  write_in_pieces([&](const TextSink& sink) { sink(text); });
+}
+
+void OutputFile::write_in_pieces(const Producer& produce) const {
+  if (const auto descriptor = own_descriptor(target_))
+    return write_to_descriptor(*descriptor, produce);
+  if (is_stream()) return write_to_path(path_, produce);
+  replace_with([&](const std::string& path) { write_to_path(path, produce); });
 }
 
 void OutputFile::replace_with(const std::function<void(const std::string&)>& write_to) const {
@@ -107,14 +111,24 @@ void OutputFile::fail(const std::string& cause) const {
   throw InputError(fmt::format("cannot write {}: {}", path_, cause));
 }
 
-void OutputFile::write_directly(const std::string& path, std::string_view text) const {
+void OutputFile::write_to_path(const std::string& path, const Producer& produce) const {
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (file < 0) fail(std::strerror(errno));
-  // Some file systems report a full disk only when the data is flushed.
-  const bool written =
-      write_all(file, text) && (is_stream() || fdatasync(file) == 0 || errno == EINVAL);
-  const int cause = errno;
-  if (close(file) != 0 || !written) fail(std::strerror(written ? errno : cause));
+  try {
+    write_to_descriptor(file, produce);
+    // Some file systems report a full disk only when the data is flushed.
+    if (!is_stream() && fdatasync(file) != 0 && errno != EINVAL) fail(std::strerror(errno));
+  } catch (...) {
+    close(file);
+    throw;
+  }
+  if (close(file) != 0) fail(std::strerror(errno));
+}
+
+void OutputFile::write_to_descriptor(int descriptor, const Producer& produce) const {
+  produce([&](std::string_view text) {
+    if (!write_all(descriptor, text)) fail(std::strerror(errno));
+  });
 }
 
 std::string OutputFile::temporary_path() const {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "text/strings.hpp"
+
 namespace bench {
 
 /// A file that is replaced whole or not at all. Every failure is an `InputError` that names the
@@ -17,6 +19,10 @@ class OutputFile {
   void check() const;
 
   void write(std::string_view text) const;
+
+  /// Writes all that `produce` gives to its sink.
+  using Producer = std::function<void(const TextSink&)>;
+  void write_in_pieces(const Producer& produce) const;
 
   /// Has `write_to` make a file at the path that it is given, and then puts that in place.
   void replace_with(const std::function<void(const std::string&)>& write_to) const;
@@ -31,7 +37,8 @@ class OutputFile {
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:
-  void write_directly(const std::string& path, std::string_view text) const;
+  void write_to_path(const std::string& path, const Producer& produce) const;
+  void write_to_descriptor(int descriptor, const Producer& produce) const;
   [[nodiscard]] std::string temporary_path() const;
 
   std::string path_;

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <iterator>
 #include <new>
+#include <string_view>
 
 namespace bench {
 namespace {
@@ -54,10 +55,12 @@ class TextFile final : public std::streambuf {
                      /*flush=*/static_cast<UBool>(at_end), &status);
       require_success(status);
     }
-    if (std::memchr(text_.data(), '\0', filled - text_.data()) != nullptr)
-      throw InputError("it is not a text file");
+    const std::string_view block(text_.data(), filled);
+    if (block.find('\0') != block.npos) throw InputError("it is not a text file");
+    is_blank_ = is_blank_ && block.find_first_not_of(" \t\r\n") == block.npos;
+    if (is_blank_ && block.empty()) throw InputError("it is empty");
     setg(text_.data(), text_.data(), filled);
-    return filled == text_.data() ? traits_type::eof() : traits_type::to_int_type(text_.front());
+    return block.empty() ? traits_type::eof() : traits_type::to_int_type(text_.front());
   }
 
   std::unique_ptr<std::FILE, Close> file_;
@@ -73,6 +76,7 @@ class TextFile final : public std::streambuf {
   UChar* pivot_end_ = pivot_.data();
 
   std::array<char, 1 << 16> text_{};
+  bool is_blank_ = true;  // So far.
 };
 
 }  // namespace
@@ -84,9 +88,7 @@ std::unique_ptr<std::streambuf> open_text_file(const std::string& path) {
 std::string read_text_file(const std::string& path) {
   return while_reading(path, [&] {
     const std::unique_ptr<std::streambuf> file = open_text_file(path);
-    std::string text(std::istreambuf_iterator<char>(file.get()), {});
-    if (text.find_first_not_of(" \t\r\n") == std::string::npos) throw InputError("it is empty");
-    return text;
+    return std::string(std::istreambuf_iterator<char>(file.get()), {});
   });
 }
 

@@ -11,11 +11,10 @@ namespace bench {
 
 /// Opens a file to be read as UTF-8, a block at a time. It is decoded as its byte order mark says,
 /// which Excel and PowerShell write, and otherwise as UTF-8. Opening and reading throw `InputError`
-/// with the cause alone.
+/// with the cause alone, also for a file that is blank or is not text.
 std::unique_ptr<std::streambuf> open_text_file(const std::string& path);
 
-/// The whole of such a file. Throws `InputError`, naming the path, if it cannot be read, is empty
-/// or is not text.
+/// The whole of such a file. Its errors name the path.
 std::string read_text_file(const std::string& path);
 
 /// Returns what `read` does, and puts "cannot read NAME: " before any `InputError` from it.

@@ -22,27 +22,25 @@ void exchange(Arrays& inputs, Arrays& replacements) {
   }
 }
 
-bool had_a_choice(const Metrics& metrics) {
-  const auto found = metrics.find(kCandidatesMetric);
-  const auto* counts =
-      found != metrics.end() ? std::get_if<std::vector<double>>(&found->second) : nullptr;
-  return counts != nullptr &&
-         std::any_of(counts->begin(), counts->end(), [](double count) { return count > 1; });
+bool had_a_choice(const Result& result) {
+  return result.choices && std::ranges::any_of(result.choices->candidates,
+                                               [](std::int64_t count) { return count > 1; });
 }
 
-std::vector<std::string> warnings_for(const Result& result, const Method& method,
-                                      const Timing& timing) {
-  std::vector<std::string> warnings = condition_warnings(result.spec, method);
+std::vector<Warning> warnings_for(const Result& result, const Method& method,
+                                  const Timing& timing) {
+  std::vector<Warning> warnings = condition_warnings(result.spec, method);
   if (timing.recording_failed()) {
-    warnings.push_back(warn(Warning::launch_gaps, "the run cannot be recorded as a CUDA graph"));
-  }
-  if (method.profile && method.choices.empty() && had_a_choice(result.metrics)) {
     warnings.push_back(
-        warn(Warning::profiled_choice, "a profiler can change which algorithm is the fastest"));
+        warn(WarningKind::launch_gaps, "the run cannot be recorded as a CUDA graph"));
   }
-  for (std::string& warning : sensor_warnings(result)) warnings.push_back(std::move(warning));
+  if (method.profile && method.choices.empty() && had_a_choice(result)) {
+    warnings.push_back(
+        warn(WarningKind::profiled_choice, "a profiler can change which algorithm is the fastest"));
+  }
+  for (Warning& warning : sensor_warnings(result)) warnings.push_back(std::move(warning));
   if (method.profile) return warnings;
-  for (std::string& warning : timing_warnings(result.timings->time_s, method.stopping)) {
+  for (Warning& warning : timing_warnings(result.timings->time_s, method.stopping)) {
     warnings.push_back(std::move(warning));
   }
   return warnings;
@@ -56,13 +54,14 @@ void count_traffic(PreparedCase& prepared, Result& result) {
   } call;
   // A longer run may be millions of launches, which are too many to hold.
   constexpr double kLongestCountedS = 2;
-  if (result.timings->host_time_s.median <= kLongestCountedS) {
-    if (const auto launches = prepared.device().count_launches([&] { prepared.run(call); }))
-      result.metrics[kLaunchesMetric] = *launches;
+  Traffic traffic;
+  if (result.timings->host_time_s.median <= kLongestCountedS)
+    traffic.launches = prepared.device().count_launches([&] { prepared.run(call); });
+  if (prepared.buffers().transfers()) {
+    traffic.upload_bytes = prepared.buffers().upload_bytes();
+    traffic.download_bytes = prepared.buffers().download_bytes();
   }
-  if (!prepared.buffers().transfers()) return;
-  result.metrics[kUploadMetric] = prepared.buffers().upload_bytes();
-  result.metrics[kDownloadMetric] = prepared.buffers().download_bytes();
+  if (traffic.launches || traffic.upload_bytes) result.traffic = traffic;
 }
 
 // Compares the timed inputs' outputs, and then each probe's, up to the first that is wrong.
@@ -75,7 +74,7 @@ void check(const Workload& workload, Arrays& inputs, const Outputs& outputs, dou
     result.checks.push_back(verdict.check);
     if (!verdict.check.passed) {
       const std::string where = result.checks.size() > 1 ? " in the " + name + " check" : "";
-      result.withhold(Status::failed, "wrong answer" + where + ": " + verdict.reason);
+      result.fail("wrong answer" + where + ": " + verdict.reason);
     }
     return verdict.check.passed;
   };
@@ -99,9 +98,10 @@ void measure(const Workload& workload, const Method& method, Arrays& inputs,
   const Case task = result.spec.task();
   PreparedCase prepared(workload, result.spec, inputs, device, method);
   result.metrics = prepared.metrics();
+  result.choices = prepared.choices();
   result.work = prepared.problem().work;
   result.memory += prepared.reserved();
-  if (method.survey) return result.withhold(Status::skipped, kSurveyReason);
+  if (method.survey) return result.skip(SkipCause::survey, "prepared, but not run");
   std::vector<Probe> probes = method.verify ? workload.probes(task) : std::vector<Probe>();
 
   report("first run", std::nullopt);
@@ -118,10 +118,8 @@ void measure(const Workload& workload, const Method& method, Arrays& inputs,
   GpuLog log(instruments.gpu_state);
   result.timings = timing.measure(log);
   result.gpu = log.finish(result.timings->time_s.count);
-  if (const std::optional<double>& limit_s = method.stopping.deadline_s) {
-    result.metrics[kDeadlineMetric] = *limit_s;
-    result.metrics[kMissedMetric] = timing.missed_share();
-  }
+  if (const std::optional<double>& limit_s = method.stopping.deadline_s)
+    result.deadline = {*limit_s, timing.missed_share()};
   if (method.energy_window_s && instruments.energy) {
     report("measuring energy", energy_s + checks_s());
     result.energy = measure_energy(burst, instruments.energy(), own_domain(result.spec.device.kind),

@@ -44,18 +44,15 @@ void PreparedCase::copy(void* to, const void* from, std::size_t bytes) {
 }
 
 std::size_t PreparedCase::fastest(const std::vector<std::function<void()>>& candidates) {
-  const auto list = [&](const char* name) -> std::vector<double>& {
-    return std::get<std::vector<double>>(
-        metrics_.try_emplace(name, std::vector<double>()).first->second);
-  };
+  if (!choices_) choices_.emplace();
   const std::vector<std::int64_t>& given = method_.choices;
-  const std::size_t turn = list(kChoicesMetric).size();
+  const std::size_t turn = choices_->chosen.size();
   const std::size_t chosen =
       given.empty()
           ? find_fastest(device_, spec_.settings.clock, candidates)
           : std::min<std::size_t>(given[std::min(turn, given.size() - 1)], candidates.size() - 1);
-  list(kChoicesMetric).push_back(static_cast<double>(chosen));
-  list(kCandidatesMetric).push_back(static_cast<double>(candidates.size()));
+  choices_->chosen.push_back(static_cast<std::int64_t>(chosen));
+  choices_->candidates.push_back(std::ssize(candidates));
   return chosen;
 }
 

@@ -21,6 +21,7 @@ class PreparedCase final : private Context {
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Metrics& metrics() const { return metrics_; }
+  [[nodiscard]] const std::optional<Choices>& choices() const { return choices_; }
   [[nodiscard]] const MemoryNeed& reserved() const { return reserved_; }
   Buffers& buffers() { return buffers_; }
   platform::Device& device() { return device_; }
@@ -49,6 +50,7 @@ class PreparedCase final : private Context {
   Problem problem_;
   Buffers buffers_;
   Metrics metrics_;
+  std::optional<Choices> choices_;
   Kernel kernel_;  // Last, so that it goes before the memory that it points into.
 };
 

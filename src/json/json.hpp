@@ -3,35 +3,23 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
-
-#include "bench/parameters.hpp"
+#include <utility>
+#include <vector>
 
 namespace bench {
 
 using Json = nlohmann::ordered_json;
 
-/// On one line. Bytes that are not UTF-8 are replaced, and what is not finite becomes null.
-std::string compact(const Json& json);
+/// The members of an object that is being built. Adding a key to a `Json` may copy all of its other
+/// members, so large objects are collected here first.
+using JsonMembers = std::vector<std::pair<std::string, Json>>;
 
-/// Indented from `depth` on, with each array of plain values kept to one line.
-std::string pretty(const Json& json, int depth = 0);
-
-/// Adds the members of `keys` to the text of an object that was printed over several lines.
-std::string with_keys(std::string object, const Json& keys);
-
-Json json_of(const Value& value);
-Json json_of(const Params::Entries& entries);
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-template <class T>
-std::optional<T> optional_from(const Json& json) {
-  return json.is_null() ? std::nullopt : std::optional(json.get<T>());
+/// Moves the members into an object, and leaves `members` empty. Their keys must differ.
+inline Json take_object(JsonMembers& members) {
+  Json object(
+      Json::object_t(std::move_iterator(members.begin()), std::move_iterator(members.end())));
+  members.clear();
+  return object;
 }
 
 }  // namespace bench

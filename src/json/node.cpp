@@ -3,94 +3,60 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <set>
+#include <optional>
+
+#include "json/writer.hpp"
+#include "text/unicode.hpp"
 
 namespace bench {
 namespace {
 
-constexpr std::size_t kDeepest = 64;
-constexpr std::size_t kMostKeys = 1000;  // An object is searched from its start for each key.
-constexpr std::size_t kLongestQuote = 200;
+constexpr double kLargestAmount = 1e100;
 
-// Finds every fault before anything is built.
-class Screen final : public Json::json_sax_t {
- public:
-  explicit Screen(std::size_t length) : length_(length) {}
-
-  bool null() override { return true; }
-  bool boolean(bool /*value*/) override { return true; }
-  bool number_integer(std::int64_t /*value*/) override { return true; }
-  bool number_unsigned(std::uint64_t /*value*/) override { return true; }
-  bool number_float(double /*value*/, const std::string& /*text*/) override { return true; }
-  bool string(std::string& /*value*/) override { return true; }
-  bool binary(binary_t& /*value*/) override { return true; }
-  bool start_object(std::size_t /*size*/) override { return enter(); }
-  bool start_array(std::size_t /*size*/) override { return enter(); }
-  bool end_object() override { return leave(); }
-  bool end_array() override { return leave(); }
-
-  bool key(std::string& name) override {
-    if (!keys_.back().insert(name).second)
-      throw InputError(fmt::format("the key '{}' is given twice in one object", name));
-    if (keys_.back().size() > kMostKeys)
-      throw InputError(fmt::format("an object has more than {} keys", kMostKeys));
-    return true;
+std::optional<std::string> path_between(const Json& from, const Json* to) {
+  if (&from == to) return "";
+  if (!from.is_structured()) return std::nullopt;
+  for (const auto& item : from.items()) {
+    if (const auto rest = path_between(item.value(), to))
+      return (from.is_array() ? "[" + item.key() + "]" : "." + item.key()) + *rest;
   }
-
-  bool parse_error(std::size_t position, const std::string& /*token*/,
-                   const Json::exception& error) override {
-    if (position > length_ && !keys_.empty())
-      throw InputError("it is truncated: its JSON ends before every bracket is closed");
-    std::string cause = error.what();
-    cause.erase(0, cause.find("] ") + 2);  // The library's code for the error.
-    throw InputError("it is not valid JSON: " + cause.substr(0, kLongestQuote));
-  }
-
- private:
-  bool enter() {
-    if (keys_.size() == kDeepest)
-      throw InputError(fmt::format("it is nested more than {} deep", kDeepest));
-    keys_.emplace_back();
-    return true;
-  }
-
-  bool leave() {
-    keys_.pop_back();
-    return true;
-  }
-
-  std::size_t length_;
-  std::vector<std::set<std::string>> keys_;
-};
+  return std::nullopt;
+}
 
 }  // namespace
 
-Json parse_json(const std::string& text) {
-  Screen screen(text.size());
-  Json::sax_parse(text, &screen, Json::input_format_t::json, true, true);
-  return Json::parse(text, nullptr, true, true);
+Node Node::operator[](std::string_view key) const {
+  static const Json missing;
+  if (!is_null()) {
+    if (!json_->is_object()) expected("an object");
+    for (const auto& [name, value] : json_->get_ref<const Json::object_t&>()) {
+      if (name == key) return child(value);
+    }
+  }
+  Node node = *this;
+  node.json_ = &missing;
+  node.missing_keys_.append(".").append(key);
+  return node;
 }
 
-Node Node::operator[](const std::string& key) const {
-  static const Json missing;
-  if (!is_null() && !json_->is_object()) expected("an object");
-  const auto found = json_->find(key);
-  return Node(found != json_->end() ? *found : missing, path_.empty() ? key : path_ + "." + key);
+std::size_t Node::size() const {
+  if (!is_null() && !json_->is_array()) expected("an array");
+  return json_->size();
 }
 
 std::vector<Node> Node::items() const {
-  if (!is_null() && !json_->is_array()) expected("an array");
   std::vector<Node> nodes;
-  nodes.reserve(json_->size());
-  for (const Json& item : *json_)
-    nodes.emplace_back(item, path_ + "[" + std::to_string(nodes.size()) + "]");
+  nodes.reserve(size());
+  for (const Json& item : *json_) nodes.push_back(child(item));
   return nodes;
 }
 
 std::vector<std::pair<std::string, Node>> Node::members() const {
   if (!is_null() && !json_->is_object()) expected("an object");
   std::vector<std::pair<std::string, Node>> nodes;
-  for (const auto& item : json_->items()) nodes.emplace_back(item.key(), (*this)[item.key()]);
+  nodes.reserve(json_->size());
+  for (auto item = json_->begin(); item != json_->end(); ++item)
+    nodes.emplace_back(item.key(), child(*item));
   return nodes;
 }
 
@@ -110,8 +76,12 @@ double Node::number() const {
 }
 
 double Node::amount() const {
-  constexpr double kLargest = 1e100;  // Sums and products of these stay finite.
-  if (number() < 0 || number() > kLargest) expected("a number from 0 to 1e100");
+  if (number() < 0 || number() > kLargestAmount) expected("a number from 0 to 1e100");
+  return number();
+}
+
+double Node::signed_amount() const {
+  if (std::abs(number()) > kLargestAmount) expected("a number from -1e100 to 1e100");
   return number();
 }
 
@@ -138,11 +108,23 @@ Value Node::value() const {
 }
 
 void Node::expected(const std::string& wanted) const {
+  constexpr std::size_t kLongestQuote = 200;
   const std::string found = is_null()               ? "missing"
-                            : json_->is_primitive() ? compact(*json_).substr(0, kLongestQuote)
+                            : json_->is_primitive() ? shorten(compact(*json_), kLongestQuote)
                                                     : std::string("an ") + json_->type_name();
-  throw InputError(
-      fmt::format("{} is {}, but must be {}", path_.empty() ? "it" : path_, found, wanted));
+  throw InputError(fmt::format("{} is {}, but must be {}", path(), found, wanted));
+}
+
+Node Node::child(const Json& json) const {
+  Node node(json, root_name_);
+  node.root_ = root_;
+  return node;
+}
+
+std::string Node::path() const {
+  std::string text(root_name_);
+  text += path_between(*root_, nearest_).value_or("") + missing_keys_;
+  return text.empty() ? "it" : text.substr(text.starts_with('.') ? 1 : 0);
 }
 
 }  // namespace bench

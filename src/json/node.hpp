@@ -1,28 +1,33 @@
-// JSON that may be anything. Every fault is an `InputError` that says where it is.
+// Reads values from parsed JSON that may be anything. Every fault is an `InputError` that says
+// where it is.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "bench/parameters.hpp"
 #include "json/json.hpp"
 #include "text/names.hpp"
 
 namespace bench {
 
-/// Takes comments, and refuses a repeated key and nesting over 64 deep.
-Json parse_json(const std::string& text);
-
-/// A place in a document, which must outlive it. A key that is missing reads as null.
+/// A place in a document. A key that is missing reads as null.
 class Node {
  public:
-  explicit Node(const Json& json, std::string path = "") : json_(&json), path_(std::move(path)) {}
+  /// Errors call the document `name`. Both must outlive this node and those that come from it.
+  explicit Node(const Json& json, std::string_view name = "")
+      : json_(&json), nearest_(&json), root_(&json), root_name_(name) {}
 
-  [[nodiscard]] Node operator[](const std::string& key) const;
+  [[nodiscard]] Node operator[](std::string_view key) const;
 
-  /// Of an array and of an object. Null has none.
+  /// The length of an array, and one of its items. Null counts as an empty array.
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] Node operator[](std::size_t index) const { return child((*json_)[index]); }
+
+  /// The items of an array, and the members of an object. Null has none.
   [[nodiscard]] std::vector<Node> items() const;
   [[nodiscard]] std::vector<std::pair<std::string, Node>> members() const;
 
@@ -32,7 +37,8 @@ class Node {
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::string text() const;
   [[nodiscard]] double number() const;
-  [[nodiscard]] double amount() const;  ///< Not negative.
+  [[nodiscard]] double amount() const;  ///< From 0 to 1e100, so that sums and products stay finite.
+  [[nodiscard]] double signed_amount() const;  ///< The same, or its negative.
   [[nodiscard]] std::int64_t count() const;
   [[nodiscard]] int small_count() const;
   [[nodiscard]] Value value() const;
@@ -43,36 +49,23 @@ class Node {
     try {
       return from_name<Enum>(word);
     } catch (const InputError& error) {
-      throw InputError(path_ + ": " + error.what());
+      throw InputError(path() + ": " + error.what());
     }
-  }
-
-  /// What one of the functions above gives, unless this is null.
-  template <class T>
-  [[nodiscard]] std::optional<T> maybe(T (Node::*read)() const) const {
-    return is_null() ? std::nullopt : std::optional((this->*read)());
-  }
-
-  /// The same, with zero, false or no text for null.
-  template <class T>
-  [[nodiscard]] T or_default(T (Node::*read)() const) const {
-    return maybe(read).value_or(T());
-  }
-
-  /// What one of the functions above gives for each item.
-  template <class T>
-  [[nodiscard]] std::vector<T> list(T (Node::*read)() const) const {
-    std::vector<T> values;
-    for (const Node& item : items()) values.push_back((item.*read)());
-    return values;
   }
 
   /// Refuses this value, for not being `wanted`.
   [[noreturn]] void expected(const std::string& wanted) const;
 
  private:
+  [[nodiscard]] Node child(const Json& json) const;
+  [[nodiscard]] std::string path() const;
+
+  // Only an error needs the path, so it is worked out then, by a search from the root.
   const Json* json_;
-  std::string path_;
+  const Json* nearest_;       // This value or, if it is missing, the last one on the way to it.
+  std::string missing_keys_;  // The rest of the way, such as ".time_s.median".
+  const Json* root_;
+  std::string_view root_name_;
 };
 
 }  // namespace bench

@@ -7,9 +7,8 @@
 #include <map>
 
 #include "files/text_file.hpp"
-#include "json/node.hpp"
 #include "logs/log_layout.hpp"
-#include "store/heat_json.hpp"
+#include "store/result_reader.hpp"
 #include "text/parse.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
@@ -195,13 +194,18 @@ TemperatureLog parse_temperature_log(const std::string& text, const std::string&
 
 TemperatureLog read_temperature_log(const std::string& path, const std::string& column) {
   const std::string text = read_text_file(path);
-  try {
-    if (text[text.find_first_not_of(" \t\r\n")] == '{')
-      return {store::heat_runs_from(parse_json(text)), {}};
-    return parse_temperature_log(text, column);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", path, error.what()));
+  if (text[text.find_first_not_of(" \t\r\n")] != '{')
+    return while_reading(path, [&] { return parse_temperature_log(text, column); });
+  ResultFile file = store::parse_result_file(text, path);
+  if (!file.heat)
+    throw InputError("cannot read " + path +
+                     ": it holds no temperatures; those come from bench thermal");
+  TemperatureLog log;
+  for (HeatRun& saved : *file.heat) {
+    log.runs.push_back({saved.device, saved.repeat, saved.sensor, std::move(saved.samples)});
+    log.runs.back().case_name = saved.case_name;
   }
+  return log;
 }
 
 }  // namespace bench::logs

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bench/problem.hpp"
+#include "json/fields.hpp"
 #include "model/machine.hpp"
 #include "text/names.hpp"
 
@@ -35,6 +36,15 @@ struct Settings {
   std::optional<std::string> input;
 
   [[nodiscard]] bool transfers() const { return transfer && *transfer != Transfer::none; }
+
+  void list_fields(auto& field) {
+    field("threads", threads);
+    field("cache", cache);
+    field("clock", clock);
+    field("transfer", transfer);
+    field("seed", seed);
+    field("input", input);
+  }
 };
 
 /// One case: everything that tells its result from another's.
@@ -49,6 +59,14 @@ struct CaseSpec {
 
   /// CPU threads for the kernel or, beside a GPU, for generation and verification.
   [[nodiscard]] int threads() const { return settings.threads.value_or(device.usable_threads); }
+
+  void list_fields(auto& field) {
+    field("workload", workload, kRequired);
+    field("impl", impl, kRequired);
+    field("params", params);
+    field.object("device", [&] { device.list_fields(field, kWorkerOnly); });
+    field("settings", settings);
+  }
 };
 
 /// The values that say which problem is solved: all but the variants, which say how.
@@ -69,6 +87,14 @@ struct StoppingRule {
 
   /// The longest that a run may take. Runs are then timed singly, `kFewestDeadlineRuns` at least.
   std::optional<double> deadline_s{};
+
+  void list_fields(auto& field) {
+    field("warmup_runs", warmup_runs);
+    field("reps", reps);
+    field("target_error", target_error);
+    field("max_time_s", max_time_s);
+    field("deadline_s", deadline_s);
+  }
 };
 
 /// With these, the 99th percentile has ten runs beyond it.
@@ -99,6 +125,21 @@ struct Method {
 
   /// The result is to say which of its device's ceilings bounds it.
   bool ceilings = false;
+
+  void list_fields(auto& field) {
+    field("stopping", stopping);
+    field("verify", verify);
+    field("profile", profile);
+    field("survey", survey);
+    field("save_input", save_input);
+    field("save_output", save_output);
+    field("sysfs_root", sysfs_root);
+    field("choices", choices);
+    field("rounds", rounds);
+    field("energy_window_s", energy_window_s);
+    field("sustain", sustain);
+    field("ceilings", ceilings);
+  }
 };
 
 }  // namespace bench

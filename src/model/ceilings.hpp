@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "json/fields.hpp"
 #include "text/names.hpp"
 
 namespace bench {
@@ -54,6 +55,16 @@ struct Ceilings {
   [[nodiscard]] Ceiling memory() const {
     return (*this)[Ceiling::copy] > (*this)[Ceiling::read] ? Ceiling::copy : Ceiling::read;
   }
+
+  void list_fields(auto& field) {
+    field("threads", threads);
+    for (std::size_t i = 0; i < kNames<Ceiling>.size(); ++i) {
+      const auto ceiling = static_cast<Ceiling>(i);
+      std::optional<double> value = (*this)[ceiling];
+      field(kNames<Ceiling>[i], value);
+      if (field.kReading && value > 0) known[ceiling] = *value;
+    }
+  }
 };
 
 enum class Limit { memory, arithmetic, launches, transfer };
@@ -69,6 +80,13 @@ struct Bound {
 
   /// The data can stay in the cache from run to run, and may then come faster than memory allows.
   bool fits_cache = false;
+
+  void list_fields(auto& field) {
+    field("by", by, kRequired);
+    field("share", share, kRequired);
+    field("floor_s", floor_s, kRequired);
+    field("fits_cache", fits_cache);
+  }
 };
 
 }  // namespace bench

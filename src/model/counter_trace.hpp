@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "json/fields.hpp"
+
 namespace bench {
 
 /// Readings of a counter that only rises, such as one of joules or of runs.
@@ -11,6 +13,11 @@ struct CounterTrace {
   struct Reading {
     double time_s = 0;
     double count = 0;
+
+    void list_fields(auto& field) {
+      field("time_s", time_s);
+      field("count", count);
+    }
   };
   std::vector<Reading> readings;  ///< In time order.
 

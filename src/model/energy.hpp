@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "json/fields.hpp"
 #include "model/machine.hpp"
 
 namespace bench {
@@ -13,6 +14,12 @@ enum class DomainKind { package, dram, gpu };
 
 template <>
 inline constexpr std::array kNames<DomainKind>{"package", "dram", "gpu"};
+
+/// How a domain's energy is read.
+enum class EnergyMethod { counter, integrated_power };
+
+template <>
+inline constexpr std::array kNames<EnergyMethod>{"counter", "integrated power"};
 
 /// Without this kind, the energy of a case on such a device would mean little.
 inline DomainKind own_domain(DeviceKind device) {
@@ -30,13 +37,27 @@ struct Consumption {
     if (!idle_power_w || mean_power_w <= 0) return std::nullopt;
     return energy_j * (1 - *idle_power_w / mean_power_w);
   }
+
+  /// Lists the figures of `used`, with the energy under `key`. Only a workload's run has an idle
+  /// power.
+  static void list_fields_of(auto& field, std::optional<Consumption>& used, const char* key,
+                             bool with_idle) {
+    field.flatten(used, key, [&](Consumption& known) {
+      field(key, known.energy_j);
+      field("uncertainty_j", known.uncertainty_j);
+      field("mean_power_w", known.mean_power_w);
+      if (!with_idle) return;
+      field("idle_power_w", known.idle_power_w);
+      field.computed("above_idle_j", [&] { return known.above_idle_j(); });
+    });
+  }
 };
 
 /// A part of the machine that has an energy counter, or should have.
 struct EnergyDomain {
   std::string name;
   DomainKind kind = DomainKind::package;
-  std::string method{};  ///< "counter" or "integrated power".
+  std::optional<EnergyMethod> method{};
   std::optional<Consumption> used{};
   std::string reason{};  ///< The cause and the cure, if that is unknown.
 };
@@ -52,6 +73,37 @@ struct Energy {
 
   /// Each distinct reason for which a domain, or one of this kind, is unknown.
   [[nodiscard]] std::string reasons(std::optional<DomainKind> kind = std::nullopt) const;
+
+  void list_fields(auto& field) {
+    Consumption::list_fields_of(field, total, "per_run_j", true);
+    field("window_s", window_s, kNullIfEmpty);
+    field("rounds", rounds_j, kOmitIfEmpty);
+    list_domains(field, "per_run_j", true);
+  }
+
+  void list_domains(auto& field, const char* energy_key, bool with_idle) {
+    field.by_name("domains", domains, [&](EnergyDomain& domain) {
+      Consumption::list_fields_of(field, domain.used, energy_key, with_idle);
+      field("kind", domain.kind);
+      field("method", domain.method);
+      field("reason", domain.reason, kOmitIfEmpty);
+    });
+  }
+};
+
+/// What `bench energy` measured while a user's command ran.
+struct CommandEnergy {
+  std::vector<std::string> command;
+  int exit_code = 0;
+  Energy energy;
+
+  void list_fields(auto& field) {
+    field("command", command);
+    field("exit_code", exit_code);
+    Consumption::list_fields_of(field, energy.total, "total_j", false);
+    field("elapsed_s", energy.window_s);
+    energy.list_domains(field, "energy_j", false);
+  }
 };
 
 /// The sum of the domains that are known. It is itself unknown if it would mislead: if it would

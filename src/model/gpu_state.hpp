@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "json/fields.hpp"
+
 namespace bench {
 
 /// A GPU's condition at one moment, or over a case. What its driver does not tell is empty.
@@ -20,6 +22,14 @@ struct GpuState {
   std::vector<std::int64_t> throttled_samples{};
 
   [[nodiscard]] bool is_throttled() const { return throttle_reasons && !throttle_reasons->empty(); }
+
+  void list_fields(auto& field) {
+    field("sm_clock_hz", sm_clock_hz);
+    field("memory_clock_hz", memory_clock_hz);
+    field("temperature_c", temperature_c, kSigned);
+    field("throttle_reasons", throttle_reasons);
+    field("throttled_samples", throttled_samples);
+  }
 };
 
 /// The median clocks, the highest temperature, and every reason.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "json/fields.hpp"
 #include "stats/statistics.hpp"
 #include "text/names.hpp"
 
@@ -28,11 +29,26 @@ struct HeatSample {
   std::optional<double> power_w{};
   std::optional<double> sm_clock_hz{};
   std::optional<bool> throttled{};
+
+  /// A run has its samples as columns, since there may be a great many.
+  void list_fields(auto& field) {
+    field("time_s", time_s, kRequired);
+    field("temperature_c", temperature_c, kRequired | kSigned);
+    field("phase", phase, kOmitIfEmpty);
+    field("power_w", power_w, kOmitIfEmpty);
+    field("sm_clock_hz", sm_clock_hz, kOmitIfEmpty);
+    field("throttled", throttled, kOmitIfEmpty);
+  }
 };
 
 struct Estimate {
   double value = 0;
   double std = 0;  ///< The standard error.
+
+  void list_fields(auto& field, const std::string& name, const char* unit) {
+    field(name + unit, value, kRequired | kSigned);
+    field(name + "_std" + unit, std);
+  }
 };
 
 /// T(t) = q0 + Σ qi (1 − exp(−t / τ)), with t from the first sample that was fitted.
@@ -51,7 +67,25 @@ struct HeatCurve {
 
   /// When it is first this hot; empty if never.
   [[nodiscard]] std::optional<double> time_to_s(double limit_c) const;
+
+  /// The keys of two terms are numbered: "tau1_s" and "tau2_s". Those of one are not.
+  void list_fields(auto& field, std::size_t term_count, double limit_c) {
+    terms.resize(term_count);
+    q0_c.list_fields(field, "q0", "_c");
+    for (std::size_t i = 0; i < term_count; ++i) {
+      const std::string number = term_count > 1 ? std::to_string(i + 1) : "";
+      terms[i].qi_c.list_fields(field, "qi" + number, "_c");
+      terms[i].tau_s.list_fields(field, "tau" + number, "_s");
+    }
+    plateau_c.list_fields(field, "plateau", "_c");
+    field("rmse_c", rmse_c, kRequired);
+    field("r_squared", r_squared, kSigned);
+    field.computed("reaches_limit", [&] { return time_to_s(limit_c).has_value(); });
+    field.computed("time_to_limit_s", [&] { return time_to_s(limit_c); });
+  }
 };
+
+inline constexpr double kDefaultLimitC = 65;
 
 struct HeatFit {
   Interval window_s;
@@ -59,9 +93,35 @@ struct HeatFit {
   std::optional<HeatCurve> curve{};          ///< With one time constant, if that is identifiable.
   std::string reason{};                      ///< Why it is not.
   std::optional<HeatCurve> two_constants{};  ///< Only if it is clearly better.
+  double limit_c = kDefaultLimitC;  ///< Output says how long the curve takes to reach this.
 
   /// There must be a curve.
   [[nodiscard]] const HeatCurve& best() const { return two_constants ? *two_constants : *curve; }
+
+  void list_fields(auto& field) {
+    field.computed("identifiable", [&] { return curve.has_value(); });
+    field("reason", reason, kOmitIfEmpty);
+    field.flatten(curve, "tau_s", [&](HeatCurve& one) { one.list_fields(field, 1, limit_c); });
+    field("limit_c", limit_c, kSigned);
+    field("window_s", window_s, kRequired);
+    field("sample_count", samples);
+    field.object("two_constants", two_constants,
+                 [&](HeatCurve& two) { two.list_fields(field, 2, limit_c); });
+  }
+};
+
+/// A workload's rate over the first and the last tenth of the load.
+struct Throughput {
+  double first_runs_per_s = 0;
+  double last_runs_per_s = 0;
+
+  [[nodiscard]] double ratio() const { return last_runs_per_s / first_runs_per_s; }
+
+  void list_fields(auto& field) {
+    field("first_runs_per_s", first_runs_per_s, kRequired);
+    field("last_runs_per_s", last_runs_per_s, kRequired);
+    field.computed("change", [&] { return ratio() - 1; });
+  }
 };
 
 /// One heating and cooling of one device, or one series of a log.
@@ -80,8 +140,7 @@ struct HeatRun {
   std::size_t missed_samples = 0;  ///< When the sensor did not answer.
   std::optional<int> exit_code{};  ///< Of a command that ended by itself.
 
-  /// A workload's runs a second, over the first and the last tenth of the load.
-  std::optional<std::array<double, 2>> runs_per_s{};
+  std::optional<Throughput> throughput{};  ///< Only if the load was a workload.
 
   /// What tells its load from the others of a study that has several: "model=alexnet".
   std::string case_name{};
@@ -89,6 +148,21 @@ struct HeatRun {
   /// Equal for the repeats of one heating.
   [[nodiscard]] std::string subject() const {
     return device + (device.empty() || case_name.empty() ? "" : " ") + case_name;
+  }
+
+  void list_fields(auto& field) {
+    field("device", device, kNullIfEmpty);
+    field("case", case_name, kNullIfEmpty);
+    field("repeat", repeat);
+    field("sensor", sensor, kNullIfEmpty);
+    field("settled", settled);
+    field("load_s", load_s);
+    field("ended_by", ended_by);
+    field("exit_code", exit_code);
+    field("throughput", throughput);
+    field("fit", fit);
+    field("cooling", cooling);
+    field.object("samples", [&] { field.columns(samples); });
   }
 };
 

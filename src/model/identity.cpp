@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "text/strings.hpp"
 
@@ -10,7 +11,10 @@ namespace {
 
 constexpr std::array kConditions{"impl", "threads", "cache", "clock", "transfer", "input", "seed"};
 
-bool is_absent(const Value& value) { return value == Value() || value == Value(false); }
+bool is_absent(const Value& value) {
+  const bool* flag = std::get_if<bool>(&value);
+  return flag != nullptr ? !*flag : std::holds_alternative<std::monostate>(value);
+}
 
 // Tools that rewrite JSON do not keep 1000000 and 1e+06 apart.
 std::string canonical(const Value& value) {
@@ -21,7 +25,7 @@ std::string canonical(const Value& value) {
 
 }  // namespace
 
-Value field_of(const CaseSpec& spec, const std::string& name) {
+Value field_of(const CaseSpec& spec, std::string_view name) {
   const Settings& settings = spec.settings;
   if (name == "device") return spec.device.id;
   if (name == "impl") return name_of(spec.impl);
@@ -77,15 +81,38 @@ std::string case_key(const CaseSpec& spec) {
   return key;
 }
 
-std::vector<std::vector<Result>> group_by(const std::vector<Result>& results, CaseKey key) {
-  std::map<std::string, std::size_t> places;
-  std::vector<std::vector<Result>> groups;
-  for (const Result& result : results) {
-    const auto [place, is_new] = places.try_emplace(key(result.spec), groups.size());
+std::vector<std::vector<const Result*>> group_by(const std::vector<const Result*>& results,
+                                                 CaseKey key) {
+  std::unordered_map<std::string, std::size_t> indices;
+  std::vector<std::vector<const Result*>> groups;
+  for (const Result* result : results) {
+    const auto [index, is_new] = indices.try_emplace(key(result->spec), groups.size());
     if (is_new) groups.emplace_back();
-    groups[place->second].push_back(result);
+    groups[index->second].push_back(result);
   }
   return groups;
+}
+
+std::vector<std::vector<Result>> group_by(std::vector<Result> results, CaseKey key) {
+  std::vector<std::vector<Result>> groups;
+  for (const std::vector<const Result*>& members : group_by(pointers_to(results), key)) {
+    std::vector<Result>& group = groups.emplace_back();
+    if (members.size() == results.size()) {
+      group.swap(results);
+      break;
+    }
+    group.reserve(members.size());
+    for (const Result* member : members)
+      group.push_back(std::move(results[member - results.data()]));
+  }
+  return groups;
+}
+
+std::vector<const Result*> pointers_to(const std::vector<Result>& results) {
+  std::vector<const Result*> pointers;
+  pointers.reserve(results.size());
+  for (const Result& result : results) pointers.push_back(&result);
+  return pointers;
 }
 
 }  // namespace bench

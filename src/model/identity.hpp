@@ -2,13 +2,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "model/result.hpp"
 
 namespace bench {
 
 /// A parameter, "device", "impl" or a setting, by name. Null if it does not apply or is unknown.
-Value field_of(const CaseSpec& spec, const std::string& name);
+Value field_of(const CaseSpec& spec, std::string_view name);
 
 /// Every field that applies, in order, leaving out switches that are off and the seed 0.
 Params::Entries fields_of(const CaseSpec& spec);
@@ -37,6 +39,12 @@ inline std::string workload_key(const CaseSpec& spec) { return spec.workload; }
 using CaseKey = std::string (*)(const CaseSpec&);
 
 /// The results that have the same key, in the order in which each key first appears.
-std::vector<std::vector<Result>> group_by(const std::vector<Result>& results, CaseKey key);
+std::vector<std::vector<const Result*>> group_by(const std::vector<const Result*>& results,
+                                                 CaseKey key);
+
+/// The same, for results that the groups take over.
+std::vector<std::vector<Result>> group_by(std::vector<Result> results, CaseKey key);
+
+std::vector<const Result*> pointers_to(const std::vector<Result>& results);
 
 }  // namespace bench

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bench/problem.hpp"
+#include "json/fields.hpp"
 #include "model/ceilings.hpp"
 #include "text/names.hpp"
 
@@ -40,6 +41,26 @@ struct DeviceInfo {
   std::string pci_bus_id;
 
   std::optional<Ceilings> ceilings;  ///< If they were asked for. A case's own device has none.
+
+  /// A result names its device by the first three keys alone, and so passes `kWorkerOnly`.
+  void list_fields(auto& field, unsigned details = 0) {
+    field("id", id, kRequired);
+    field("kind", kind, kRequired);
+    field("name", name);
+    field("memory_bytes", memory_bytes, details);
+    field("cache_bytes", cache_bytes, details | kNullIfEmpty);
+    const unsigned of_cpu = kind == DeviceKind::cpu ? details : kWorkerOnly;
+    field("cpus", cpus, of_cpu);
+    field("usable_threads", usable_threads, of_cpu);
+    const unsigned of_gpu = kind == DeviceKind::cpu ? kWorkerOnly : details;
+    field("multiprocessors", multiprocessors, of_gpu);
+    field("compute_capability", compute_capability, of_gpu);
+    field("driver", driver, of_gpu);
+    field("ordinal", ordinal, kWorkerOnly);
+    field("uuid", uuid, kWorkerOnly);
+    field("pci_bus_id", pci_bus_id, kWorkerOnly);
+    field("ceilings", ceilings, details);
+  }
 };
 
 /// The one of `devices` that has this id and model. It is added if there is none.
@@ -57,6 +78,16 @@ struct SensorInfo {
   std::string source;
   std::optional<double> temperature_c;
   std::string reason;  ///< The cause and the cure, if it is missing.
+
+  void list_fields(auto& field) {
+    field("name", name);
+    field("measures", measures);
+    field("device", device, kNullIfEmpty);
+    field("source", source, kNullIfEmpty);
+    field.computed("available", [&] { return reason.empty(); });
+    field("temperature_c", temperature_c, kSigned);
+    field("reason", reason, kNullIfEmpty);
+  }
 };
 
 /// Of sensors or domains that are missing, the first that gives each reason.
@@ -75,43 +106,19 @@ struct HostInfo {
   std::string os;
   std::string cpu;
   std::string simd;
-  int usable_threads = 1;
+  int usable_threads = 0;  ///< 0 if a file does not say.
   std::int64_t memory_bytes = 0;
+
+  void list_fields(auto& field) {
+    field("name", name);
+    field("os", os);
+    field("cpu", cpu);
+    field("simd", simd);
+    field("usable_threads", usable_threads);
+    field("memory_bytes", memory_bytes);
+  }
 };
 
 using LibraryVersions = std::map<std::string, std::string>;
-
-inline constexpr std::int64_t kMostShards = 100'000;
-
-/// Which part of which suite a run was meant to cover.
-struct SuitePart {
-  std::string name;
-  std::string fingerprint;  ///< Of the cases in the whole suite, so equal in all its shards.
-  std::vector<std::int64_t> shards{1};  ///< Counted from 1.
-  std::int64_t shard_count = 1;
-
-  /// An incomplete merge, which merging the missing shards into will complete.
-  bool lacks_only_shards = false;
-};
-
-inline std::string part_name(const std::optional<SuitePart>& part) {
-  if (!part || part->shard_count == 1) return "the whole suite";
-  if (part->shards.size() != 1) return "some shards";
-  return "shard " + std::to_string(part->shards.front()) + "/" + std::to_string(part->shard_count);
-}
-
-/// Where, when and by what build results were measured.
-struct RunContext {
-  std::string version;
-  std::string commit;
-  std::string build_type;
-  std::string compiler;
-  std::vector<std::string> command;
-  std::string date;
-  HostInfo host;
-  std::vector<DeviceInfo> devices;
-  LibraryVersions libraries;
-  std::optional<SuitePart> suite{};
-};
 
 }  // namespace bench

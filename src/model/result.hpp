@@ -10,34 +10,24 @@
 #include <vector>
 
 #include "bench/context.hpp"
+#include "json/fields.hpp"
 #include "model/case_spec.hpp"
 #include "model/energy.hpp"
 #include "model/gpu_state.hpp"
+#include "model/run_context.hpp"
+#include "model/warning.hpp"
 #include "stats/statistics.hpp"
 
 namespace bench {
 
 enum class Status { ok, failed, skipped };
 
-/// Why a case that could have run was skipped.
-inline constexpr const char* kDryRunReason = "dry run";
-inline constexpr const char* kSurveyReason = "prepared, but not run";
-
-/// The metrics of a case that has a deadline: the limit, and the share of runs that took longer.
-inline constexpr const char* kDeadlineMetric = "deadline_s";
-inline constexpr const char* kMissedMetric = "deadline_missed_share";
-
-/// For each choice among algorithms: which was taken, and out of how many.
-inline constexpr const char* kChoicesMetric = "choices";
-inline constexpr const char* kCandidatesMetric = "candidates";
-
-/// What a case multiplies in, if not float32: "split", "tf32", "bf16" or "fp64".
-inline constexpr const char* kArithmeticMetric = "arithmetic";
-
-/// What one run on a GPU queues and copies, which is counted if ceilings were asked for.
-inline constexpr const char* kLaunchesMetric = "launches";
-inline constexpr const char* kUploadMetric = "upload_bytes";
-inline constexpr const char* kDownloadMetric = "download_bytes";
+/// Why a case was skipped.
+enum class SkipCause {
+  impossible,  ///< Its values cannot go together, or the workload lacks that form.
+  dry_run,     ///< It was only listed.
+  survey,      ///< It was only prepared, for its metrics.
+};
 
 /// What times were read from.
 enum class Timer {
@@ -49,6 +39,8 @@ enum class Timer {
 template <>
 inline constexpr std::array kNames<Status>{"ok", "failed", "skipped"};
 template <>
+inline constexpr std::array kNames<SkipCause>{"impossible", "dry-run", "survey"};
+template <>
 inline constexpr std::array kNames<Timer>{"host", "graph", "stream"};
 
 /// One comparison of a run's outputs with the reference.
@@ -58,6 +50,18 @@ struct Check {
   std::optional<double> error;  ///< Of the worst output; empty if one was not finite.
   double tolerance = 0;
   double coverage = 0;  ///< The share of output values compared. The rest were found finite.
+
+  void list_fields(auto& field) {
+    field("name", name);
+    list_outcome(field);
+  }
+
+  void list_outcome(auto& field) {
+    field("passed", passed, kRequired);
+    field("error", error);
+    field("tolerance", tolerance);
+    field("coverage", coverage);
+  }
 };
 
 /// What a case needs. On the CPU the two are the same memory.
@@ -81,32 +85,76 @@ struct Timings {
   Timer timer = Timer::host;
   std::int64_t warmup_runs = 0;
   double setup_s = 0;
+
+  void list_fields(auto& field) {
+    field("time_s", time_s);
+    field("host_time_s", host_time_s);
+    field("stages", stages);
+    field("timer", timer);
+    field.computed("runs_per_sample", [&] { return time_s.runs_per_sample; });
+    field("warmup_runs", warmup_runs);
+    field("setup_s", setup_s);
+  }
 };
 
-/// The word that a warning starts with, for scripts to match.
-inline std::string warning_code(const std::string& warning) {
-  return warning.substr(0, warning.find(':'));
-}
+/// What `--deadline` asked for, and how the runs did.
+struct Deadline {
+  double limit_s = 0;
+  double missed_share = 0;  ///< The share of the runs that took longer.
+
+  void list_fields(auto& field) {
+    field("limit_s", limit_s, kRequired);
+    field("missed_share", missed_share);
+  }
+};
+
+/// An entry for each time that the workload asked for the fastest of several algorithms.
+struct Choices {
+  std::vector<std::int64_t> chosen;      ///< The index of the one that was taken.
+  std::vector<std::int64_t> candidates;  ///< How many there were.
+
+  void list_fields(auto& field) {
+    field("chosen", chosen);
+    field("candidates", candidates);
+  }
+};
+
+/// What one run on a GPU queues and copies. It is counted only if ceilings were asked for.
+struct Traffic {
+  std::optional<std::int64_t> launches;
+  std::optional<std::int64_t> upload_bytes;  ///< These two are empty without `--transfer`.
+  std::optional<std::int64_t> download_bytes;
+
+  void list_fields(auto& field) {
+    field("launches", launches);
+    field("upload_bytes", upload_bytes);
+    field("download_bytes", download_bytes);
+  }
+};
 
 struct Result {
   CaseSpec spec;
   Status status = Status::ok;
-  std::string reason;
+  std::string reason;                   ///< For people, if the status is not `ok`.
+  std::optional<SkipCause> skip_cause;  ///< Present exactly when the status is `skipped`.
   std::vector<Check> checks;       ///< The timed inputs, then probes, up to the first that failed.
   std::optional<Timings> timings;  ///< Present exactly when the status is `ok`.
   Work work;
   MemoryNeed memory;
-  Metrics metrics;
+  Metrics metrics;  ///< Only the workload's own.
+  std::optional<Deadline> deadline;
+  std::optional<Choices> choices;
+  std::optional<Traffic> traffic;
   std::optional<Energy> energy;  ///< If it was asked for.
   std::optional<GpuState> gpu;
   std::optional<Bound> bound;  ///< If ceilings were asked for, and those that matter are known.
-  std::vector<std::string> warnings;  ///< Each is "code: what happened; what to do".
+  std::vector<Warning> warnings;
 
   /// Where it was measured, if not by the run whose file holds it.
   std::shared_ptr<const RunContext> origin;
 
   [[nodiscard]] std::int64_t rounds() const {
-    return timings ? std::ssize(timings->time_s.round_medians()) : 0;
+    return timings ? std::max<std::int64_t>(std::ssize(timings->time_s.rounds), 1) : 0;
   }
 
   /// The check that failed or else the one on the timed inputs; null if none was made.
@@ -121,22 +169,55 @@ struct Result {
     return amount / timings->time_s.median;
   }
 
-  [[nodiscard]] bool has_deadline() const {
-    const auto is_real = [&](const char* name) {
-      return metrics.contains(name) && std::holds_alternative<double>(metrics.at(name));
-    };
-    return is_real(kDeadlineMetric) && is_real(kMissedMetric);
-  }
-
   /// Whether the 99th percentile is within the deadline; empty without both.
   [[nodiscard]] std::optional<bool> meets_deadline() const {
-    if (!timings || !timings->time_s.p99 || !has_deadline()) return std::nullopt;
-    return *timings->time_s.p99 <= std::get<double>(metrics.at(kDeadlineMetric));
+    if (!timings || !timings->time_s.p99 || !deadline) return std::nullopt;
+    return *timings->time_s.p99 <= deadline->limit_s;
   }
 
-  /// Marks the result as having no time, and says why.
-  void withhold(Status outcome, std::string why) {
+  // These mark the result as having no time, and say why.
+  void fail(std::string why) { withhold_time(Status::failed, std::nullopt, std::move(why)); }
+  void skip(SkipCause cause, std::string why) {
+    withhold_time(Status::skipped, cause, std::move(why));
+  }
+
+  void list_fields(auto& field) {
+    spec.list_fields(field);
+    field("status", status, kRequired);
+    field("reason", reason, kOmitIfEmpty);
+    field("skip_cause", skip_cause, kOmitIfEmpty);
+    field.object("verification", [&] {
+      std::optional<Check> deciding =
+          checks.empty() ? std::nullopt : std::optional(*deciding_check());
+      field.flatten(deciding, "passed", [&](Check& check) { check.list_outcome(field); });
+      field("checks", checks);
+    });
+    field.flatten(timings, "time_s", [&](Timings& known) { known.list_fields(field); });
+    field.object("work", [&] {
+      field("flops", work.flops);
+      field("bytes", work.bytes);
+    });
+    field.object("throughput", [&] {
+      field.computed("flops_per_s", [&] { return rate(work.flops); });
+      field.computed("bytes_per_s", [&] { return rate(work.bytes); });
+    });
+    field("bound", bound);
+    field("memory_bytes", memory.device_bytes);
+    field("host_memory_bytes", memory.host_bytes);
+    field("metrics", metrics);
+    field("deadline", deadline);
+    field("choices", choices, kOmitIfEmpty);
+    field("traffic", traffic, kOmitIfEmpty);
+    field("energy", energy);
+    field("gpu", gpu, kOmitIfEmpty);
+    field.columns(warnings);
+    field("context", origin, kOmitIfEmpty);
+  }
+
+ private:
+  void withhold_time(Status outcome, std::optional<SkipCause> cause, std::string why) {
     status = outcome;
+    skip_cause = cause;
     reason = std::move(why);
     timings.reset();
     energy.reset();

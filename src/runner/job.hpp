@@ -1,5 +1,6 @@
 #pragma once
 
+#include "json/fields.hpp"
 #include "model/result.hpp"
 
 namespace bench::runner {
@@ -12,6 +13,15 @@ struct Job {
   Method method;
 
   [[nodiscard]] bool is_possible() const { return planned.status == Status::ok; }
+
+  void list_fields(auto& field) {
+    field("case", planned.spec);
+    field("flops", planned.work.flops, kSigned);
+    field("bytes", planned.work.bytes, kSigned);
+    field("memory_bytes", planned.memory.device_bytes);
+    field("host_memory_bytes", planned.memory.host_bytes);
+    field("method", method);
+  }
 };
 
 }  // namespace bench::runner

@@ -66,7 +66,7 @@ Result plan_case(const Workload& workload, const Description& description, const
     planned.work = problem.work;
     planned.memory = harness::memory_need(problem, planned.spec);
   } catch (const ImpossibleCase& error) {
-    planned.withhold(Status::skipped, error.what());
+    planned.skip(SkipCause::impossible, error.what());
   }
   return planned;
 }

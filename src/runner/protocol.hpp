@@ -6,6 +6,7 @@
 #include <string>
 #include <variant>
 
+#include "json/fields.hpp"
 #include "model/counter_trace.hpp"
 #include "runner/job.hpp"
 
@@ -14,6 +15,11 @@ namespace bench::runner {
 struct Progress {
   std::string phase;
   std::optional<double> left_s;
+
+  void list_fields(auto& field) {
+    field("phase", phase);
+    field("left_s", left_s, kSigned);
+  }
 };
 
 /// What went wrong, where that matters beyond the case's own result.
@@ -24,10 +30,24 @@ enum class Fault {
   poisoned,     ///< The worker is unfit for another case, as after a CUDA error.
 };
 
+}  // namespace bench::runner
+
+template <>
+inline constexpr std::array bench::kNames<bench::runner::Fault>{"none", "bad_input", "unavailable",
+                                                                "poisoned"};
+
+namespace bench::runner {
+
 struct Outcome {
   Result result;
   Fault fault = Fault::none;
   LibraryVersions libraries;
+
+  void list_fields(auto& field) {
+    field("result", result);
+    field("fault", fault);
+    field("libraries", libraries);
+  }
 };
 
 /// A worker that holds a case ready as a load starts it on this message. From then on it replies

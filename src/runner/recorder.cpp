@@ -4,6 +4,7 @@
 #include "model/rounds.hpp"
 #include "platform/device.hpp"
 #include "store/result_writer.hpp"
+#include "text/strings.hpp"
 
 namespace bench::runner {
 namespace {
@@ -22,7 +23,7 @@ void Recorder::add(std::size_t place, Result round, const Method& method) {
   entry.whole = combine_rounds(entry.rounds);
   if (entry.rounds.size() > 1) harness::review_rounds(entry.whole, method.stopping);
   if (is_done(place, method)) entry.rounds = {};
-  entry.text.clear();
+  entry.json = {};
   saved_ = false;
 }
 
@@ -66,12 +67,13 @@ std::vector<Result> Recorder::results() const {
 }
 
 void Recorder::save(bool complete) {
-  std::vector<std::string_view> texts;
+  std::vector<const JsonText*> results;
   for (auto& [place, entry] : entries_) {
-    if (entry.text.empty()) entry.text = store::document_entry(entry.whole);
-    texts.push_back(entry.text);
+    if (entry.json.text.empty()) entry.json = store::formatted_result(entry.whole);
+    results.push_back(&entry.json);
   }
-  file_->write(store::document_text(context_, complete, texts));
+  file_->write_in_pieces(
+      [&](const TextSink& sink) { store::write_result_file(complete, context_, results, sink); });
   saved_ = true;
 }
 

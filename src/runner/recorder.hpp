@@ -23,7 +23,7 @@ class Recorder {
 
   /// Keeps an earlier run's result in the file, until a round takes its place.
   void hold(std::size_t place, Result result) {
-    entries_[place] = {{}, std::move(result), "", true};
+    entries_[place] = {{}, std::move(result), {}, true};
   }
 
   void never_complete() { may_complete_ = false; }
@@ -31,6 +31,8 @@ class Recorder {
 
   /// Says that a case was really measured, and what was loaded for it.
   void note_start(const LibraryVersions& libraries);
+
+  void note_question(ThresholdQuestion question) { context_.threshold = std::move(question); }
 
   /// Gives the context's entry for a device its ceilings, unless it has some for more threads.
   void note_ceilings(const DeviceInfo& measured, const Ceilings& ceilings);
@@ -59,7 +61,7 @@ class Recorder {
   struct Entry {
     std::vector<Result> rounds;  // While there are more to come.
     Result whole;
-    std::string text;  // Empty until it is saved.
+    JsonText json;  // Empty until it is saved.
     bool held = false;
   };
 

@@ -11,9 +11,7 @@ namespace {
 
 bool will_do(const Result& result, const Method& method) {
   const std::optional<double>& deadline_s = method.stopping.deadline_s;
-  const bool same_deadline =
-      result.has_deadline() ? deadline_s == std::get<double>(result.metrics.at(kDeadlineMetric))
-                            : !deadline_s;
+  const bool same_deadline = result.deadline ? deadline_s == result.deadline->limit_s : !deadline_s;
   // Rounds from another machine or build cannot be pooled with new ones.
   if (result.origin && result.rounds() < method.rounds) return false;
   return result.timings && same_deadline && (!method.verify || !result.checks.empty()) &&
@@ -23,8 +21,8 @@ bool will_do(const Result& result, const Method& method) {
 
 }  // namespace
 
-std::size_t resume(store::ResultFile earlier, const Plan& plan, Recorder& recorder) {
-  if (part_name(earlier.context.suite) != part_name(plan.suite)) {
+std::size_t resume(ResultFile earlier, const Plan& plan, Recorder& recorder) {
+  if (!is_same_part(earlier.context.suite, plan.suite)) {
     throw InputError(fmt::format("--resume: {} holds {}, but this run is {}", earlier.path,
                                  part_name(earlier.context.suite), part_name(plan.suite)));
   }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "model/result_file.hpp"
 #include "runner/plan.hpp"
 #include "runner/recorder.hpp"
-#include "store/result_reader.hpp"
 
 namespace bench::runner {
 
@@ -10,6 +10,6 @@ namespace bench::runner {
 /// results, so that saving loses none. Failed cases are left to be tried again, as are those that
 /// lack something which the plan asks for. Returns how many cases are done. Throws `InputError` if
 /// the file is another shard's.
-std::size_t resume(store::ResultFile earlier, const Plan& plan, Recorder& recorder);
+std::size_t resume(ResultFile earlier, const Plan& plan, Recorder& recorder);
 
 }  // namespace bench::runner

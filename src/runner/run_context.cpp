@@ -35,6 +35,7 @@ RunContext describe_run(const Arguments& arguments, const runner::Plan& plan) {
       plan.devices,
       {{"Highway", kernels::cpu::highway_version()}, {"oneDNN", kernels::cpu::onednn_version()}}};
   context.suite = plan.suite;
+  context.option_order = arguments.option_order;
   if (platform::kHasCuda) context.libraries["CUDA runtime"] = platform::cuda_runtime_version();
   return context;
 }

@@ -32,7 +32,7 @@ std::optional<Outcome> Runner::run(const Job& job, const Listener& listener) {
     if (!message) {
       Outcome outcome{planned, Fault::poisoned, {}};
       worker_->kill();
-      outcome.result.withhold(Status::failed, worker_->how_it_ended());
+      outcome.result.fail(worker_->how_it_ended());
       worker_.reset();
       return outcome;
     }

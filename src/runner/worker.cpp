@@ -78,12 +78,12 @@ class Worker {
     Outcome outcome{job.planned, Fault::none, {}};
     const auto fail = [&](Fault fault, const std::string& reason) {
       outcome.fault = fault;
-      outcome.result.withhold(Status::failed, reason);
+      outcome.result.fail(reason);
     };
     try {
       run(job.method, outcome.result);
     } catch (const ImpossibleCase& error) {
-      outcome.result.withhold(Status::skipped, error.what());
+      outcome.result.skip(SkipCause::impossible, error.what());
     } catch (const InputError& error) {
       fail(Fault::bad_input, error.what());
     } catch (const UnavailableError& error) {

@@ -92,7 +92,7 @@ std::optional<double> GpuSensors::counter_j() const {
 
 EnergySensor GpuSensors::energy() const {
   const auto missing = [&](const std::string& reason) {
-    return EnergySensor{{id_, DomainKind::gpu, "", {}, reason}};
+    return EnergySensor{{id_, DomainKind::gpu, {}, {}, reason}};
   };
   if (!fault_.empty()) return missing(fault_);
   unsigned partitioned = 0;
@@ -102,7 +102,8 @@ EnergySensor GpuSensors::energy() const {
 
   // Each is tried twice, since it may only have been not ready.
   if (counter_j() || counter_j()) {
-    return {{id_, DomainKind::gpu, "counter"}, [self = *this](double) { return self.counter_j(); }};
+    return {{id_, DomainKind::gpu, EnergyMethod::counter},
+            [self = *this](double) { return self.counter_j(); }};
   }
   if (!power_w() && !power_w())
     return missing(id_ +
@@ -115,7 +116,7 @@ EnergySensor GpuSensors::energy() const {
     last_s = now_s;
     return total_j;
   };
-  return {{id_, DomainKind::gpu, "integrated power"}, integrate, kPowerLagS};
+  return {{id_, DomainKind::gpu, EnergyMethod::integrated_power}, integrate, kPowerLagS};
 }
 
 }  // namespace bench::sensors

@@ -116,21 +116,24 @@ std::vector<EnergySensor> rapl_sensors(const std::string& sysfs_root) {
   std::vector<EnergySensor> sensors;
   for (const auto& [key, zone] : found) {
     EnergySensor& sensor = sensors.emplace_back();
-    sensor.domain = {
-        name_of(key.first) + key.second, key.first, "counter", {}, why_unreadable(zone)};
+    sensor.domain = {name_of(key.first) + key.second,
+                     key.first,
+                     EnergyMethod::counter,
+                     {},
+                     why_unreadable(zone)};
     if (sensor.domain.reason.empty()) sensor.read_j = WrappingCounter(zone);
     sensor.lag_s = kRaplTickS;
   }
   if (sensors.empty()) {
     const std::string reason = why_no_packages(folder, zones);
-    return {{{"package", DomainKind::package, "", {}, reason}},
-            {{"dram", DomainKind::dram, "", {}, reason}}};
+    return {{{"package", DomainKind::package, {}, {}, reason}},
+            {{"dram", DomainKind::dram, {}, {}, reason}}};
   }
   if (sensors.back().domain.kind != DomainKind::dram) {
     sensors.push_back(
         {{"dram",
           DomainKind::dram,
-          "",
+          {},
           {},
           "this CPU has no counter for its memory; mostly Intel's servers have one"}});
   }

@@ -10,7 +10,7 @@ std::vector<SensorInfo> survey(const std::vector<DeviceInfo>& devices,
   std::vector<SensorInfo> found;
   for (const EnergyDomain& domain : unmeasured(energy_sensors(devices, sysfs_root)).domains) {
     found.push_back({domain.name, "energy", domain.kind == DomainKind::gpu ? domain.name : "cpu",
-                     domain.method, std::nullopt, domain.reason});
+                     domain.method ? name_of(*domain.method) : "", std::nullopt, domain.reason});
   }
   std::vector<std::string> chosen;
   const auto add = [&](const Thermometer& thermometer, const std::string& device) {

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "json/fields.hpp"
+
 namespace bench {
 
 inline constexpr std::size_t kMaxStoredSamples = 1000;
@@ -45,6 +47,22 @@ struct Statistics {
 
   /// Half the interquartile range, as a share of the median.
   [[nodiscard]] std::optional<double> spread() const;
+
+  void list_fields(auto& field) {
+    field("median", median, kRequired);
+    field("mean", mean);
+    field("std", std);
+    field("min", min);
+    field("max", max);
+    field("p25", p25);
+    field("p75", p75);
+    field("p99", p99);
+    field("ci95", ci95);
+    field("count", count);
+    field("runs_per_sample", runs_per_sample);
+    field("samples", samples);
+    field("rounds", rounds, kOmitIfEmpty);
+  }
 };
 
 /// `samples` must not be empty.

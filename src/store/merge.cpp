@@ -4,16 +4,14 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
-#include "store/result_writer.hpp"
 #include "text/strings.hpp"
 
 namespace bench::store {
 namespace {
 
-bool is_sharded(const ResultFile& file) {
-  return file.context.suite && file.context.suite->shard_count > 1;
-}
+bool is_shard(const ResultFile& file) { return is_sharded(file.context.suite); }
 
 // "shard 2/8", or "shards 2/8, 5/8".
 std::string shard_names(const std::vector<std::int64_t>& shards, std::int64_t count) {
@@ -29,12 +27,12 @@ std::string shard_names(const std::vector<std::int64_t>& shards, std::int64_t co
 // Returns what the sharded files cover together, and notes what they lack.
 std::optional<SuitePart> join_shards(const std::vector<ResultFile>& files,
                                      std::vector<std::string>& gaps) {
-  const auto first = std::find_if(files.begin(), files.end(), is_sharded);
+  const auto first = std::find_if(files.begin(), files.end(), is_shard);
   if (first == files.end()) return std::nullopt;
   SuitePart whole = *first->context.suite;
   std::map<std::int64_t, std::vector<std::string>> holders;
   for (const ResultFile& file : files) {
-    if (!is_sharded(file)) continue;
+    if (!is_shard(file)) continue;
     const SuitePart& part = *file.context.suite;
     if (part.fingerprint != whole.fingerprint) {
       throw InputError(
@@ -65,45 +63,56 @@ std::optional<SuitePart> join_shards(const std::vector<ResultFile>& files,
   throw InputError(join(doubled, "; "));
 }
 
+// Two timed results with the same text, samples and all, can only be copies of one measurement.
+void refuse_doubled_runs(const std::vector<ResultFile>& files) {
+  std::unordered_map<std::string_view, const ResultFile*> holders;
+  for (const ResultFile& file : files) {
+    for (std::size_t i = 0; i < file.results.size(); ++i) {
+      if (!file.results[i].timings) continue;
+      const ResultFile* first =
+          holders.try_emplace(file.originals->results[i].text, &file).first->second;
+      if (first != &file)
+        throw InputError(fmt::format("a run is doubled, in {} and {}", first->path, file.path));
+    }
+  }
+}
+
+template <class T>
+void append(std::vector<T> more, std::vector<T>& items) {
+  if (items.empty()) return items.swap(more);
+  items.insert(items.end(), std::move_iterator(more.begin()), std::move_iterator(more.end()));
+}
+
 }  // namespace
 
 Merged merge(std::vector<ResultFile> files) {
   const auto first_shard = [](const ResultFile& file) {
-    return is_sharded(file) && !file.context.suite->shards.empty()
+    return is_shard(file) && !file.context.suite->shards.empty()
                ? file.context.suite->shards.front()
                : 0;
   };
   std::ranges::stable_sort(files, {}, first_shard);
   Merged merged;
-  RunContext context = files.front().context;
-  context.suite = join_shards(files, merged.gaps);
-
-  std::vector<std::string> entries;
-  Json heat_runs = Json::array();
-  std::map<std::size_t, const ResultFile*> holders;  // By the hash of a timed result's text.
+  ResultFile& whole = merged.file;
+  whole.context = files.front().context;
+  whole.context.suite = join_shards(files, merged.gaps);
+  whole.originals.emplace();
+  refuse_doubled_runs(files);
   for (ResultFile& file : files) {
-    if (!file.complete && !(is_sharded(file) && file.context.suite->lacks_only_shards)) {
+    if (!file.complete && !(is_shard(file) && file.context.suite->lacks_only_shards)) {
       merged.gaps.push_back(file.path + " is incomplete");
-      if (context.suite) context.suite->lacks_only_shards = false;
+      if (whole.context.suite) whole.context.suite->lacks_only_shards = false;
     }
-    for (Json& result : file.json["results"]) {
-      if (!result.contains("context")) result["context"] = file.json["context"];
-      entries.push_back(pretty(result, 2));
-      if (result["status"] != "ok") continue;
-      const ResultFile*& holder = holders[std::hash<std::string>()(entries.back())];
-      if (holder != nullptr && holder != &file)
-        throw InputError(fmt::format("a run is doubled, in {} and {}", holder->path, file.path));
-      holder = &file;
-    }
-    for (const Node& run : Node(file.json)["thermal"].items()) heat_runs.push_back(run.json());
+    append(std::move(file.results), whole.results);
+    append(std::move(file.originals->results), whole.originals->results);
+    if (file.heat) append(std::move(*file.heat), whole.heat ? *whole.heat : whole.heat.emplace());
+    append(std::move(file.originals->heat), whole.originals->heat);
     for (const DeviceInfo& device : file.context.devices) {
-      DeviceInfo& entry = entry_for(context.devices, device);
+      DeviceInfo& entry = entry_for(whole.context.devices, device);
       if (!entry.ceilings) entry.ceilings = device.ceilings;
     }
   }
-  merged.document = document_text(context, merged.gaps.empty(),
-                                  std::vector<std::string_view>(entries.begin(), entries.end()));
-  if (!heat_runs.empty()) merged.document = with_keys(merged.document, {{"thermal", heat_runs}});
+  whole.complete = merged.gaps.empty();
   return merged;
 }
 

@@ -3,20 +3,20 @@
 #include <string>
 #include <vector>
 
-#include "store/result_reader.hpp"
+#include "model/result_file.hpp"
 
 namespace bench::store {
 
 struct Merged {
   /// Every result as it stood in its file, with the context that it was measured in.
-  std::string document;
+  ResultFile file;
 
-  /// The shards that are missing, and the files that are incomplete.
+  /// Sentences that name the shards that are missing, and the files that are incomplete.
   std::vector<std::string> gaps;
 };
 
-/// Throws `InputError` for a shard or a run that is there twice, and for shards that do not belong
-/// together.
+/// The files must have been read with their originals. Throws `InputError` for a shard or a run
+/// that is there twice, and for shards that do not belong together.
 Merged merge(std::vector<ResultFile> files);
 
 }  // namespace bench::store

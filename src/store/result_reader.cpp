@@ -3,209 +3,160 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
+#include <filesystem>
+#include <future>
+#include <sstream>
 
 #include "files/text_file.hpp"
-#include "store/ceilings_json.hpp"
+#include "json/parser.hpp"
+#include "json/writer.hpp"
+#include "store/field_reader.hpp"
 #include "store/result_writer.hpp"
-#include "store/sensor_json.hpp"
 
 namespace bench::store {
 namespace {
 
-constexpr std::int64_t kLargestCount = 1'000'000'000'000;
-
-// What is missing comes from the samples, or else from the median.
-Statistics statistics_from(const Node& node) {
-  const double median = node["median"].amount();
-  std::vector<double> samples = node["samples"].list(&Node::amount);
-  if (samples.empty()) samples = {median};
-  Statistics stats = summarise(samples);
-  stats.median = median;
-  for (const auto& [key, figure] : {std::pair{"mean", &stats.mean},
-                                    {"min", &stats.min},
-                                    {"max", &stats.max},
-                                    {"p25", &stats.p25},
-                                    {"p75", &stats.p75}}) {
-    *figure = node[key].maybe(&Node::amount).value_or(*figure);
-  }
-  stats.std = node["std"].maybe(&Node::amount);
-  stats.p99 = node["p99"].maybe(&Node::amount);
-  if (const Node ci95 = node["ci95"]; !ci95.is_null()) {
-    const std::vector<double> ends = ci95.list(&Node::amount);
-    if (ends.size() != 2 || ends[0] > ends[1]) ci95.expected("two numbers in order");
-    stats.ci95 = {ends[0], ends[1]};
-  }
-  stats.count = std::clamp(node["count"].or_default(&Node::count), stats.count, kLargestCount);
-  stats.runs_per_sample =
-      std::max<std::int64_t>(node["runs_per_sample"].or_default(&Node::count), 1);
-  stats.rounds = node["rounds"].list(&Node::amount);
-  return stats;
-}
-
-Timings timings_from(const Node& node) {
-  Timings timings;
-  timings.time_s = statistics_from(node["time_s"]);
-  const Node host = node["host_time_s"];
-  timings.host_time_s = host.is_null() ? timings.time_s : statistics_from(host);
-  for (const auto& [name, stage] : node["stages"].members())
-    timings.stages.emplace_back(name, statistics_from(stage));
-  timings.timer = node["timer"].maybe(&Node::choice<Timer>).value_or(Timer::host);
-  timings.warmup_runs = node["warmup_runs"].or_default(&Node::count);
-  timings.setup_s = node["setup_s"].or_default(&Node::amount);
-  return timings;
-}
-
-Check check_from(const Node& node) {
-  return {node["name"].or_default(&Node::text), node["passed"].flag(),
-          node["error"].maybe(&Node::amount), node["tolerance"].or_default(&Node::amount),
-          node["coverage"].or_default(&Node::amount)};
-}
-
-Metrics metrics_from(const Node& node) {
-  Metrics metrics;
-  for (const auto& [name, metric] : node.members()) {
-    const Json& json = metric.json();
-    if (json.is_string()) metrics[name] = metric.text();
-    if (json.is_number_integer()) metrics[name] = json.get<std::int64_t>();
-    if (json.is_number_float()) metrics[name] = metric.number();
-    if (!json.is_array()) continue;
-    std::vector<double> values;
-    for (const Node& item : metric.items())
-      values.push_back(item.maybe(&Node::number).value_or(NAN));
-    metrics[name] = std::move(values);
-  }
-  return metrics;
-}
-
-DeviceInfo device_from(const Node& node) {
-  DeviceInfo device;
-  device.id = node["id"].text();
-  device.kind = node["kind"].choice<DeviceKind>();
-  device.name = node["name"].or_default(&Node::text);
-  device.memory_bytes = node["memory_bytes"].or_default(&Node::count);
-  device.cache_bytes = node["cache_bytes"].or_default(&Node::count);
-  for (const Node& cpu : node["cpus"].items()) device.cpus.push_back(cpu.small_count());
-  device.usable_threads = std::max(node["usable_threads"].or_default(&Node::small_count), 1);
-  device.multiprocessors = node["multiprocessors"].or_default(&Node::small_count);
-  device.compute_capability = node["compute_capability"].or_default(&Node::text);
-  device.driver = node["driver"].or_default(&Node::text);
-  if (!node["ceilings"].is_null()) device.ceilings = ceilings_from(node["ceilings"]);
-  return device;
-}
-
-SuitePart suite_part_from(const Node& node) {
-  SuitePart part{node["name"].or_default(&Node::text), node["fingerprint"].or_default(&Node::text),
-                 node["shards"].list(&Node::count), node["shard_count"].count(),
-                 node["lacks_only_shards"].or_default(&Node::flag)};
-  if (part.shard_count > kMostShards)
-    node["shard_count"].expected(fmt::format("at most {}", kMostShards));
-  for (const Node& shard : node["shards"].items()) {
-    if (shard.count() < 1 || shard.count() > part.shard_count) shard.expected("1 to shard_count");
-  }
-  return part;
-}
-
-RunContext context_from(const Node& node) {
-  RunContext context;
-  context.version = node["version"].or_default(&Node::text);
-  context.commit = node["commit"].or_default(&Node::text);
-  context.build_type = node["build_type"].or_default(&Node::text);
-  context.compiler = node["compiler"].or_default(&Node::text);
-  context.command = node["command"].list(&Node::text);
-  context.date = node["date"].or_default(&Node::text);
-  const Node host = node["host"];
-  context.host = {host["name"].or_default(&Node::text),
-                  host["os"].or_default(&Node::text),
-                  host["cpu"].or_default(&Node::text),
-                  host["simd"].or_default(&Node::text),
-                  host["usable_threads"].or_default(&Node::small_count),
-                  host["memory_bytes"].or_default(&Node::count)};
-  for (const Node& device : node["devices"].items()) context.devices.push_back(device_from(device));
-  for (const auto& [name, version] : node["libraries"].members())
-    context.libraries[name] = version.or_default(&Node::text);
-  if (!node["suite"].is_null()) context.suite = suite_part_from(node["suite"]);
-  return context;
-}
-
-}  // namespace
-
-void require_result_format(const Json& json) {
-  if (!json.is_object() || !json.contains("schema_version")) {
-    const char* kind = json.contains("benchmarks") ? "is in Google Benchmark's format"
-                       : json.contains("cases")    ? "is a suite"
-                                                   : "has no schema_version";
-    throw InputError(
-        fmt::format("it {}, so it is not a result file such as bench writes with -o", kind));
-  }
-  const Node version = Node(json)["schema_version"];
+void require_known_version(const Node& version) {
   if (version.count() > kSchemaVersion) {
     throw InputError(fmt::format(
         "its schema_version is {}, and this bench reads up to {}; use a newer version of bench",
         version.count(), kSchemaVersion));
   }
   if (version.count() < 1) version.expected("at least 1");
+}
+
+void require_result_format(const Json& json) {
+  if (!json.contains("schema_version")) {
+    if (json.contains("workload"))
+      throw InputError("it is JSON Lines, which has no context; save results with -o");
+    const char* kind = json.contains("benchmarks") ? "is in Google Benchmark's format"
+                       : json.contains("cases")    ? "is a suite"
+                                                   : "has no schema_version";
+    throw InputError(
+        fmt::format("it {}, so it is not a result file such as bench writes with -o", kind));
+  }
+  require_known_version(Node(json)["schema_version"]);
   if (!Node(json)["results"].json().is_array()) Node(json)["results"].expected("an array");
 }
 
-ResultFile read_result_file(const std::string& path) {
-  return parse_result_file(read_text_file(path), path);
+// Parsed JSON takes ten times the memory of its text. So each result is converted as soon as it has
+// been parsed, provided that the version and the context came first, as they do in our files.
+class ResultFileReader {
+ public:
+  ResultFileReader(std::string path, KeepOriginals keep) : file_{std::move(path)} {
+    if (keep == KeepOriginals::yes) file_.originals.emplace();
+  }
+
+  // A vector that grows holds its results twice for a moment, so this guesses their number.
+  void expect_bytes(std::uintmax_t bytes) {
+    constexpr std::uintmax_t kLeastBytesEach = 2000;
+    constexpr std::uintmax_t kMostExpected = 100'000;
+    file_.results.reserve(std::min(bytes / kLeastBytesEach, kMostExpected));
+  }
+
+  ResultFile read(std::streambuf& text) && {
+    const auto take_item = [this](const JsonMembers& earlier, const std::string& key, Json& item) {
+      if (key != "results" || !(context_ || read_head(earlier))) return false;
+      add_result(item);
+      return true;
+    };
+    Json document = parse_json(text, {take_item, require_result_format});
+    const Node top(document);
+    file_.complete = top["complete"].flag();
+    if (!context_) read_context(top["context"]);
+    for (Json& item : document.at("results")) add_result(item);
+    read_heat(top["thermal"]);
+    return std::move(file_);
+  }
+
+ private:
+  bool read_head(const JsonMembers& members) {
+    const auto key = &JsonMembers::value_type::first;
+    const auto version = std::ranges::find(members, "schema_version", key);
+    const auto context = std::ranges::find(members, "context", key);
+    if (version == members.end() || context == members.end()) return false;
+    require_known_version(Node(version->second, "schema_version"));
+    read_context(Node(context->second, "context"));
+    return true;
+  }
+
+  void read_context(const Node& node) {
+    file_.context = read_as<RunContext>(node);
+    context_ = std::make_shared<RunContext>(file_.context);
+    context_text_ = formatted(node.json());
+  }
+
+  // In a merged file, long runs of results have the same context. They share one copy of it.
+  void add_result(Json& item) {
+    const std::string name = fmt::format("results[{}]", file_.results.size());
+    const Node own_context = Node(item, name)["context"];
+    if (file_.originals) file_.originals->results.push_back(with_context(item));
+    std::shared_ptr<const RunContext> origin = file_.originals ? context_ : nullptr;
+    if (!own_context.is_null()) {
+      if (own_context.json() != last_origin_json_) {
+        last_origin_ = std::make_shared<RunContext>(read_as<RunContext>(own_context));
+        last_origin_json_ = own_context.json();
+      }
+      origin = last_origin_;
+      item.at("context") = nullptr;
+    }
+    file_.results.push_back(read_as<Result>(Node(item, name)));
+    file_.results.back().origin = std::move(origin);
+  }
+
+  [[nodiscard]] JsonText with_context(const Json& result) const {
+    if (result.contains("context")) return formatted(result);
+    JsonWriter writer;
+    writer.begin_object();
+    for (auto item = result.begin(); item != result.end(); ++item)
+      writer.key(item.key()).value(*item);
+    writer.key("context").value(context_text_);
+    writer.end();
+    return writer.take();
+  }
+
+  void read_heat(const Node& runs) {
+    if (runs.size() == 0) return;
+    file_.heat = read_as<std::vector<HeatRun>>(runs);
+    if (!file_.originals) return;
+    for (const Json& run : runs.json()) file_.originals->heat.push_back(formatted(run));
+  }
+
+  ResultFile file_;
+  std::shared_ptr<const RunContext> context_;
+  JsonText context_text_;
+  std::shared_ptr<const RunContext> last_origin_;
+  Json last_origin_json_;
+};
+
+}  // namespace
+
+ResultFile read_result_file(const std::string& path, KeepOriginals keep) {
+  ResultFileReader reader(path, keep);
+  std::error_code no_size;  // A pipe has none.
+  if (const auto bytes = std::filesystem::file_size(path, no_size); !no_size)
+    reader.expect_bytes(bytes);
+  return while_reading(path, [&] { return std::move(reader).read(*open_text_file(path)); });
+}
+
+std::vector<ResultFile> read_result_files(const std::vector<std::string>& paths,
+                                          KeepOriginals keep) {
+  constexpr std::size_t kMostAtOnce = 4;
+  std::vector<ResultFile> files;
+  std::deque<std::future<ResultFile>> reading;
+  for (auto next = paths.begin(); files.size() < paths.size(); reading.pop_front()) {
+    for (; next != paths.end() && reading.size() < kMostAtOnce; ++next)
+      reading.push_back(std::async(read_result_file, *next, keep));
+    files.push_back(reading.front().get());
+  }
+  return files;
 }
 
 ResultFile parse_result_file(const std::string& text, const std::string& name) {
-  try {
-    if (text.starts_with("{\"workload\":"))
-      throw InputError("it is JSON Lines, which has no context; save results with -o");
-    ResultFile file{name, false, {}, {}, parse_json(text)};
-    require_result_format(file.json);
-    const Node top(file.json);
-    file.complete = top["complete"].flag();
-    file.context = context_from(top["context"]);
-    for (const Node& result : top["results"].items()) file.results.push_back(result_from(result));
-    return file;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", name, error.what()));
-  }
-}
-
-CaseSpec spec_from(const Node& node) {
-  CaseSpec spec;
-  spec.workload = node["workload"].text();
-  spec.impl = node["impl"].choice<Impl>();
-  for (const auto& [name, param] : node["params"].members()) spec.params.set(name, param.value());
-  spec.device = device_from(node["device"]);
-  const Node settings = node["settings"];
-  spec.settings.threads = settings["threads"].maybe(&Node::small_count);
-  spec.settings.cache = settings["cache"].maybe(&Node::choice<Cache>).value_or(Cache::warm);
-  spec.settings.clock = settings["clock"].maybe(&Node::choice<Clock>).value_or(Clock::device);
-  spec.settings.transfer = settings["transfer"].maybe(&Node::choice<Transfer>);
-  spec.settings.seed = settings["seed"].or_default(&Node::count);
-  spec.settings.input = settings["input"].maybe(&Node::text);
-  return spec;
-}
-
-Result result_from(const Node& node) {
-  Result result;
-  result.spec = spec_from(node);
-  result.status = node["status"].choice<Status>();
-  result.reason = node["reason"].or_default(&Node::text);
-  const Node verification = node["verification"];
-  for (const Node& check : verification["checks"].items())
-    result.checks.push_back(check_from(check));
-  if (result.checks.empty() && !verification["passed"].is_null())
-    result.checks.push_back(check_from(verification));
-  if (result.status == Status::ok) result.timings = timings_from(node);
-  result.work = {node["work"]["flops"].or_default(&Node::amount),
-                 node["work"]["bytes"].or_default(&Node::amount)};
-  result.memory = {node["memory_bytes"].or_default(&Node::count),
-                   node["host_memory_bytes"].or_default(&Node::count)};
-  result.metrics = metrics_from(node["metrics"]);
-  if (result.timings && !node["energy"].is_null()) result.energy = energy_from(node["energy"]);
-  if (result.timings && !node["gpu"].is_null()) result.gpu = gpu_from(node["gpu"]);
-  if (result.timings && !node["bound"].is_null()) result.bound = bound_from(node["bound"]);
-  result.warnings = node["warnings"].list(&Node::text);
-  if (!node["context"].is_null())
-    result.origin = std::make_shared<RunContext>(context_from(node["context"]));
-  return result;
+  std::stringbuf buffer(text, std::ios::in);
+  return while_reading(name,
+                       [&] { return ResultFileReader(name, KeepOriginals::no).read(buffer); });
 }
 
 }  // namespace bench::store

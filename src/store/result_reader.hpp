@@ -1,34 +1,26 @@
-// Results from the format that docs/result.schema.json describes. Unknown keys are ignored, and of
-// the known ones only those that say what a case is and how long it took must be there.
+// Reads result files. Unknown keys are ignored, and of the known ones only those that say what a
+// case is and how long it took must be there.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "json/node.hpp"
-#include "model/result.hpp"
+#include "model/result_file.hpp"
 
 namespace bench::store {
 
-struct ResultFile {
-  std::string path;
-  bool complete = false;
-  RunContext context;
-  std::vector<Result> results;
-  Json json;  ///< As it stands in the file, with the keys that this version does not know.
-};
+/// Whether to fill in `ResultFile::originals`, in order to pass the results on to another file.
+/// Each result then gets the file's context as its origin, unless it has one.
+enum class KeepOriginals { no, yes };
 
 /// Throws `InputError`, naming the path, for anything but a result file that this version can read.
-ResultFile read_result_file(const std::string& path);
+ResultFile read_result_file(const std::string& path, KeepOriginals keep = KeepOriginals::no);
 
-/// The same for the text of one, which `name` stands for in errors.
+/// The same for several files, a few at once. The fault of the first bad one is thrown.
+std::vector<ResultFile> read_result_files(const std::vector<std::string>& paths,
+                                          KeepOriginals keep = KeepOriginals::no);
+
+/// The same for the text of a file, which `name` stands for in errors.
 ResultFile parse_result_file(const std::string& text, const std::string& name);
-
-/// Throws `InputError` unless this is a result document of a version that can be read.
-void require_result_format(const Json& json);
-
-/// Of the device, these read only the id, kind and name that a result holds.
-CaseSpec spec_from(const Node& node);
-Result result_from(const Node& node);
 
 }  // namespace bench::store

@@ -1,39 +1,57 @@
 #include "store/result_writer.hpp"
 
-#include <fmt/core.h>
-
-#include "store/heat_json.hpp"
-#include "store/result_json.hpp"
+#include "json/writer.hpp"
+#include "store/field_writer.hpp"
+#include "text/strings.hpp"
 
 namespace bench::store {
+namespace {
 
-std::string document_entry(const Result& result) { return pretty(json_of(result), 2); }
-
-std::string document_text(const RunContext& context, bool complete,
-                          const std::vector<std::string_view>& entries) {
-  std::string text = fmt::format(
-      "{{\n  \"schema_version\": {},\n  \"complete\": {},\n  \"context\": {},\n  \"results\": [",
-      kSchemaVersion, complete, pretty(json_of(context), 1));
-  for (const std::string_view entry : entries)
-    text.append(text.back() == '[' ? "\n    " : ",\n    ").append(entry);
-  return text.append("\n  ]\n}\n");
+// The context comes before the results, which lets a reader take those one at a time.
+JsonWriter begin_document(bool complete, const RunContext& context, const TextSink& sink) {
+  JsonWriter writer(sink);
+  writer.begin_object();
+  writer.key("schema_version").value(kSchemaVersion);
+  writer.key("complete").value(complete);
+  writer.key("context").value(json_of(context));
+  return writer;
 }
 
-std::string document_text(const RunContext& context, bool complete,
-                          const std::vector<Result>& results) {
-  std::vector<std::string> entries;
-  entries.reserve(results.size());
-  for (const Result& result : results) entries.push_back(document_entry(result));
-  return document_text(context, complete,
-                       std::vector<std::string_view>(entries.begin(), entries.end()));
+template <class T>
+void write_array(JsonWriter& writer, const std::vector<T>& items,
+                 const std::vector<JsonText>* originals) {
+  writer.begin_array();
+  for (std::size_t i = 0; i < items.size(); ++i)
+    originals != nullptr ? writer.value((*originals)[i]) : writer.value(json_of(items[i]));
+  writer.end();
 }
 
-std::string document_text(const RunContext& context, bool complete,
-                          const std::vector<Result>& results, const std::vector<HeatRun>& runs,
-                          double limit_c) {
-  return with_keys(document_text(context, complete, results), heat_keys(runs, limit_c));
+}  // namespace
+
+void write_result_file(const ResultFile& file, const TextSink& sink) {
+  JsonWriter writer = begin_document(file.complete, file.context, sink);
+  const auto& originals = file.originals;
+  write_array(writer.key("results"), file.results, originals ? &originals->results : nullptr);
+  if (const auto& runs = file.heat) {
+    writer.key("fit").value(runs->empty() ? Json() : json_of(runs->front().fit));
+    write_array(writer.key("thermal"), *runs, originals ? &originals->heat : nullptr);
+  }
+  writer.end();
 }
 
-std::string json_line(const Result& result) { return compact(json_of(result)) + "\n"; }
+void save_result_file(const ResultFile& file, const OutputFile& to) {
+  to.write_in_pieces([&](const TextSink& sink) { write_result_file(file, sink); });
+}
+
+JsonText formatted_result(const Result& result) { return formatted(json_of(result)); }
+
+void write_result_file(bool complete, const RunContext& context,
+                       const std::vector<const JsonText*>& results, const TextSink& sink) {
+  JsonWriter writer = begin_document(complete, context, sink);
+  writer.key("results").begin_array();
+  for (const JsonText* result : results) writer.value(*result);
+  writer.end();
+  writer.end();
+}
 
 }  // namespace bench::store

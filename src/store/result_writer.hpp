@@ -1,31 +1,23 @@
+// Writes result files, in the format that docs/result.schema.json describes.
 #pragma once
 
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "model/heat.hpp"
-#include "model/result.hpp"
+#include "files/output_file.hpp"
+#include "model/result_file.hpp"
+#include "text/strings.hpp"
 
 namespace bench::store {
 
 inline constexpr int kSchemaVersion = 1;
 
-/// A result as it stands in a file. A file that is saved often can keep these.
-std::string document_entry(const Result& result);
+void write_result_file(const ResultFile& file, const TextSink& sink);
+void save_result_file(const ResultFile& file, const OutputFile& to);
 
-/// The text of a result file.
-std::string document_text(const RunContext& context, bool complete,
-                          const std::vector<std::string_view>& entries);
-std::string document_text(const RunContext& context, bool complete,
-                          const std::vector<Result>& results);
+/// A result as it stands in a file. A run that saves often keeps these, and formats each only once.
+JsonText formatted_result(const Result& result);
 
-/// The same, with the runs of `bench thermal`.
-std::string document_text(const RunContext& context, bool complete,
-                          const std::vector<Result>& results, const std::vector<HeatRun>& runs,
-                          double limit_c);
-
-/// One result as one line of JSON.
-std::string json_line(const Result& result);
+void write_result_file(bool complete, const RunContext& context,
+                       const std::vector<const JsonText*>& results, const TextSink& sink);
 
 }  // namespace bench::store

@@ -7,6 +7,8 @@
 
 #include "files/text_file.hpp"
 #include "json/node.hpp"
+#include "json/parser.hpp"
+#include "json/writer.hpp"
 #include "text/suggest.hpp"
 
 namespace bench::store {
@@ -33,7 +35,8 @@ void add_key(std::string name, const Node& node, SuiteKeys& keys) {
 }
 
 SuiteEntry entry_from(const Node& node) {
-  SuiteEntry entry{node["workload"].maybe(&Node::text), {}, {}};
+  SuiteEntry entry;
+  if (!node["workload"].is_null()) entry.workload = node["workload"].text();
   for (const auto& [name, param] : node["params"].members()) add_key(name, param, entry.params);
   for (const auto& [name, option] : node.members()) {
     if (name != "workload" && name != "params" && name != "description")
@@ -78,11 +81,7 @@ Suite read_suite(const std::string& path_or_name) {
   const std::string text = installed ? installed_suites().at(path) : read_text_file(path);
   const bool has_folder = std::filesystem::is_regular_file(path, ignored);
   Suite suite{path_or_name, has_folder ? path.parent_path().string() : "", {}, {}};
-  try {
-    fill_suite(text, suite);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", path_or_name, error.what()));
-  }
+  while_reading(path_or_name, [&] { fill_suite(text, suite); });
   return suite;
 }
 

@@ -83,7 +83,8 @@ bool AbTest::measure_pair(CaseRounds& item, const Rules& rules, std::optional<do
                  known ? kHungFactor * usual_s : rules.time_s.value_or(kLongestFirstS)));
     if (!measured) return false;
     // The old build may be from before there was such a case.
-    if (measured->refused && side == 0) measured->result.status = Status::skipped;
+    if (measured->refused && side == 0)
+      measured->result.skip(SkipCause::impossible, measured->result.reason);
     pair.at(side) = std::move(measured->result);
   }
   item.pair_s = platform::now_s() - start_s;

@@ -139,9 +139,9 @@ std::optional<BenchBinary::Round> BenchBinary::measure(const runner::Job& job,
 
   Round round{job.planned,
               transcript.exit_code == kBadInput || transcript.exit_code == kUnavailable};
-  round.result.withhold(Status::failed, transcript.complaint);
+  round.result.fail(transcript.complaint);
   if (transcript.output.empty() || transcript.exit_code > kCaseFailed) return round;
-  store::ResultFile file = store::parse_result_file(transcript.output, "the output of " + program_);
+  ResultFile file = store::parse_result_file(transcript.output, "the output of " + program_);
   if (file.results.size() != 1 || !is_the_case(file.results.front().spec, job.planned.spec)) {
     round.refused = true;
     round.result.reason = "it ran other cases than the one asked for";

@@ -41,7 +41,7 @@ void WorkloadLoad::describe(HeatRun& run) const {
   const double first_s = runs_.readings.front().time_s;
   const double last_s = runs_.readings.back().time_s;
   const double tenth_s = (last_s - first_s) / 10;
-  run.runs_per_s = {runs_.between(first_s, first_s + tenth_s) / tenth_s,
+  run.throughput = {runs_.between(first_s, first_s + tenth_s) / tenth_s,
                     runs_.between(last_s - tenth_s, last_s) / tenth_s};
 }
 

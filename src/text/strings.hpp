@@ -1,11 +1,15 @@
 // Small operations on strings. None depends on the locale.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace bench {
+
+/// Takes text a piece at a time, so that a large document need never be whole in memory.
+using TextSink = std::function<void(std::string_view)>;
 
 /// Removes the white space at both ends.
 std::string trim(std::string_view text);

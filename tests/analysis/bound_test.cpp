@@ -51,7 +51,7 @@ TEST_F(FindBound, UsesTheRateOfTheArithmeticThatWasUsed) {
   result.work = {6000, 1};
   for (const auto& [name, floor_s] :
        {std::pair{"fp32", 60}, {"tf32", 12}, {"bf16", 6}, {"split", 18}}) {
-    result.metrics[kArithmeticMetric] = name;
+    result.metrics["arithmetic"] = name;
     expect_bound(Limit::arithmetic, floor_s);
   }
   result = testing::made_up("cpu", 1, 100);
@@ -63,7 +63,7 @@ TEST_F(FindBound, UsesTheRateOfTheArithmeticThatWasUsed) {
 TEST_F(FindBound, PricesLaunchesAsTheirTimerSeesThem) {
   result.work = {1, 1};
   expect_bound(Limit::launches, 1);
-  result.metrics[kLaunchesMetric] = std::int64_t{5};
+  result.traffic = {5, {}, {}};
   expect_bound(Limit::launches, 5);
   result.timings->timer = Timer::stream;
   expect_bound(Limit::launches, 15);
@@ -75,7 +75,7 @@ TEST_F(FindBound, PricesLaunchesAsTheirTimerSeesThem) {
 
 TEST_F(FindBound, AddsUpTheTransfers) {
   result.work = {1, 30};
-  result.metrics = {{kUploadMetric, std::int64_t{20}}, {kDownloadMetric, std::int64_t{8}}};
+  result.traffic = {{}, 20, 8};
   result.spec.settings.transfer = Transfer::pinned;
   expect_bound(Limit::transfer, 12);
   result.spec.settings.transfer = Transfer::pageable;
@@ -102,7 +102,7 @@ TEST_F(FindBound, DoesNotGuess) {
   ceilings.known.erase(Ceiling::tf32);
   expect_bound(Limit::memory, 50);
   for (const char* arithmetic : {"tf32", "fp64", "int4"}) {
-    result.metrics[kArithmeticMetric] = arithmetic;
+    result.metrics["arithmetic"] = arithmetic;
     EXPECT_FALSE(find_bound(result, ceilings)) << arithmetic;
   }
 }
@@ -111,7 +111,7 @@ TEST_F(FindBound, TheShareOfSeveralRoundsIsThatOfTheirMedian) {
   Result slow = testing::made_up("cuda:0", 1, 300);
   slow.work = {1, 500};
   slow.bound = find_bound(slow, ceilings);
-  EXPECT_DOUBLE_EQ(combine_rounds({result, slow}).bound->share, 0.25);
+  EXPECT_DOUBLE_EQ(combine_rounds(std::vector{result, slow}).bound->share, 0.25);
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ TEST(Speedup, ComparesVariantsOfOneProblemAndNothingElse) {
 
 TEST(Speedup, AcrossDevicesUsesHostTimeAndPassesOverFailures) {
   Result failed = timed("cpu", 1, "a", 1, 1);
-  failed.withhold(Status::failed, "wrong");
+  failed.fail("wrong");
   EXPECT_EQ(ratios({failed, timed("cpu", 1, "b", 8, 8), timed("cuda:0", 1, "b", 1, 4)}),
             (Ratios{std::nullopt, 1, 2}));
 }

@@ -42,9 +42,9 @@ TEST(Threshold, BMustWinAtEveryLargerSize) {
 
 TEST(Threshold, AFailureIsNotAWinAndAnImpossibleCaseIsNoLoss) {
   std::vector<Result> results = against_ten({11, 9, 8});
-  results[1].withhold(Status::skipped, "too large");
+  results[1].skip(SkipCause::impossible, "too large");
   EXPECT_EQ(crossover_of(results), 2);
-  results[1].withhold(Status::failed, "out of memory");
+  results[1].fail("out of memory");
   EXPECT_EQ(crossover_of(results), -1);
 }
 
@@ -93,7 +93,7 @@ TEST(Threshold, FindsTheLastSweptAxis) {
     return over.name + ":" + join(over.members, ",");
   };
   EXPECT_EQ(axis("", {}), "k:k");
-  EXPECT_EQ(axis("", {"--k", "3,4", "--size=1,2"}), "size:m,n");
+  EXPECT_EQ(axis("", {"k", "size"}), "size:m,n");
   EXPECT_EQ(axis("n", {}), "n:m,n");
   EXPECT_EQ(axis("y", {}), ":");
 }

@@ -30,8 +30,7 @@ class ScriptedWatch final : public Stopwatch {
     const Sampling sampling = sample(*this, rule, time_runs(1));
     warmup_runs = sampling.warmup_runs;
     Statistics stats = summarise(sampling.samples_s, sampling.runs_per_sample);
-    for (const std::string& warning : timing_warnings(stats, rule))
-      warnings += warning_code(warning);
+    for (const Warning& warning : timing_warnings(stats, rule)) warnings += warning.code;
     return stats;
   }
 

@@ -30,14 +30,14 @@ TEST(Rounds, OneSlowRoundLeavesTheIntervalAboveZero) {
 }
 
 TEST(Rounds, CanBeAddedToLater) {
-  const Result whole =
-      combine_rounds({combine_rounds(rounds_taking({1, 2})), rounds_taking({3}).front()});
+  const Result whole = combine_rounds(
+      std::vector{combine_rounds(rounds_taking({1, 2})), rounds_taking({3}).front()});
   EXPECT_EQ(whole.timings->time_s.rounds, (std::vector<double>{1, 2, 3}));
 }
 
 TEST(Rounds, OneWrongAnswerSpoilsThemAll) {
   std::vector<Result> rounds = rounds_taking({1, 1, 1});
-  rounds[1].withhold(Status::failed, "wrong answer");
+  rounds[1].fail("wrong answer");
   EXPECT_EQ(combine_rounds(rounds).status, Status::failed);
   EXPECT_FALSE(combine_rounds(rounds).timings);
 }

@@ -12,7 +12,8 @@ namespace {
 // Like a GPU's: it ticks every `period_s`, and takes 4 ms to read.
 EnergySensor ticking(testing::ScriptedTime& time, double period_s,
                      const std::function<double(double)>& joules_by) {
-  return {{"cuda:0", DomainKind::gpu, "counter"}, [&time, period_s, joules_by](double now_s) {
+  return {{"cuda:0", DomainKind::gpu, EnergyMethod::counter},
+          [&time, period_s, joules_by](double now_s) {
             time.now_s += 0.004;
             return joules_by(std::floor(now_s / period_s) * period_s);
           }};
@@ -70,8 +71,9 @@ TEST(EnergyMeter, ACounterThatSticksOrIsResetIsUnknown) {
 }
 
 TEST(EnergyTotal, IsUnknownRatherThanTooSmall) {
-  const EnergyDomain package{"package-0", DomainKind::package, "counter", Consumption{3, 0, 30}};
-  const EnergyDomain gpu{"cuda:0", DomainKind::gpu, "counter", Consumption{10, 0, 100}};
+  const EnergyDomain package{"package-0", DomainKind::package, EnergyMethod::counter,
+                             Consumption{3, 0, 30}};
+  const EnergyDomain gpu{"cuda:0", DomainKind::gpu, EnergyMethod::counter, Consumption{10, 0, 100}};
   const auto missing = [](DomainKind kind) { return EnergyDomain{"other", kind}; };
   EXPECT_EQ(total_of({package, missing(DomainKind::dram), gpu}, DomainKind::gpu)->energy_j, 13);
   EXPECT_EQ(total_of({missing(DomainKind::package), gpu}, DomainKind::gpu)->energy_j, 10);

@@ -89,7 +89,7 @@ TEST(GpuSensors, IntegratesPowerOnlyWithoutACounter) {
   EXPECT_FALSE(driver.open().energy().read_j);
   driver.gives<unsigned, 250'000>("nvmlDeviceGetPowerUsage");
   const EnergySensor summed = driver.open().energy();
-  EXPECT_EQ(summed.domain.method, "integrated power");
+  EXPECT_EQ(summed.domain.method, EnergyMethod::integrated_power);
   summed.read_j(10);
   EXPECT_EQ(summed.read_j(12), 500);
 

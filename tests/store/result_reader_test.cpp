@@ -5,6 +5,8 @@
 #include <random>
 
 #include "analysis/compare.hpp"
+#include "json/parser.hpp"
+#include "json/writer.hpp"
 #include "model/rounds.hpp"
 #include "render/export/gbench.hpp"
 #include "render/export/result_records.hpp"
@@ -16,10 +18,17 @@
 namespace bench::store {
 namespace {
 
+std::string text_of(const ResultFile& file) {
+  std::string text;
+  write_result_file(file, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
 std::string sample_document() {
   RunContext context;
   context.suite = {"ci", "0123", {2}, 3};
-  Result first = combine_rounds({testing::made_up("cpu", 1, 1), testing::made_up("cpu", 1, 2)});
+  Result first =
+      combine_rounds(std::vector{testing::made_up("cpu", 1, 1), testing::made_up("cpu", 1, 2)});
   first.checks = {{"timed inputs", true, 1e-7, 1e-5, 1}};
   first.metrics = {{"a", 1.5}, {"b", std::int64_t{2}}, {"c", "text"}, {"d", std::vector{1.0, 2.0}}};
   first.bound = {Limit::memory, 2, 1.25, true};
@@ -27,12 +36,12 @@ std::string sample_document() {
   context.devices[0].ceilings = {2, {{Ceiling::read, 2e10}, {Ceiling::launch, 1e-6}}};
   first.origin = std::make_shared<RunContext>(context);
   const Result second = testing::without_time(testing::made_up("cuda:0", 2, 1), Status::failed);
-  return document_text(context, true, std::vector{first, second});
+  return text_of({"", true, context, {first, second}});
 }
 
 TEST(ResultReader, ReadsBackWhatWasWritten) {
   const ResultFile file = parse_result_file(sample_document(), "sample");
-  EXPECT_EQ(document_text(file.context, file.complete, file.results), sample_document());
+  EXPECT_EQ(text_of(file), sample_document());
   EXPECT_EQ(file.results[0].bound->share, 1.25);
   const Ceilings& ceilings = *file.context.devices[0].ceilings;
   EXPECT_EQ(ceilings[Ceiling::read], 2e10);

@@ -40,7 +40,7 @@ inline Result made_up(const std::string& device, std::int64_t size, double media
 }
 
 inline Result without_time(Result result, Status status) {
-  result.withhold(status, "made up");
+  status == Status::failed ? result.fail("made up") : result.skip(SkipCause::impossible, "made up");
   return result;
 }
 

@@ -70,10 +70,7 @@ class WorkloadTest : public DeviceTest {
       method.choices = {chosen};
       if (chosen == 0) expect_ok(workload, flags, Impl::baseline);
       const Result result = expect_ok(workload, flags);
-      for (const double count :
-           std::get<std::vector<double>>(result.metrics.at(kCandidatesMetric))) {
-        most = std::max(most, static_cast<std::int64_t>(count));
-      }
+      most = std::max(most, std::ranges::max(result.choices.value().candidates));
     }
   }
 };

@@ -102,8 +102,9 @@ int run_ab(const Workloads& workloads, const Arguments& arguments) {
   const std::array results{ab_test.results(0), ab_test.results(1)};
   for (std::size_t side = 0; side < 2; ++side) {
     if (!files.at(side) || results.at(side).empty()) continue;
-    files.at(side)->write(store::document_text(context_of_build(context, ab_test.context(side)),
-                                               complete, results.at(side)));
+    store::save_result_file(
+        {"", complete, context_of_build(context, ab_test.context(side)), results.at(side)},
+        *files.at(side));
   }
   if (!complete) {
     report_note("interrupted, so there is no verdict");

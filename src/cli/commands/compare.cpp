@@ -1,6 +1,7 @@
 #include "analysis/compare_files.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/gate.hpp"
+#include "store/result_reader.hpp"
 
 namespace bench::cli {
 namespace {
@@ -8,15 +9,16 @@ namespace {
 int run_compare(const Arguments& arguments) {
   const Comparison rules = read_gate(arguments);
   const render::Format format = read_format(arguments, kReportFormats);
-  const store::ResultFile before = store::read_result_file(arguments.operands[0]);
-  const store::ResultFile after = store::read_result_file(arguments.operands[1]);
+  const std::vector<ResultFile> files = store::read_result_files(arguments.operands);
+  const ResultFile& before = files[0];
+  const ResultFile& after = files[1];
   if (!after.complete) {
     throw InputError(after.path +
                      " is incomplete: its run was cut short or only listed, or shards are missing");
   }
-  if (const std::string part = part_name(after.context.suite);
-      part != part_name({}) && part != part_name(before.context.suite)) {
-    throw InputError(after.path + " is incomplete: it holds only " + part +
+  if (const auto& part = after.context.suite;
+      is_sharded(part) && !is_same_part(part, before.context.suite)) {
+    throw InputError(after.path + " is incomplete: it holds only " + part_name(part) +
                      "; merge the shards first");
   }
   return close_gate(analysis::compare_files(before, after, rules), format);

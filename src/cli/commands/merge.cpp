@@ -4,6 +4,7 @@
 #include "cli/options.hpp"
 #include "cli/paths.hpp"
 #include "cli/result_output.hpp"
+#include "store/result_reader.hpp"
 #include "store/result_writer.hpp"
 #include "text/strings.hpp"
 
@@ -13,19 +14,14 @@ namespace {
 int run_merge(const Arguments& arguments) {
   const render::Format format = read_format(arguments, kResultFormats);
   const std::optional<OutputFile> file = checked_out_file(arguments);
-  std::vector<store::ResultFile> files;
-  for (const std::string& path : arguments.operands) files.push_back(store::read_result_file(path));
-  const store::Merged merged = store::merge(std::move(files));
-  if (file) file->write(merged.document);
-
-  if (format == render::Format::json) {
-    print(merged.document);
-  } else if (!file || arguments.has("format")) {
-    const store::ResultFile whole = store::parse_result_file(merged.document, "the merged results");
-    for (const Result& result : whole.results) {
-      if (format == render::Format::jsonl) print(store::json_line(result));
+  const store::Merged merged =
+      store::merge(store::read_result_files(arguments.operands, store::KeepOriginals::yes));
+  if (file) store::save_result_file(merged.file, *file);
+  if (!file || arguments.has("format")) {
+    for (const Result& result : merged.file.results) {
+      if (format == render::Format::jsonl) print_json_line(result);
     }
-    print_results(whole.context, whole.complete, whole.results, {}, format);
+    print_results(merged.file, {}, format);
   }
   if (merged.gaps.empty()) return kDone;
   report_error(join(merged.gaps, "; ") +

@@ -3,6 +3,7 @@
 #include "cli/gate.hpp"
 #include "cli/paths.hpp"
 #include "render/html/page.hpp"
+#include "store/result_reader.hpp"
 #include "text/strings.hpp"
 
 namespace bench::cli {
@@ -18,8 +19,7 @@ int run_report(const Workloads& workloads, const Arguments& arguments) {
   if (lower_case(page->path()).ends_with(".json"))
     page->fail("the page is HTML, and that is the name of a result file");
   paths.check();
-  std::vector<store::ResultFile> files;
-  for (const std::string& path : arguments.operands) files.push_back(store::read_result_file(path));
+  std::vector<ResultFile> files = store::read_result_files(arguments.operands);
   page->write(render::html::html_page(analysis::make_report(std::move(files), workloads, rules)));
   return kDone;
 }

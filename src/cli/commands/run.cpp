@@ -7,6 +7,7 @@
 #include "runner/resume.hpp"
 #include "runner/run_context.hpp"
 #include "runner/selection.hpp"
+#include "store/result_reader.hpp"
 #include "text/units.hpp"
 
 namespace bench::cli {

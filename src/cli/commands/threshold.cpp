@@ -4,7 +4,6 @@
 #include <set>
 
 #include "analysis/case_labels.hpp"
-#include "analysis/compare_files.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/paths.hpp"
@@ -52,7 +51,7 @@ analysis::SweepAxis swept_axis(const Description& workload, const runner::Plan& 
                                const Arguments& arguments) {
   const std::string name = read_over(arguments);
   analysis::SweepAxis over =
-      analysis::find_axis(plan.specs(), name, workload.parameters, arguments.command_line);
+      analysis::find_axis(plan.specs(), name, workload.parameters, arguments.option_order);
   if (!over.members.empty()) return over;
   if (!name.empty()) throw InputError(fmt::format("--over: {} is not swept in these cases", name));
   throw InputError(
@@ -78,6 +77,7 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
 
   HeadToHead head_to_head(arguments, plan, file);
   Session& session = head_to_head.session();
+  session.recorder().note_question({over.name});
   bool complete = false;
   session.attempt(
       [&] { complete = search ? search->run(head_to_head) : head_to_head.measure(plan); });
@@ -97,17 +97,8 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   return session.exit_code(!found);
 }
 
-bool is_from_threshold(const store::ResultFile& file) {
-  return file.context.command.size() > 1 && file.context.command[1] == "threshold";
-}
-
-// The axis that is asked for now, or else the one that the run was made for.
-std::string axis_name(const store::ResultFile& file, const Arguments& arguments) {
-  return arguments.has("over") ? read_over(arguments) : analysis::saved_axis(file.context);
-}
-
 // A threshold run's own devices come in the order that it was given them.
-Thresholds devices_in(const store::ResultFile& file, const Arguments& arguments) {
+Thresholds devices_in(const ResultFile& file, const Arguments& arguments) {
   std::map<std::string, DeviceInfo> devices;
   std::map<std::string, std::set<std::string>> models;
   std::vector<std::string> ids;
@@ -120,7 +111,7 @@ Thresholds devices_in(const store::ResultFile& file, const Arguments& arguments)
   if (arguments.has("device")) {
     ids = split(arguments.get("device"), ',');
     std::ranges::replace(ids, std::string("cuda"), std::string("cuda:0"));
-  } else if (!is_from_threshold(file) && devices.contains("cpu") && devices.contains("cuda:0")) {
+  } else if (!file.context.threshold && devices.contains("cpu") && devices.contains("cuda:0")) {
     ids = {"cpu", "cuda:0"};
   }
   if (ids.size() != 2 || ids[0] == ids[1] || !devices.contains(ids[0]) ||
@@ -141,20 +132,24 @@ int run_from_file(const Workloads& workloads, const Arguments& arguments) {
   if (!arguments.has("from"))
     throw InputError("give a workload to measure, or saved results with --from FILE");
   read_answer_format(arguments);
-  const store::ResultFile file = store::read_result_file(arguments.get("from"));
+  const ResultFile file = store::read_result_file(arguments.get("from"));
   Thresholds thresholds = devices_in(file, arguments);
   std::vector<Result> results = combine_repeats(file.results, full_name);
   std::erase_if(results, [&](const Result& result) {
     const std::string& id = result.spec.device.id;
-    return (id != thresholds.a.id && id != thresholds.b.id) || result.reason == kDryRunReason;
+    return (id != thresholds.a.id && id != thresholds.b.id) ||
+           result.skip_cause == SkipCause::dry_run;
   });
+  const std::string axis_name = arguments.has("over")
+                                    ? read_over(arguments)
+                                    : file.context.threshold.value_or(ThresholdQuestion()).over;
   std::size_t unpaired = 0;
   for (const std::vector<Result>& group : group_by(results, workload_key)) {
     const Workload* workload = find_workload(workloads, group.front().spec.workload);
     const analysis::SweepAxis over = analysis::find_axis(
-        analysis::specs_of(group), axis_name(file, arguments),
+        analysis::specs_of(group), axis_name,
         workload != nullptr ? workload->describe().parameters : std::vector<Parameter>(),
-        file.context.command);
+        file.context.option_order);
     if (over.members.empty()) continue;
     const auto pairs = analysis::pair_up(group, thresholds.a.id, thresholds.b.id);
     std::set<std::size_t> paired;

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "json/json.hpp"
+#include "json/writer.hpp"
 #include "model/identity.hpp"
+#include "store/field_writer.hpp"
 #include "text/units.hpp"
 
 namespace bench::render {
@@ -59,8 +61,7 @@ std::string gbench_json(const RunContext& context, const std::vector<Result>& re
                    {"num_cpus", context.host.usable_threads},
                    {"caches", Json::array()},
                    {"library_build_type", context.build_type == "Debug" ? "debug" : "release"}}},
-                 {"benchmarks", std::move(rows)}}) +
-         "\n";
+                 {"benchmarks", std::move(rows)}});
 }
 
 std::string github_action_json(const std::vector<Result>& results) {
@@ -76,7 +77,7 @@ std::string github_action_json(const std::vector<Result>& results) {
          {"range", error ? "± " + format_number(*error * time.median * kNanoseconds) : "unknown"},
          {"extra", result.spec.device.name}});
   }
-  return pretty(rows) + "\n";
+  return pretty(rows);
 }
 
 }  // namespace bench::render

@@ -84,6 +84,8 @@ Cells sensor_cells(const Result& result) {
 
 Cells all_cells(const Result& result) {
   const Check* check = result.deciding_check();
+  std::vector<std::string> messages;
+  for (const Warning& warning : result.warnings) messages.push_back(warning.message);
   Cells cells = identity_cells(result.spec);
   cells.insert(cells.end(), {{"status", name_of(result.status)},
                              {"reason", result.reason},
@@ -93,10 +95,17 @@ Cells all_cells(const Result& result) {
                              {"flops", result.work.flops},
                              {"bytes", result.work.bytes},
                              {"memory_bytes", result.memory.device_bytes},
-                             {"warnings", join(result.warnings, " | ")}});
+                             {"warnings", join(messages, " | ")}});
   if (result.origin) cells.emplace_back("host", result.origin->host.name);
   for (auto& cell : time_cells(result)) cells.push_back(std::move(cell));
   for (auto& cell : sensor_cells(result)) cells.push_back(std::move(cell));
+  if (const auto& deadline = result.deadline)
+    cells.insert(cells.end(), {{"deadline_missed_share", deadline->missed_share},
+                               {"deadline_s", deadline->limit_s}});
+  if (const auto& traffic = result.traffic)
+    cells.insert(cells.end(), {{"download_bytes", or_empty(traffic->download_bytes)},
+                               {"launches", or_empty(traffic->launches)},
+                               {"upload_bytes", or_empty(traffic->upload_bytes)}});
   for (const auto& named : result.metrics) {
     const bool taken = std::any_of(cells.begin(), cells.end(),
                                    [&](const auto& cell) { return cell.first == named.first; });

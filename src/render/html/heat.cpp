@@ -6,9 +6,8 @@
 namespace bench::render::html {
 namespace {
 
-Markup heat_run(const store::SavedHeatRun& saved) {
-  const HeatRun& run = saved.run;
-  std::vector<Chart> charts = heat_charts({run}, "", saved.limit_c);
+Markup heat_run(const HeatRun& run) {
+  std::vector<Chart> charts = heat_charts({run}, "", run.fit.limit_c);
   charts.front().title = "Temperature";
   charts.front().series.front().palette_index = 0;
   Series power;
@@ -19,10 +18,10 @@ Markup heat_run(const store::SavedHeatRun& saved) {
     charts.push_back(
         {"Power", charts.front().x, {"power", "W", Axis::Spacing::from_zero}, {power}});
 
-  std::vector<std::string> remarks = heat_remarks(run, saved.limit_c);
+  std::vector<std::string> remarks = heat_remarks(run, run.fit.limit_c);
   if (run.settled == false)
     remarks.emplace_back("The temperature had not settled before the load.");
-  return note(heat_account(run)) + figures(charts) + table(heat_fits(run, saved.limit_c)) +
+  return note(heat_account(run)) + figures(charts) + table(heat_fits(run, run.fit.limit_c)) +
          notes(remarks);
 }
 
@@ -33,9 +32,9 @@ Markup heat_section(const analysis::Report& report) {
   for (const analysis::ReportFile& source : report.sources) {
     std::vector<HeatRun> names;
     names.reserve(source.heat.size());
-    for (const store::SavedHeatRun& saved : source.heat) names.push_back({saved.run.subject()});
+    for (const HeatRun& run : source.heat) names.push_back({run.subject()});
     html += rows(source.heat.size(), [&](std::size_t i) {
-      return heading(heat_run_name(source.heat[i].run, names, "Log"),
+      return heading(heat_run_name(source.heat[i], names, "Log"),
                      source.load + (source.load.empty() ? "" : " · ") + source.path) +
              heat_run(source.heat[i]);
     });

@@ -85,8 +85,8 @@ Markup machine_section(const analysis::Report& report) {
     if (!source.complete) {
       doubts += tag("p", alert(source.path + " is incomplete:") +
                              " its run was cut short or only listed, or shards are missing.");
-    } else if (const std::string part = part_name(context.suite); part != part_name({})) {
-      doubts += note(source.path + " holds " + part + " of its suite.");
+    } else if (is_sharded(context.suite)) {
+      doubts += note(source.path + " holds " + part_name(context.suite) + " of its suite.");
     }
   }
   files.drop_empty_columns();

@@ -13,7 +13,7 @@
 namespace bench::render::html {
 namespace {
 
-bool was_only_sized(const Result& result) { return result.reason == kSurveyReason; }
+bool was_only_sized(const Result& result) { return result.skip_cause == SkipCause::survey; }
 
 std::string outcome_of(const Result& result) {
   if (result.status != Status::ok) return result.status == Status::failed ? "FAILED" : "skipped";
@@ -35,7 +35,7 @@ Row figure_cells(const Result& result, const std::optional<double>& speedup) {
   const Timings& timings = *result.timings;
   const std::optional<double> error = timings.time_s.relative_error();
   Row codes(result.warnings.size());
-  std::ranges::transform(result.warnings, codes.begin(), warning_code);
+  std::ranges::transform(result.warnings, codes.begin(), &Warning::code);
   const std::optional<Bound>& bound = result.bound;
   return {format_duration(timings.time_s.median),
           error ? "±" + format_percent(*error) : "",
@@ -64,8 +64,7 @@ std::vector<std::string> remarks_of(const analysis::ReportGroup& group) {
       add(result.status == Status::failed ? 0 : 1, result.reason,
           {&result, name_of(result.status) + ": " + result.reason});
     }
-    for (const std::string& warning : result.warnings)
-      add(2, warning_code(warning), {&result, warning});
+    for (const Warning& warning : result.warnings) add(2, warning.code, {&result, warning.message});
   }
   std::vector<std::string> texts;
   texts.reserve(remarks.size());

@@ -5,8 +5,9 @@
 #include <set>
 
 #include "analysis/case_labels.hpp"
+#include "json/writer.hpp"
 #include "model/identity.hpp"
-#include "store/result_json.hpp"
+#include "store/field_writer.hpp"
 #include "text/strings.hpp"
 #include "text/unicode.hpp"
 #include "text/units.hpp"
@@ -42,7 +43,7 @@ Params::Entries figures_of(const ComparedCase& item, Cost by) {
 std::string comparison_json(const Comparison& comparison) {
   Json cases = Json::array();
   for (const ComparedCase& item : comparison.cases) {
-    cases.push_back(bench::json_of(figures_of(item, comparison.by)));
+    cases.push_back(store::json_of(figures_of(item, comparison.by)));
     cases.back().update(store::json_of(item.spec));
   }
   Json counts = Json::object();
@@ -55,8 +56,7 @@ std::string comparison_json(const Comparison& comparison) {
                  {"strict", comparison.strict},
                  {"counts", counts},
                  {"warnings", comparison.warnings},
-                 {"cases", cases}}) +
-         "\n";
+                 {"cases", cases}});
 }
 
 Row change_cells(const std::optional<Change>& change, Cost by) {

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "store/sensor_json.hpp"
+#include "json/writer.hpp"
+#include "store/field_writer.hpp"
 #include "text/units.hpp"
 
 namespace bench::render {
@@ -30,8 +31,9 @@ std::vector<std::pair<std::string, Consumption>> energy_rows(const Energy& energ
   std::vector<std::pair<std::string, Consumption>> rows;
   for (const EnergyDomain& domain : energy.domains) {
     if (domain.used)
-      rows.emplace_back(domain.name + (domain.method == "integrated power" ? " (from power)" : ""),
-                        *domain.used);
+      rows.emplace_back(
+          domain.name + (domain.method == EnergyMethod::integrated_power ? " (from power)" : ""),
+          *domain.used);
   }
   if (energy.total && rows.size() != 1) rows.emplace_back("total", *energy.total);
   return rows;
@@ -40,11 +42,8 @@ std::vector<std::pair<std::string, Consumption>> energy_rows(const Energy& energ
 std::string energy_report(const Energy& energy, const std::vector<std::string>& command,
                           int exit_code, Format format) {
   if (format == Format::csv) return energy_csv(energy);
-  if (format == Format::json) {
-    Json json{{"command", command}, {"exit_code", exit_code}};
-    json.update(store::command_energy_json(energy));
-    return pretty(json) + "\n";
-  }
+  if (format == Format::json)
+    return pretty(store::json_of(CommandEnergy{command, exit_code, energy}));
   Grid grid{{{"domain"}, {"energy", true}, {"uncertainty", true}, {"mean power", true}}, {}};
   for (const auto& [name, used] : energy_rows(energy)) {
     grid.rows.push_back({name, format_energy(used.energy_j),

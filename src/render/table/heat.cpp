@@ -120,10 +120,10 @@ std::vector<std::string> heat_remarks(const HeatRun& run, double limit_c) {
     remarks.push_back(fmt::format("The first sample at or over {:g} °C came after {}.", limit_c,
                                   format_duration(hot->time_s - run.fit.window_s.low)));
   }
-  if (const auto& rates = run.runs_per_s) {
-    remarks.push_back(fmt::format("Throughput went from {} to {} runs a second ({}).",
-                                  format_number((*rates)[0]), format_number((*rates)[1]),
-                                  format_change((*rates)[1] / (*rates)[0])));
+  if (const auto& rates = run.throughput) {
+    remarks.push_back(fmt::format(
+        "Throughput went from {} to {} runs a second ({}).", format_number(rates->first_runs_per_s),
+        format_number(rates->last_runs_per_s), format_change(rates->ratio())));
   }
   if (const auto throttled =
           std::ranges::count(run.samples, std::optional(true), &HeatSample::throttled))

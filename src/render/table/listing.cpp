@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "store/result_json.hpp"
+#include "json/writer.hpp"
+#include "store/field_writer.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
@@ -12,7 +13,7 @@ namespace bench::render {
 namespace {
 
 std::string json_text(const char* key, const Json& items, Format format) {
-  if (format == Format::json) return pretty({{key, items}}) + "\n";
+  if (format == Format::json) return pretty({{key, items}});
   std::string lines;
   for (const Json& item : items) lines += compact(item) + "\n";
   return lines;
@@ -32,7 +33,7 @@ Json json_of(const Parameter& parameter) {
   constexpr std::array kKinds{"integer", "real", "choice", "text", "flag", "file"};
   Json json{{"name", parameter.name},
             {"type", kKinds.at(static_cast<std::size_t>(parameter.kind))},
-            {"default", or_null(parameter.default_value)},
+            {"default", parameter.default_value.empty() ? Json() : Json(parameter.default_value)},
             {"help", parameter.help}};
   if (parameter.kind == Parameter::Kind::choice) json["choices"] = parameter.choices;
   if (parameter.kind == Parameter::Kind::integer || parameter.kind == Parameter::Kind::real) {
@@ -40,20 +41,6 @@ Json json_of(const Parameter& parameter) {
     json["max"] = parameter.max;
   }
   return json;
-}
-
-Json sensors_json(const std::vector<SensorInfo>& sensors) {
-  Json items = Json::array();
-  for (const SensorInfo& sensor : sensors) {
-    items.push_back({{"name", sensor.name},
-                     {"measures", sensor.measures},
-                     {"device", or_null(sensor.device)},
-                     {"source", or_null(sensor.source)},
-                     {"available", sensor.reason.empty()},
-                     {"temperature_c", or_null(sensor.temperature_c)},
-                     {"reason", or_null(sensor.reason)}});
-  }
-  return items;
 }
 
 std::string sensor_table(const std::vector<SensorInfo>& sensors, Format format) {
@@ -153,7 +140,7 @@ std::string list_devices(const std::vector<DeviceInfo>& devices,
                              : fmt::format("{} SMs, {}", device.multiprocessors, device.driver)});
   }
   if (format == Format::json)
-    return pretty({{"devices", items}, {"sensors", sensors_json(sensors)}}) + "\n";
+    return pretty({{"devices", items}, {"sensors", store::json_of(sensors)}});
   if (format == Format::jsonl) return json_text("devices", items, format);
   if (format != Format::csv)
     return render(grid, format) + ceiling_table(devices, format) + sensor_table(sensors, format);

@@ -41,7 +41,7 @@ std::string check(const Result& result) {
 
 std::string warning_codes(const Result& result) {
   std::vector<std::string> codes;
-  for (const std::string& warning : result.warnings) codes.push_back(warning_code(warning));
+  for (const Warning& warning : result.warnings) codes.push_back(warning.code);
   return join(codes, ",");
 }
 
@@ -158,10 +158,9 @@ std::string deadline_table(const std::vector<Result>& results, const analysis::C
     if (!met) continue;
     const Statistics& time_s = result.timings->time_s;
     sheet.add(result.spec,
-              {format_duration(std::get<double>(result.metrics.at(kDeadlineMetric))),
-               std::to_string(time_s.count),
-               format_percent(std::get<double>(result.metrics.at(kMissedMetric))),
-               format_duration(*time_s.p99), format_duration(time_s.max), *met ? "met" : "MISSED"});
+              {format_duration(result.deadline->limit_s), std::to_string(time_s.count),
+               format_percent(result.deadline->missed_share), format_duration(*time_s.p99),
+               format_duration(time_s.max), *met ? "met" : "MISSED"});
   }
   return sheet.empty() ? "" : "\n" + sheet.render();
 }
@@ -221,8 +220,8 @@ std::string reasons(const std::vector<Result>& results, const analysis::CaseLabe
   std::map<std::string, std::pair<const Result*, int>> distinct;
   std::string text;
   for (const Result& result : results) {
-    if (result.status == Status::ok || result.reason == kDryRunReason ||
-        result.reason == kSurveyReason)
+    if (result.status == Status::ok || result.skip_cause == SkipCause::dry_run ||
+        result.skip_cause == SkipCause::survey)
       continue;
     ++distinct.try_emplace(result.reason, &result, 0).first->second.second;
   }
@@ -281,7 +280,7 @@ std::string plan_table(const std::vector<Result>& results, const analysis::CaseL
     const auto show = [](std::int64_t bytes) {
       return format_scaled(static_cast<double>(bytes), "B");
     };
-    const bool possible = result.reason == kDryRunReason;
+    const bool possible = result.skip_cause == SkipCause::dry_run;
     const bool apart = possible && result.spec.device.kind != DeviceKind::cpu;
     sheet.add(result.spec, {possible ? show(result.memory.device_bytes) : "skipped",
                             apart ? show(result.memory.host_bytes) : ""});

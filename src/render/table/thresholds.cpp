@@ -6,7 +6,9 @@
 #include <span>
 
 #include "json/json.hpp"
+#include "json/writer.hpp"
 #include "render/table/threshold_blocks.hpp"
+#include "store/field_writer.hpp"
 
 namespace bench::render {
 namespace {
@@ -25,21 +27,20 @@ std::string thresholds_json(const Thresholds& thresholds) {
   for (const ThresholdRow& row : thresholds.rows) {
     Json points = Json::array();
     for (const ThresholdPoint& point : row.points)
-      points.push_back(bench::json_of(point_figures(point, thresholds)));
+      points.push_back(store::json_of(point_figures(point, thresholds)));
     const ThresholdPoint crossover =
         row.crossover() != nullptr ? *row.crossover() : ThresholdPoint();
     rows.push_back({{"workload", row.workload},
-                    {"fixed", bench::json_of(row.fields)},
+                    {"fixed", store::json_of(row.fields)},
                     {"over", row.over},
-                    {"crossover", bench::json_of(crossover.at)},
-                    {"payback_calls", or_null(crossover.payback_calls)},
+                    {"crossover", store::json_of(crossover.at)},
+                    {"payback_calls", store::json_of(crossover.payback_calls)},
                     {"points", points}});
   }
   return pretty({{"a", thresholds.a.id},
                  {"b", thresholds.b.id},
                  {"by", name_of(thresholds.by)},
-                 {"rows", rows}}) +
-         "\n";
+                 {"rows", rows}});
 }
 
 std::string thresholds_csv(const Thresholds& thresholds) {
