@@ -1,4 +1,10 @@
-// The layers of a convolutional network, and the ways to run one.
+// The layers of a convolutional network, and the plans (candidate implementations) that run them.
+//
+// A convolution computes, for each image and each group of channels,
+//   out[o, y, x] = bias[o] + the sum over i, dy and dx of
+//   weights[o, i, dy, dx] * in[i, y * stride - padding + dy, x * stride - padding + dx]
+// where the input is zero outside the image. A tap is one position (dy, dx) of the window. All
+// values are float32, and `Layout` lists the ways in which they are stored.
 #pragma once
 
 #include <cmath>
@@ -11,7 +17,7 @@
 
 namespace bench::kernels {
 
-/// The values of one image, at some depth of a network.
+/// The shape of one image's tensor at some point in a network.
 struct Volume {
   int channels = 0;
   int height = 0;
@@ -28,7 +34,8 @@ constexpr float highest_of(Activation kind) { return kind == Activation::relu6 ?
 
 inline constexpr double kBatchNormEpsilon = 1e-5;
 
-/// AlexNet's local response normalisation: x / (1 + alpha * mean of x² over the channels)^beta.
+/// AlexNet's local response normalisation: x / (1 + alpha * m)^beta, where m is the mean of x² over
+/// `kLocalNormChannels` neighbouring channels.
 inline constexpr int kLocalNormChannels = 5;
 inline constexpr double kLocalNormAlpha = 1e-4;
 inline constexpr double kLocalNormBeta = 0.75;
@@ -41,7 +48,7 @@ struct Layer {
     add,
     activation,
     max_pool,
-    mean_pool,  ///< Over the whole input.
+    mean_pool,  ///< Averages each channel over the whole input.
     local_norm,
   };
 
@@ -53,9 +60,9 @@ struct Layer {
   int padding = 0;
   int groups = 1;
 
-  bool first = false;  ///< It reads the images, which are planar whatever the layout.
+  bool first = false;  ///< The layer reads the input images, which are planar in every layout.
   bool biased = false;
-  bool residual = false;  ///< It adds to what its output holds, before the activation.
+  bool residual = false;  ///< The result is added to the existing output, before the activation.
   Activation activation = Activation::none;
 
   [[nodiscard]] bool has_filter() const { return kind == Kind::convolution || kind == Kind::dense; }
@@ -64,7 +71,7 @@ struct Layer {
   [[nodiscard]] int window_width() const { return is_global() ? in.width : window; }
   [[nodiscard]] int taps() const { return window_height() * window_width(); }
 
-  /// The length of each output's sum.
+  /// The number of products that are summed for each output value.
   [[nodiscard]] std::int64_t depth() const { return std::int64_t{taps()} * (in.channels / groups); }
   [[nodiscard]] std::int64_t multiply_adds() const {
     return has_filter() ? out.size() * depth() : 0;
@@ -82,19 +89,19 @@ enum class Layout {
   blocked,      ///< [image, channel / n, y, x, n], where a CPU's vectors hold n values
 };
 
-/// What all the layers of a network are planned for.
+/// The settings that all the layers of a network share.
 struct LayerSetting {
   int batch = 1;
   Layout layout = Layout::planar;
   Arithmetic allowed = Arithmetic::fp32;
-  bool tuned = false;  ///< If not, only the plan that a framework would take is wanted.
+  bool tuned = false;  ///< If false, only the plan that a framework would choose is needed.
 
-  float* staging = nullptr;  ///< Room for the images with `kStagedChannels` channels.
+  float* staging = nullptr;  ///< A buffer for the input images, with `kStagedChannels` channels.
   void* workspace = nullptr;
   std::int64_t workspace_bytes = 0;
 };
 
-/// The images are given a channel of zeros, so that a pixel is one aligned load.
+/// Staging pads the input images with a channel of zeros, so that a pixel takes one aligned load.
 inline constexpr int kStagedChannels = 4;
 
 struct LayerOperands {
@@ -104,13 +111,14 @@ struct LayerOperands {
   const float* bias = nullptr;
 };
 
-/// How a plan wants its weights, which come as PyTorch has them: [out, in, y, x].
+/// Converts weights from PyTorch's order, [out, in, y, x], to the order that a plan needs. `count`
+/// is the number of floats that `apply` writes.
 struct Arrangement {
   std::int64_t count = 0;
   std::function<void(const float* from, float* to)> apply{};
 };
 
-/// One way to run a layer. Which is fastest depends on the layer and the machine.
+/// One way to run a layer. Which plan is fastest depends on the layer and the machine.
 struct LayerPlan {
   std::string maker;
   std::function<void(const LayerOperands&)> run;
@@ -122,11 +130,13 @@ using LayerPlans = std::vector<LayerPlan>;
 
 Arrangement unchanged_weights(const Layer& layer);
 
-/// [out, y, x, in] and [y, x, in, out], for a layer as `staged` gives it.
+/// These reorder the weights to [out, y, x, in] and to [y, x, in, out] respectively. For the first
+/// layer, `in` is padded with zeros to `kStagedChannels`.
 Arrangement weights_by_output(const Layer& layer);
 Arrangement weights_by_tap(const Layer& layer);
 
-/// The layer as it is once the images, if it reads those, have been staged.
+/// Returns the layer as it is after staging: the first layer then has `kStagedChannels` input
+/// channels, and any other is unchanged.
 Layer staged(Layer layer);
 
 }  // namespace bench::kernels

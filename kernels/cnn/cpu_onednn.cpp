@@ -1,5 +1,6 @@
-// A network's layers as oneDNN primitives. A bias, a residual and an activation are part of the
-// convolution before them, and so cost no pass over memory.
+// Runs a network's layers as oneDNN primitives; cnn.hpp gives the maths and the layouts. A bias, a
+// residual and an activation are fused into the convolution before them, so they need no pass over
+// memory of their own. oneDNN's kernels determine the speed.
 #include "kernels/common/cpu_onednn.hpp"
 #include "kernels/cnn/cpu.hpp"
 
@@ -26,7 +27,8 @@ Tag tag_of(Layout layout) {
   return onednn::cpu_has(dnnl::cpu_isa::avx512_core) ? Tag::nChw16c : Tag::nChw8c;
 }
 
-// ReLU has no use for the second number, and the first is its slope below zero.
+// An eltwise operation takes two parameters, alpha and beta. Clipping uses them as its limits. ReLU
+// uses alpha as its slope below zero, and ignores beta.
 algorithm eltwise_of(Activation activation) {
   return activation == Activation::relu ? algorithm::eltwise_relu : algorithm::eltwise_clip;
 }
@@ -34,7 +36,7 @@ float eltwise_beta(Activation activation) {
   return activation == Activation::relu ? 0 : highest_of(activation);
 }
 
-// Says which of a layer's operands a primitive's argument is.
+// Maps an argument of a primitive to one of the layer's operands.
 struct Binding {
   int argument;
   memory::desc desc;
@@ -51,7 +53,7 @@ LayerPlan plan_of(const dnnl::primitive& primitive, const std::vector<Binding>& 
           }};
 }
 
-// Copies the input to the output.
+// Returns a plan that copies the input to the output, converting from one layout to the other.
 LayerPlan reordering(const memory::desc& from, const memory::desc& to) {
   return plan_of(
       dnnl::reorder({onednn::engine(), from, onednn::engine(), to}),
@@ -64,11 +66,12 @@ class Planner {
       : layer_(layer),
         setting_(setting),
         in_(tensor(layer.in, tag_of(layer.first && setting.layout == Layout::blocked
-                                        ? Layout::planar  // Its first convolutions read that.
+                                        ? Layout::planar  // oneDNN's first convolutions read this.
                                         : setting.layout))),
         out_(layer.kind == Kind::dense ? floats({setting.batch, layer.out.channels}, Tag::nc)
                                        : tensor(layer.out, tag_of(setting.layout))) {
-    // A volume of one pixel is the same in every layout, and a dense layer is fastest on a matrix.
+    // A tensor with one pixel is the same in every layout, so it is described as a matrix, on which
+    // a dense layer is fastest.
     if (is_flat()) in_ = floats({setting.batch, layer.in.channels}, Tag::nc);
   }
 

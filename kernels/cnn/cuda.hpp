@@ -6,12 +6,13 @@
 
 namespace bench::kernels::cuda {
 
-/// Our own float32 kernels, in the interleaved layout. They take a first layer's input staged, and
-/// there are none for channel counts that are not multiples of 4.
+/// Our own float32 kernels, for the interleaved layout. The first layer's input must be staged (see
+/// `after_staging`). There are no plans for channel counts that are not multiples of 4.
 LayerPlans convolution_plans(const Layer& layer, int batch, void* stream);
 LayerPlans pass_plans(const Layer& layer, int batch, void* stream);
 
-/// `plan`, after a pass that interleaves the images in the setting's staging area.
+/// Returns a plan that first copies the images into `setting.staging` in the interleaved layout,
+/// and then runs `plan` on that copy.
 LayerPlan after_staging(LayerPlan plan, const Layer& layer, const LayerSetting& setting,
                         void* stream);
 
@@ -19,10 +20,12 @@ LayerPlan after_staging(LayerPlan plan, const Layer& layer, const LayerSetting& 
 void finish_layer(const Layer& layer, const LayerSetting& setting, const LayerOperands& at,
                   void* stream);
 
-/// A cuDNN handle that queues on `stream`. Throws `UnavailableError` without the library.
+/// Creates a cuDNN handle that queues its work on `stream`. Throws `UnavailableError` if the
+/// library is missing.
 std::shared_ptr<void> open_cudnn(void* stream);
 
-/// cuDNN's ways to run the layer. It refuses some only when they run, so each is run on `trial`.
+/// Returns cuDNN's plans for the layer. cuDNN rejects some algorithms only when they run, so each
+/// plan is tried once on the operands in `trial`.
 LayerPlans cudnn_layer_plans(const Layer& layer, const LayerSetting& setting,
                              const LayerOperands& trial, const std::shared_ptr<void>& handle,
                              void* stream);

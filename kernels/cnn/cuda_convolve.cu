@@ -1,11 +1,14 @@
-// A convolution as a matrix product that is never written out: a row for each output pixel, a
-// column for each output channel, and the window's taps and channels as the depth. Values are
-// [image, y, x, channel] and weights [depth, column]. Bound by the FMA rate in a large batch, and
-// by latency in a small one.
+// A convolution as an implicit GEMM, a matrix product whose left operand is never written out. The
+// product has a row for each output pixel and a column for each output channel, and its depth (the
+// inner dimension) runs over the window's taps and the input channels. Activations are stored as
+// [image, y, x, channel] and weights as [depth, column]. The FMA rate bounds the speed for a large
+// batch, and latency does for a small one.
 //
-// A block gathers its tile's operands into a ring of stages in shared memory. Where there are too
-// few tiles to fill the GPU they are small, and slices of the block share out the depth. The sums
-// start from the bias and the residual, so that those loads overlap the first stage's.
+// A block computes one tile of the output, and gathers the operands into a ring buffer of pipeline
+// stages in shared memory. When there would be too few tiles to fill the GPU, smaller tiles are
+// used, and the block's threads form slices that each sum a part of the depth (split-K). The
+// accumulators start from the bias and the residual, so that loading those overlaps with loading
+// the first stage.
 #include "kernels/cnn/cuda.hpp"
 #include "kernels/common/cuda_floats.cuh"
 #include "kernels/common/cuda_launch.cuh"
@@ -15,7 +18,8 @@ namespace {
 
 using Four = Floats<4>;
 
-// Exact while the dividend times the divisor is under 2^31.
+// Divides by multiplying with a precomputed reciprocal. The result is exact as long as the dividend
+// times the divisor is under 2^31.
 class Divisor {
  public:
   explicit Divisor(int value) : inverse_(static_cast<unsigned>(ceil_div(1LL << 31, value))) {}
@@ -34,7 +38,7 @@ struct Convolution {
   int groups;
   int group_channels;
   int rows;
-  int columns;  // of a group
+  int columns;  // Output channels in one group.
   int depth;
   Divisor by_channels;
   Divisor by_window;
@@ -55,7 +59,8 @@ struct Tiling {
   static constexpr int kStages = kStageCount;
   static constexpr int kBlocksAtOnce = kResident;
 
-  static constexpr int kDown = kRows / kOwnRows;  // threads of a slice
+  // The threads of one slice form a grid of `kDown` by `kAcross`.
+  static constexpr int kDown = kRows / kOwnRows;
   static constexpr int kAcross = kColumns / kColumnsEach;
   static constexpr int kThreads = kDown * kAcross * kSlices;
   static constexpr int kRowStride = kDepth + 4;  // Puts neighbouring rows in different banks.
@@ -65,7 +70,8 @@ struct Tiling {
       std::max(kStages * kStageFloats, kSlices > 1 ? kSlices * kRows * kSumStride : 0);
 };
 
-// Starts to copy four values, or to write four zeros.
+// Starts an asynchronous copy of four floats into shared memory, or writes zeros if they are not
+// `present`. Before Ampere the copy is synchronous.
 __device__ void start_copy(float* to, const float* array, int index, bool present) {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
@@ -90,7 +96,7 @@ __device__ void await_stage() {
   __syncthreads();
 }
 
-// A thread's share of filling the stages.
+// Does one thread's part of copying inputs and weights into a pipeline stage.
 template <class T>
 class Gatherer {
  public:
@@ -198,7 +204,8 @@ __global__ void __launch_bounds__(T::kThreads, T::kBlocksAtOnce)
     end_stage();
   }
 
-  // Neighbouring threads share a load of weights, and the next but one share a load of values.
+  // The two threads of a pair have the same columns, so they read the same weights. Threads two
+  // apart have the same rows, so they read the same input values.
   const int slice = threadIdx.x / (T::kDown * T::kAcross);
   const int member = threadIdx.x % (T::kDown * T::kAcross);
   const int row = member % 2 + member / (2 * T::kAcross) * 2;
@@ -319,7 +326,8 @@ LayerPlans convolution_plans(const Layer& layer, int batch, void* stream) {
                         layer.residual,
                         lowest_of(layer.activation),
                         highest_of(layer.activation)};
-  // From many rows to few. Wider tiles, and more sums a thread, were no faster on an H100.
+  // The tilings are ordered from the most rows to the fewest. Wider tiles, and more accumulators
+  // per thread, were no faster on an H100.
   return plans_with<Tiling<128, 64, 16, 8, 8, 1, 3, 3>,  //
                     Tiling<64, 64, 32, 8, 8, 2, 3, 3>,   //
                     Tiling<32, 64, 64, 8, 8, 4, 3, 2>,   //

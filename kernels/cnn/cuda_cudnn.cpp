@@ -1,5 +1,7 @@
-// A network's layers as calls to cuDNN. Its fused convolution knows ReLU but not ReLU6, and serves
-// only some algorithms, so each algorithm is also offered with a pass of ours after it.
+// Runs a network's layers as calls to cuDNN; cnn.hpp gives the maths and the layouts. cuDNN's
+// kernels determine the speed. Its fused convolution supports ReLU but not ReLU6, and works with
+// only some algorithms. So each algorithm is also offered unfused, followed by our own kernel for
+// the bias and the activation.
 #include <algorithm>
 #include <array>
 #include <type_traits>
@@ -30,7 +32,7 @@ Owned<Handle> make(cudnnStatus_t (*create)(Handle*), cudnnStatus_t (*destroy)(Ha
   return owned;
 }
 
-// A layer in cuDNN's terms. Each way to run it returns the library's status.
+// Holds the cuDNN descriptors of a layer. The methods that run the layer return cuDNN's status.
 class Described {
  public:
   Described(const Layer& layer, const LayerSetting& setting, std::shared_ptr<void> handle,
@@ -46,14 +48,14 @@ class Described {
              layer.stride, 1, 1, CUDNN_CROSS_CORRELATION, CUDNN_DATA_FLOAT);
     dnn_.check(dnn_.cudnnSetConvolutionGroupCount(convolution_.get(), layer.groups),
                "cudnnSetConvolutionGroupCount");
-    // The default allows TF32, and no conversion to anything less.
+    // CUDNN_DEFAULT_MATH allows TF32, but no conversion to a less precise type.
     const bool tf32 = setting.allowed == Arithmetic::tf32;
     dnn_.check(dnn_.cudnnSetConvolutionMathType(convolution_.get(),
                                                 tf32 ? CUDNN_DEFAULT_MATH : CUDNN_FMA_MATH),
                "cudnnSetConvolutionMathType");
   }
 
-  // Those that fit the workspace, in the order of cuDNN's own guess at their speed.
+  // Returns the algorithms that fit in the workspace, fastest first by cuDNN's own heuristic.
   [[nodiscard]] std::vector<cudnnConvolutionFwdAlgo_t> algorithms() const {
     std::array<cudnnConvolutionFwdAlgoPerf_t, 2 * std::size_t{CUDNN_CONVOLUTION_FWD_ALGO_COUNT}>
         guesses{};
@@ -101,7 +103,7 @@ class Described {
     return status;
   }
 
-  // For a layer that has no filter.
+  // Runs a layer that has no filter, which is any but a convolution or a dense layer.
   [[nodiscard]] cudnnStatus_t pass(const LayerOperands& at) const {
     const std::int64_t channels = layer_.out.channels;
     switch (layer_.kind) {

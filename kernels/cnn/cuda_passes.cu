@@ -1,6 +1,7 @@
-// The layers that are bound by memory, or in a small batch by latency: depthwise convolutions,
-// pools and local normalisation. Values are [image, y, x, channel], and a thread takes four
-// channels.
+// The layers that do little arithmetic per value: depthwise convolutions (a 3 x 3 filter for each
+// channel), pooling and local response normalisation; cnn.hpp gives the maths. Values are stored as
+// [image, y, x, channel], and a thread handles four channels. Memory bandwidth bounds the speed, or
+// latency does for a small batch.
 #include "kernels/cnn/cuda.hpp"
 #include "kernels/common/cuda_floats.cuh"
 #include "kernels/common/cuda_launch.cuh"
@@ -19,7 +20,8 @@ struct Pass {
   LayerOperands at;
 };
 
-// Where the `index`th four of a batch is, if each image had `height` rows.
+// The coordinates of the `index`th group of four channels in a batch, taking each image to have
+// `height` rows.
 struct Place {
   int channel;
   int x;
@@ -43,7 +45,8 @@ __device__ bool contains(const Volume& volume, int y, int x) {
   return y >= 0 && y < volume.height && x >= 0 && x < volume.width;
 }
 
-// A thread makes `kRows` outputs, one above another, from windows of 3 x 3 that share their rows.
+// Each thread computes `kRows` vertically adjacent outputs. Their 3 x 3 windows overlap, so the
+// thread loads each input value only once.
 template <int kStride, int kRows>
 __global__ void __launch_bounds__(kBlock) convolve_depthwise(const Pass pass) {
   const Layer& layer = pass.layer;
@@ -83,7 +86,8 @@ __global__ void __launch_bounds__(kBlock) convolve_depthwise(const Pass pass) {
   }
 }
 
-// Of windows of 3 x 3. A tap in the padding is moved to the edge, which is in the window too.
+// Max pooling over 3 x 3 windows. A tap that falls in the padding is clamped to the edge of the
+// image. That pixel is in the window anyway, so the maximum does not change.
 __global__ void __launch_bounds__(kBlock) pool_largest(const Pass pass) {
   const Layer& layer = pass.layer;
   const Place place(thread_index(), layer.out, layer.out.height);
@@ -101,7 +105,7 @@ __global__ void __launch_bounds__(kBlock) pool_largest(const Pass pass) {
   largest.store(pass.at.output + thread_index() * 4);
 }
 
-// Neighbouring threads share out the pixels.
+// Global average pooling. `kMeanLanes` adjacent threads divide the pixels between them.
 __global__ void __launch_bounds__(kBlock) pool_mean(const Pass pass) {
   const Layer& layer = pass.layer;
   const Place place(thread_index() / kMeanLanes, layer.out, 1);
@@ -141,7 +145,7 @@ __global__ void __launch_bounds__(kBlock) normalise_locally(const Pass pass) {
 
 __global__ void __launch_bounds__(kBlock)
     interleave_images(const float* images, float* staging, int count, int pixels, int channels) {
-  await_previous();  // For the next kernel's sake.
+  await_previous();  // Lets the next kernel start early.
   const unsigned index = thread_index();
   if (index >= count) return;
   Four pixel{};
@@ -153,7 +157,8 @@ __global__ void __launch_bounds__(kBlock)
   pixel.store(staging + index * kStagedChannels);
 }
 
-// `run` neighbouring values share a channel.
+// Adds the bias and applies the activation, in place. `run` is the number of consecutive values
+// that belong to one channel.
 template <int kCount>
 __global__ void __launch_bounds__(kBlock)
     add_bias(const LayerOperands at, unsigned count, unsigned run, unsigned channels, float lowest,

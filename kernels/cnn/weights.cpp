@@ -1,3 +1,4 @@
+// Reorders a layer's weights into the layouts that the kernels need.
 #include <algorithm>
 
 #include "kernels/cnn/cnn.hpp"
@@ -5,12 +6,14 @@
 namespace bench::kernels {
 namespace {
 
-// A weight goes to `out * per_output + (tap * channels + channel) * per_depth`.
+// The weight at [out, channel, tap] is moved to the index
+// `out * per_output + (tap * channels + channel) * per_depth`.
 Arrangement interleaved_weights(const Layer& layer, std::int64_t per_output,
                                 std::int64_t per_depth) {
   const std::int64_t count = staged(layer).weight_count();
   return {count, [=](const float* from, float* to) {
-            constexpr int kTogether = 16;  // Outputs that may share a cache line.
+            // One thread takes this many output channels, since they may share a cache line.
+            constexpr int kTogether = 16;
             const std::int64_t channels = staged(layer).in.channels / layer.groups;
             const std::int64_t depth = layer.depth();
             const std::int64_t taps = layer.taps();

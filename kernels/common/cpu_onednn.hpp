@@ -1,4 +1,4 @@
-// What differs between oneDNN 2.6 and 3.x.
+// Helpers for oneDNN, which hide the differences between its versions 2.6 and 3.x.
 #pragma once
 
 #include <omp.h>
@@ -9,7 +9,8 @@
 #include "kernels/common/cpu_parallel.hpp"
 
 #if DNNL_VERSION_MAJOR >= 3
-/// The descriptions of a source and a destination that are alike.
+/// Passes one memory descriptor for both source and destination. oneDNN 3 takes two arguments where
+/// oneDNN 2 takes one.
 #define BENCH_ONEDNN_ALIKE(desc) desc, desc
 #else
 #define BENCH_ONEDNN_ALIKE(desc) desc
@@ -28,7 +29,7 @@ using Pooling = dnnl::pooling_forward;
 using Pooling = dnnl::pooling_v2_forward;
 #endif
 
-/// The implementation that oneDNN prefers. It is empty if there is none.
+/// Returns the primitive descriptor that oneDNN prefers, or an empty one if it has none.
 template <class Primitive, class... Arguments>
 typename Primitive::primitive_desc choose(const dnnl::primitive_attr& attributes,
                                           const Arguments&... arguments) {
@@ -47,7 +48,8 @@ inline void append_eltwise(dnnl::post_ops& after, dnnl::algorithm kind, float al
 #endif
 }
 
-/// Such an implementation is hundreds of times slower than any other.
+/// Whether oneDNN chose its reference implementation, which is hundreds of times slower than any
+/// other.
 inline bool is_reference(const dnnl::primitive_desc_base& chosen) {
   return std::string_view(chosen.impl_info_str()).starts_with("ref");
 }
@@ -59,7 +61,8 @@ inline bool cpu_has(dnnl::cpu_isa needed) {
 
 inline void execute(const dnnl::primitive& primitive, dnnl::stream& stream,
                     const std::unordered_map<int, dnnl::memory>& arguments) {
-  team_for(omp_get_max_threads());  // So that our own regions keep the threads of oneDNN's.
+  // oneDNN uses all of OpenMP's threads. Record that, so that our next parallel region keeps them.
+  team_for(omp_get_max_threads());
   primitive.execute(stream, arguments);
   stream.wait();
 }

@@ -8,14 +8,16 @@
 
 namespace bench::kernels::cpu {
 
-/// How many of `threads` are worth waking for `work`, if each should get `least_per_thread` of it.
+/// Returns how many of `threads` are worth using for `work`, given that each thread should get at
+/// least `least_per_thread` of it.
 inline int threads_for(double work, double least_per_thread, int threads) {
   return static_cast<int>(std::clamp<double>(work / least_per_thread, 1, threads));
 }
 
-/// The size of the team for a region that needs `threads`. GCC's OpenMP ends the threads that a
-/// region leaves out and starts new ones for the next, which takes longer than many a kernel. So
-/// the team shrinks only once it has long been too large.
+/// Returns the OpenMP team size for a parallel region that needs `threads`. GCC's OpenMP destroys
+/// the threads that a region does not use, and creates them again for the next larger region, which
+/// takes longer than many of our kernels. So the team grows at once, but shrinks only after it has
+/// been too large for `kPatience` regions in a row.
 inline int team_for(int threads) {
   constexpr int kPatience = 512;
   thread_local int team = 0;
@@ -27,7 +29,8 @@ inline int team_for(int threads) {
   return team;
 }
 
-/// Calls `body(part)` for each part on a thread of its own, or just calls it if there is one part.
+/// Calls `body(part)` for each part on a thread of its own. A single part runs on the calling
+/// thread, with no parallel region.
 template <class Body>
 void parallel(int parts, const Body& body) {
   if (parts == 1) return body(0);
@@ -50,21 +53,23 @@ struct Range {
 
   [[nodiscard]] std::int64_t length() const { return end - begin; }
 
-  /// The range cut into pieces of `size`, of which the last may be shorter.
+  /// These cut the range into pieces of `size`, of which the last may be shorter. `pieces` counts
+  /// them, and `piece` returns one.
   [[nodiscard]] std::int64_t pieces(std::int64_t size) const { return ceil_div(length(), size); }
   [[nodiscard]] Range piece(std::int64_t size, std::int64_t index) const {
     return {begin + index * size, std::min(end, begin + (index + 1) * size)};
   }
 };
 
-/// The `part`th of `parts` nearly equal shares of [0, `count`), cut at multiples of `grain`.
+/// Divides [0, `count`) into `parts` nearly equal ranges that start at multiples of `grain`, and
+/// returns the one numbered `part`.
 inline Range share(std::int64_t count, std::int64_t grain, std::int64_t part, std::int64_t parts) {
   const std::int64_t grains = ceil_div(count, grain);
   return {std::min(count, grains * part / parts * grain),
           std::min(count, grains * (part + 1) / parts * grain)};
 }
 
-/// A baseline's pass: calls `body(i)` for every i below `count`.
+/// The parallel loop of the baseline kernels: calls `body(i)` for every i below `count`.
 struct EachOnThreads {
   int threads;
 

@@ -8,8 +8,8 @@
 
 namespace bench::kernels::cpu {
 
-/// Makes this thread treat subnormal numbers as zero while it lives. Arithmetic on them can be a
-/// hundred times slower.
+/// While this object exists, the current thread treats subnormal numbers as zero. Arithmetic on
+/// subnormals can be a hundred times slower.
 class FlushSubnormals {
  public:
   FlushSubnormals() : saved_(read()) { write(saved_ | kFlushBits); }

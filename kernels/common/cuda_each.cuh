@@ -9,7 +9,8 @@ __global__ void for_each_index(std::int64_t count, Body body) {
   if (thread_index() < count) body(thread_index());
 }
 
-/// A baseline's pass: a launch that calls `body(i)` for every i below `count`.
+/// The parallel loop of the baseline kernels: launches a kernel that calls `body(i)` for every i
+/// below `count`.
 struct EachOnGpu {
   void* stream;
 

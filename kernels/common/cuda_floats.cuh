@@ -4,7 +4,7 @@
 
 namespace bench::kernels::cuda {
 
-/// One value, or four that are loaded and stored as one.
+/// One float, or four floats that are loaded and stored with a single vector instruction.
 template <int kCount>
 struct alignas(4 * kCount) Floats {
   float at[kCount];
@@ -14,7 +14,7 @@ struct alignas(4 * kCount) Floats {
   }
   __device__ void store(float* to) const { *reinterpret_cast<Floats*>(to) = *this; }
 
-  /// Zeros if there is no such array.
+  /// Loads from `array + index`, or returns zeros if `array` is null.
   __device__ static Floats load_or_zero(const float* array, std::int64_t index) {
     return array != nullptr ? load(array + index) : Floats{};
   }

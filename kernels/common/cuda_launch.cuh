@@ -14,8 +14,12 @@ inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
 
 /// When a kernel's blocks may start.
 enum class Start {
-  after,  ///< Once the work before it is done. A run starts so, lest it overlap the last.
-  early,  ///< While the kernel before it ends, where the GPU can. It must call `await_previous`.
+  /// After all the earlier work in the stream has finished. The first kernel of a run must start
+  /// this way, so that it does not overlap the previous run.
+  after,
+  /// While the previous kernel is still finishing, on GPUs that support programmatic dependent
+  /// launch. The kernel must call `await_previous`.
+  early,
 };
 
 struct Launch {
@@ -44,7 +48,7 @@ void launch(const Launch& how, void (*kernel)(Parameters...), Arguments... argum
   }
   const dim3 grid(static_cast<unsigned>(how.blocks));
   const auto stream = static_cast<cudaStream_t>(how.stream);
-#if CUDART_VERSION >= 12030  // The first that can record an early start in a graph.
+#if CUDART_VERSION >= 12030  // The first version whose graphs can capture an early start.
   if (how.start == Start::early && std::max({__CUDA_ARCH_LIST__}) >= 900 &&
       platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) >= 9) {
     cudaLaunchAttribute early{};
@@ -58,8 +62,8 @@ void launch(const Launch& how, void (*kernel)(Parameters...), Arguments... argum
   platform::check_cuda(cudaGetLastError(), how.name);
 }
 
-/// Waits until all earlier work is done, and then lets the next kernel start early. Before this, a
-/// kernel that starts early may only read constants.
+/// Waits until all the earlier work has finished, and then allows the next kernel to start early.
+/// Until it calls this, a kernel launched with `Start::early` may read only constant data.
 __device__ inline void await_previous() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;" ::: "memory");
@@ -74,8 +78,8 @@ __device__ inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
-/// The sum of `value` over each group of `lanes` neighbouring threads, in all of them. The whole
-/// warp must call this.
+/// Sums `value` over each group of `lanes` adjacent threads, and returns the sum to every thread of
+/// the group. The whole warp must call this.
 template <class T>
 __device__ T sum_over_lanes(T value, int lanes) {
   for (int mask = lanes / 2; mask > 0; mask /= 2) value += __shfl_xor_sync(kWholeWarp, value, mask);

@@ -13,8 +13,9 @@ constexpr std::int64_t round_up(std::int64_t count, std::int64_t multiple) {
   return ceil_div(count, multiple) * multiple;
 }
 
-/// How many groups to add up `count` float32 values in. Rounding errors grow with the length of a
-/// sum, and this keeps both the groups and the sum of their totals short.
+/// Returns the number of groups in which to sum `count` float32 values. Rounding error grows with
+/// the length of a sum, and this number keeps both each group's sum and the sum of the groups
+/// short.
 inline std::int64_t summing_groups(std::int64_t count) {
   return static_cast<std::int64_t>(std::sqrt(static_cast<double>(count)) / 2) + 1;
 }

@@ -4,11 +4,12 @@
 
 namespace bench::kernels::cpu {
 
-/// There is no `walk`: a recurrence that fits the cache goes by tiles.
+/// The CPU has no `walk` kernel, because a recurrent network that fits in the cache is run by
+/// `curvature_by_tiles`.
 CurvaturePasses curvature_passes(int threads);
 
-/// The numbers of batch rows in a tile that are worth trying; none if the weights outgrow the
-/// cache.
+/// Returns the tile sizes, in rows of the batch, that are worth trying. There are none if the
+/// weights are too large for the cache.
 std::vector<std::int64_t> curvature_tile_rows(const Schedule& whole);
 
 std::int64_t curvature_tile_floats(const Schedule& whole, std::int64_t rows, int threads);

@@ -1,5 +1,7 @@
-// The passes between the matrix products. Memory bounds them, so plain loops over a row at a time
-// are enough: the row stays in the first-level cache while each part is added to it.
+// The CPU kernels for the passes between the matrix products: elementwise sums, row sums and the
+// final Gv. passes.hpp gives the maths, and all the matrices are dense and row-major. Memory
+// bandwidth bounds the speed, so plain loops over one row at a time are enough: the row stays in
+// the L1 cache while each term is added to it.
 #include <algorithm>
 
 #include "kernels/common/cpu_parallel.hpp"
@@ -52,7 +54,8 @@ void combine(const std::vector<Combine>& jobs, int threads) {
       });
 }
 
-// Calls `body(job, piece)` for each of the `pieces(job)` of every job, with threads for `values`.
+// Calls `body(job, piece)` for each of the `pieces(job)` pieces of every job, in parallel. `values`
+// is the total amount of work, which decides how many threads are used.
 template <class Job, class Pieces, class Body>
 void share_pieces(const std::vector<Job>& jobs, double values, int threads, const Pieces& pieces,
                   const Body& body) {

@@ -1,6 +1,7 @@
-// The whole Gauss-Newton product for a few rows of the batch at a time. A tile's activations and
-// signals stay in the second-level cache through every layer and step, and each thread adds up a
-// gradient of its own, so the threads meet only at the end. Bound by the FMA rate.
+// Computes the whole Gauss-Newton product for one tile (a few rows of the batch) at a time.
+// schedule.hpp gives the maths and the layout. A tile's activations and signals stay in the L2
+// cache through every layer and step. Each thread accumulates its own gradient, so the threads
+// synchronise only at the end. The FMA rate bounds the speed.
 #include <algorithm>
 #include <array>
 
@@ -20,7 +21,7 @@
 namespace bench::kernels::cpu {
 namespace {
 
-// An update with its places looked up.
+// An `Update` whose `Place`s have been resolved to pointers and strides.
 struct Bound {
   struct Product {
     const float* a;
@@ -50,9 +51,10 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int kWidest = hn::MaxLanes(hn::CappedTag<float, 16>());
-constexpr int kMostRows = kWidest == 16 || HWY_ARCH_ARM_A64 ? 8 : 4;  // With 32 or 16 registers.
+constexpr int kMostRows = kWidest == 16 || HWY_ARCH_ARM_A64 ? 8 : 4;  // For 32 or 16 registers.
 
-// The terms are summed before c is added, which keeps the long sums of the gradient accurate.
+// Updates a register tile of c, of `kRows` rows by `kVectors` vectors. The terms are summed before
+// the old c is added, which keeps the long sums of the gradient accurate.
 template <int kRows, int kVectors, class Floats>
 HWY_NOINLINE void update_corner(const Bound& job, std::int64_t row, std::int64_t column) {
   const Floats d;
@@ -90,7 +92,8 @@ HWY_NOINLINE void update_corner(const Bound& job, std::int64_t row, std::int64_t
   }
 }
 
-// Does as many strips of this width as fit from `column` on, and returns the column after them.
+// Updates as many strips of `kVectors` vectors' width as fit, starting at `column`. Returns the
+// first column that is left over.
 template <int kVectors, int kLanes>
 std::int64_t update_strips(const Bound& job, std::int64_t column) {
   using Floats = hn::CappedTag<float, kLanes>;
@@ -105,7 +108,7 @@ std::int64_t update_strips(const Bound& job, std::int64_t column) {
   return column;
 }
 
-// Into a layer of width 1, the vectors run along the depth.
+// Updates a c that has one column, as for a layer of width 1. This vectorises along the depth.
 void update_column(const Bound& job) {
   const hn::CappedTag<float, kWidest> d;
   for (std::int64_t row = 0; row < job.rows; ++row) {
@@ -148,11 +151,11 @@ constexpr double kLeastFmasPerThread = 1 << 19;
 constexpr std::int64_t kMostParameters = 1 << 19;
 constexpr std::int64_t kMostTileFloats = 1 << 19;
 
-// Of the gradient's sums and of the rows in an update, so that a strip's operands stay in the
-// first-level cache.
+// Updates are done in pieces of this many rows or, for the gradient, this much depth, so that the
+// operands of a strip stay in the L1 cache.
 constexpr std::int64_t kAtOnce = 64;
 
-// One thread's memory, and the tile in it.
+// One thread's working memory, which holds the activations and signals of one tile.
 class Tile {
  public:
   static std::int64_t floats(const Schedule& schedule) {
@@ -166,7 +169,8 @@ class Tile {
         signals_(memory + schedule.cached.back()),
         gradient_(gradient) {}
 
-  // Rows beyond the batch are zeros, whose slopes keep them out of the gradient.
+  // Copies in the activations of the rows from `first` on. Rows past the end of the batch are
+  // filled with zeros. Their slopes are then zero, so they add nothing to the gradient.
   void load(const Schedule& whole, std::int64_t first) const {
     const Network& network = whole.network;
     const std::int64_t rows = schedule_.network.batch;
@@ -247,7 +251,8 @@ int threads_for_tiles(const Schedule& whole, std::int64_t rows, int threads) {
   return threads_for(tiles, 1, threads_for(whole.multiply_adds(), kLeastFmasPerThread, threads));
 }
 
-// A thread's gradient, and for a long batch another in which it sums groups of tiles.
+// Returns the number of gradient buffers per thread. A large batch needs a second one, in which
+// each group of tiles is summed before it is added to the total, to limit rounding error.
 int gradients_for(const Schedule& whole, std::int64_t rows) {
   constexpr std::int64_t kLongestPlainSum = 4096;
   const std::int64_t sums =
@@ -287,7 +292,7 @@ CurvatureKernel curvature_by_tiles(const Schedule& whole, std::int64_t rows, flo
     stage("tiles");
     std::atomic<std::int64_t> taken = 0;
     parallel(used, [&](int thread) {
-      const FlushSubnormals flush;  // A signal can die away over the steps.
+      const FlushSubnormals flush;  // A signal can decay to subnormals over the steps.
       float* total = workspace + thread * whole.parameters;
       float* gradient = total + (gradients_for(whole, rows) - 1) * used * whole.parameters;
       const Tile tile(

@@ -4,20 +4,22 @@
 
 namespace bench::kernels::cuda {
 
-/// A block holds a recurrent matrix in its registers, up to this width.
+/// The widest recurrent layer that `walk_steps` supports. A block holds the whole recurrent matrix
+/// in its registers.
 inline constexpr std::int64_t kWidestWalk = 192;
 
 CurvaturePasses curvature_passes(void* stream);
 void combine_all(const std::vector<Combine>& jobs, void* stream);
 void walk_steps(const Walk& walk, void* stream);
 
-/// The numbers of batch rows in a tile that are worth trying; none if the network is too large.
+/// Returns the tile sizes, in rows of the batch, that are worth trying. There are none if the
+/// network is too large for shared memory.
 std::vector<std::int64_t> curvature_tile_rows(const Schedule& whole);
 
 std::int64_t curvature_tile_floats(const Schedule& whole, std::int64_t rows);
 
-/// Each block takes tiles of the batch through every layer and step in shared memory. The result is
-/// empty if this GPU has too little of that.
+/// Each block takes tiles of the batch through every layer and step in shared memory. Returns an
+/// empty function if this GPU has too little shared memory.
 CurvatureKernel curvature_by_tiles(const Schedule& whole, std::int64_t rows, float* workspace,
                                    void* stream);
 

@@ -1,6 +1,8 @@
-// The elementwise work between the matrix products, and the products with layers of width 1. Each
-// pass is bound by bandwidth or, if it is small, by its launch, so a thread issues all of its loads
-// before it uses any, and passes over long rows share a launch.
+// The GPU kernels for `Combine`: the elementwise work between the matrix products, and the products
+// with layers of width 1. passes.hpp gives the maths, and all the matrices are dense and row-major.
+//
+// Memory bandwidth bounds a large pass, and launch overhead bounds a small one. So a thread issues
+// all of its loads before it uses any, and consecutive passes over long rows share one launch.
 #include <algorithm>
 
 #include "kernels/common/cuda_floats.cuh"
@@ -12,7 +14,7 @@ namespace {
 
 constexpr int kThreads = 256;
 
-// From this length, a row is worth a block of its own.
+// A row of at least this length is worth a block of its own.
 constexpr std::int64_t kLongRow = 512;
 
 template <int kCount>
@@ -50,7 +52,8 @@ __global__ void __launch_bounds__(kThreads) combine_terms(const __grid_constant_
   if (row < job.rows) combine_at(job, row, index - row * job.columns, Floats<kCount>{});
 }
 
-// The share of a row's dot products that falls to one of `lanes` threads.
+// Returns this thread's partial sum of a row's dot products, which `lanes` threads compute
+// together.
 template <int kCount, int kInFlight>
 __device__ float dot_share(const Combine& job, std::int64_t row, int lanes) {
   float sum = 0;
@@ -85,7 +88,8 @@ struct Chain {
   int count;
 };
 
-constexpr int kRowThreads = 128;  // All the rows of a batch of 1,024 are then under way at once.
+// With blocks of this size, all the rows of a batch of 1,024 are resident on the GPU at once.
+constexpr int kRowThreads = 128;
 
 __global__ void __launch_bounds__(kRowThreads, 8)
     combine_long_rows(const __grid_constant__ Chain chain) {

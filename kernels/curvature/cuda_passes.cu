@@ -1,5 +1,9 @@
-// The sums that end a product, each bound by bandwidth or, if it is small, by its launch. The row
-// sums of every layer share a launch, and so do all the stretches of the result.
+// The reductions at the end of a Gauss-Newton product: the weighted sums of a matrix's rows
+// (`RowSum`), and Gv = scale * (the sum of the partial gradients) + damping * v. passes.hpp gives
+// the layouts.
+//
+// Memory bandwidth bounds a large reduction, and launch overhead bounds a small one. So the row
+// sums of different layers share a launch, and so do the segments of Gv.
 #include "kernels/common/cuda_launch.cuh"
 #include "kernels/curvature/cuda.hpp"
 
@@ -9,7 +13,7 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kWarps = kThreads / 32;
 
-// Jobs that share a launch, each with its own run of blocks.
+// Jobs that share one launch. Each job has a consecutive range of blocks, which ends at `ends[i]`.
 template <class Job>
 struct Jobs {
   static constexpr int kMost = 16;
@@ -17,7 +21,7 @@ struct Jobs {
   Job jobs[kMost];
   unsigned ends[kMost];
 
-  // Returns the job of this block, and leaves its number within the job in `block`.
+  // Returns the job that this block belongs to, and sets `block` to its index within that job.
   __device__ const Job& own(unsigned& block) const {
     int i = 0;
     while (blockIdx.x >= ends[i]) ++i;
@@ -43,8 +47,8 @@ void launch_jobs(const std::vector<Job>& all, const Blocks& blocks_for,
 constexpr int kPerLane = 4;
 constexpr int kStripColumns = 32 * kPerLane;
 
-// Adds up a strip of [`first`, `end`) rows, a warp to each row in turn. The first threads are left
-// with a column's sum each.
+// Sums the rows [`first`, `end`) of a strip of 32 * `kColumnsEach` columns, with the warps taking
+// rows in turn. Thread i returns the sum of the strip's column i.
 template <int kColumnsEach>
 __device__ float sum_strip(const float* weights, const float* matrix, std::int64_t columns,
                            std::int64_t column, std::int64_t first, std::int64_t end) {

@@ -1,7 +1,9 @@
-// The whole Gauss-Newton product of a small network in one launch, and a second to add up the
-// blocks' gradients. A block holds the weights, v, its gradient and a few rows of the batch in
-// shared memory, and follows the schedule there. The latency of its updates, one after another,
-// bounds it.
+// Computes the whole Gauss-Newton product of a small network in one launch; a second launch adds up
+// the blocks' gradients. schedule.hpp gives the maths.
+//
+// A block keeps the weights, v, its own gradient and one tile (a few rows of the batch) in shared
+// memory, as `Layout` describes, and interprets the schedule there as a list of instructions. The
+// instructions run one after another, so their latency bounds the speed.
 #include <algorithm>
 #include <cstring>
 
@@ -16,21 +18,22 @@ constexpr int kThreads = 512;
 constexpr std::int64_t kEnoughBlocks = 264;
 constexpr std::int64_t kMostSharedFloats = 56 << 10;
 
-// An update, with its places as offsets into shared memory. An output is four columns if `fours`.
+// An `Update` whose `Place`s have been resolved to offsets into shared memory. An output is what a
+// thread computes at once: four adjacent elements of c if `fours`, and otherwise one.
 struct alignas(16) Instruction {
   struct Product {
     int a;
     int per_row;
     int per_depth;
     int b;
-    int depth;  // 0 for none
+    int depth;  // 0 marks an unused product.
   };
 
   Product products[kMostTerms];
   int c;
   int outputs;
   int columns;
-  int shift;  // 2^shift lanes share the depth of an output, where there are few outputs.
+  int shift;  // When there are few outputs, 2^shift lanes divide the depth of each.
   int gates;
   int step;
   int repeats;
@@ -38,18 +41,19 @@ struct alignas(16) Instruction {
   Gate gate;
   bool fours;
   bool keep;
-  bool independent;  // of the next
+  bool independent;  // The next instruction does not need this one's result, so needs no barrier.
 };
 
-// A layer's activations, or a connection's parameters: where they are in global and shared memory.
+// The offsets of a layer's activations, or of a connection's parameters, in global memory (`from`)
+// and in shared memory (`to`).
 struct alignas(16) Stretch {
   std::int64_t from;
   int to;
-  int length;  // Of a layer, its width.
+  int length;  // A connection's number of parameters, or a layer's width.
 };
 
-// Where each part starts in shared memory, after the instructions. The workspace has a copy of all
-// that comes before the weights.
+// The offset in floats of each region of shared memory. The instructions come first, at offset 0.
+// Everything before `weights` is copied from the workspace in global memory.
 struct Layout {
   int layers;
   int connections;
@@ -62,7 +66,8 @@ struct Layout {
   int floats;
 };
 
-// In shared memory, each connection of v and of the gradient starts at a multiple of four.
+// Places the connections in shared memory, where each one's part of v and of the gradient starts at
+// a multiple of four floats.
 std::vector<Stretch> spread_connections(const Network& network) {
   const Connections all(network);
   std::vector<Stretch> spread;
@@ -78,7 +83,7 @@ std::vector<Stretch> spread_connections(const Network& network) {
   return spread;
 }
 
-// The offsets stop growing once they are past any GPU's shared memory.
+// The offsets are capped at a size beyond any GPU's shared memory, so that they cannot overflow.
 Layout lay_out(const Schedule& tile) {
   const std::int64_t connections = spread_connections(tile.network).size();
   const std::int64_t parameters = round_up(tile.parameters + 3 * connections, 4);
@@ -160,8 +165,8 @@ __device__ void add_product(const Instruction::Product& term, const float* a, co
   for (; left > 0; --left) take();
 }
 
-// Neighbouring threads have neighbouring outputs, and the lanes of an output are spread over a
-// warp.
+// Runs one instruction. Adjacent threads compute adjacent outputs, and the lanes that share an
+// output are spaced evenly across a warp.
 template <int kCount>
 __device__ void execute(const Instruction job, float* memory) {
   using Some = Floats<kCount>;
@@ -211,7 +216,7 @@ struct Tiling {
   int rows;
 };
 
-// Starts a copy into shared memory, which is zero if the source is not `valid`.
+// Starts an asynchronous copy into shared memory, or writes zeros if the source is not `valid`.
 template <int kFloats>
 __device__ void start_copy(float* to, const float* from, bool valid = true) {
 #if __CUDA_ARCH__ >= 800
@@ -237,7 +242,8 @@ __device__ void for_each_part(const float* begin, const float* end, const Body& 
     body(Part(*part));
 }
 
-// Rows beyond the batch are zeros, whose slopes keep them out of the gradient.
+// Rows past the end of the batch are filled with zeros. Their slopes are then zero, so they add
+// nothing to the gradient.
 __device__ void load_layer(const Stretch& layer, const Tiling& tiling, std::int64_t first,
                            const float* cache, float* memory) {
   const int per_step = tiling.rows * layer.length;
@@ -302,7 +308,8 @@ std::int64_t blocks_for(const Schedule& whole, std::int64_t rows) {
   return ceil_div(tiles, ceil_div(tiles, std::max(kEnoughBlocks, summing_groups(tiles))));
 }
 
-// The start of shared memory.
+// Builds the data at the start of shared memory: the instructions, and then the tables of layers
+// and of connections.
 std::vector<float> assemble(const Schedule& whole, const Schedule& tile, const Layout& layout) {
   std::vector<float> program(layout.weights);
   char* next = reinterpret_cast<char*>(program.data());
@@ -341,7 +348,8 @@ CurvatureKernel curvature_by_tiles(const Schedule& whole, std::int64_t rows, flo
   const Layout layout = lay_out(tile);
   if (layout.floats * sizeof(float) > most_shared_bytes()) return {};
   const std::vector<float> program = assemble(whole, tile, layout);
-  // From pageable memory, the call returns once it has read the source.
+  // `program` may be freed after this call, because a copy from pageable memory returns only once
+  // it has read the source.
   platform::check_cuda(cudaMemcpyAsync(workspace, program.data(), program.size() * sizeof(float),
                                        cudaMemcpyDefault, static_cast<cudaStream_t>(stream)),
                        "cudaMemcpyAsync");

@@ -1,9 +1,13 @@
-// A recurrence through all of its steps in one launch. Rows of the batch are independent, so a
-// block takes eight of them, with their state in shared memory and the matrix in its registers.
-// FMAs and the two barriers of each step bound it.
+// Runs all the steps of a recurrent layer in one launch. Each step computes
+//   c[t] = slope(gates[t]) * (c[t] + c[t - 1] * matrix)
+// on row-major [batch, width] matrices; the backward pass takes the steps in reverse (see `Walk` in
+// passes.hpp). The rows of the batch are independent, so a block takes eight of them, and keeps
+// their state in shared memory and the matrix in its registers. The FMAs and the two barriers of
+// each step bound the speed.
 //
-// For the product, a thread has four columns of an eighth of the matrix's rows. For adding up the
-// eighths and applying the slope, it has the same four columns of one row of the batch.
+// A step has two phases. In the multiplication, a thread holds four columns of one eighth of the
+// matrix's rows. Then it adds up the eight partial sums and applies the slope, for the same four
+// columns of one row of the batch.
 #include "kernels/common/cuda_launch.cuh"
 #include "kernels/curvature/cuda.hpp"
 
@@ -64,8 +68,8 @@ __global__ void __launch_bounds__(kRows* kWidth / kOwn) walk_through_steps(const
     }
     if (left > 1) fetch(at + walk.step);
     __syncthreads();
-    // Four rows at a time give enough independent sums, and their stores overlap the next four's
-    // FMAs.
+    // Four rows at a time give enough independent accumulators, and the stores of one group of four
+    // overlap with the FMAs of the next.
 #pragma unroll
     for (int first = 0; first < kRows; first += 4) {
       float sums[4][kOwn] = {};
@@ -103,8 +107,8 @@ __global__ void __launch_bounds__(kRows* kWidth / kOwn) walk_through_steps(const
   }
 }
 
-// It does not start early, since its blocks would crowd onto the multiprocessors that came free
-// first.
+// This kernel does not use `Start::early`, because its blocks would then crowd onto the
+// multiprocessors that became free first.
 template <int kWidth>
 void walk_padded(const Walk& walk, void* stream) {
   launch({"walk_through_steps", ceil_div(walk.rows, kRows), kRows * kWidth / kOwn, stream,

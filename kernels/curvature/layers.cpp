@@ -1,3 +1,5 @@
+// Translates a schedule (see schedule.hpp) into matrix products and the passes of passes.hpp, and
+// runs those in order. The device's kernels do all the arithmetic.
 #include "kernels/curvature/layers.hpp"
 
 #include <algorithm>
@@ -10,7 +12,8 @@ namespace {
 
 constexpr std::array kPassNames{"forward", "backward", "gradient"};
 
-// Enough to keep a device busy, and to keep each sum short.
+// Returns the number of slices for a row sum: enough to keep a device busy, and to keep each
+// partial sum short.
 std::int64_t slices_for(std::int64_t rows) {
   constexpr std::int64_t kLeastRowsEach = 64;
   constexpr std::int64_t kEnough = 256;
@@ -21,7 +24,7 @@ bool is_aligned(Place place) { return place.offset % 4 == 0 && place.step % 4 ==
 
 }  // namespace
 
-// Turns places into pointers, at one repeat.
+// Resolves `Place`s to pointers, for one repetition of an update.
 class LayeredCurvature::Memory {
  public:
   Memory(const Curvature& product, float* workspace, std::int64_t repeat = 0)
@@ -103,7 +106,8 @@ LayeredCurvature::LayeredCurvature(const Schedule& schedule, Options options)
   if (options.fused) join_combines();
 }
 
-// Around a layer of width 1 there are no matrix products, so its neighbours' passes follow on.
+// Marks consecutive combine steps so that they run as one pass. They occur around a layer of width
+// 1, which needs no matrix products.
 void LayeredCurvature::join_combines() {
   Step* previous = nullptr;
   for (Group& group : groups_) {
@@ -120,7 +124,7 @@ Place LayeredCurvature::allocate(std::int64_t floats) {
   return {Space::signals, std::exchange(floats_, floats_ + round_up(floats, kMatrixAlignment))};
 }
 
-// Memory that need only last through one update.
+// Returns a temporary buffer, whose contents need to last only through one update.
 Place LayeredCurvature::reuse(std::size_t slot, std::int64_t floats) {
   auto& [place, size] = temporaries_[slot];
   if (size < floats) temporaries_[slot] = {allocate(floats), floats};
@@ -134,7 +138,8 @@ void LayeredCurvature::add_combine(Update update, std::vector<Term> terms,
 }
 
 void LayeredCurvature::add_multiply(Update update, Term term, Place c) {
-  // A matrix in v starts wherever the one before it ends, and the fast kernels need it aligned.
+  // The matrices in v are packed without padding, but the fast kernels need aligned operands. So an
+  // unaligned matrix is copied first.
   if (options_.fused && term.b.space == Space::direction && !is_aligned(term.b)) {
     const Place copy = allocate(term.depth * update.columns);
     add_combine({update.pass, copy, term.depth, update.columns, {}}, {}, {term.b});

@@ -6,20 +6,22 @@
 namespace bench::kernels {
 
 /// Runs a schedule for the whole batch, as matrix products and passes over whole layers. Its
-/// working memory is the schedule's signals, with its own matrices after them.
+/// workspace holds the schedule's signals, followed by this class's intermediate matrices.
 class LayeredCurvature {
  public:
   struct Options {
-    /// Otherwise each term is a matrix product, and each addition and gate a pass of its own.
+    /// Whether elementwise work is fused. If not, each term is a matrix product, and each addition
+    /// and gate is a pass of its own.
     bool fused;
-    std::int64_t widest_walk;  ///< A wider recurrence goes step by step.
+    std::int64_t widest_walk;  ///< A wider recurrent layer is run one step at a time.
   };
 
   LayeredCurvature(const Schedule& schedule, Options options);
 
   [[nodiscard]] std::int64_t workspace_floats() const { return floats_; }
 
-  /// The products that `run` needs plans for. Without a workspace, only their shapes are given.
+  /// Returns the matrix products that `run` needs plans for. Without a workspace their pointers are
+  /// null, and only their shapes are useful.
   [[nodiscard]] std::vector<Gemm> gemms(const Curvature& product = {},
                                         float* workspace = nullptr) const;
 
@@ -29,10 +31,10 @@ class LayeredCurvature {
  private:
   struct Step {
     enum Kind { multiply, combine, walk } kind;
-    Update update;  // Its terms are one matrix product, or else all products with a vector.
+    Update update;  // Has a single matrix product, or else only products with a vector.
     std::vector<Place> addends{};
     std::size_t plan = 0;
-    bool joins_next = false;  // Both are combines, and make one pass.
+    bool joins_next = false;  // This step and the next are both combines, and run as one pass.
   };
 
   // Steps that are repeated together.
@@ -47,7 +49,7 @@ class LayeredCurvature {
     std::int64_t count;
     std::int64_t offset;
     std::int64_t length;
-    std::vector<Term> row_sum{};  // What fills them, unless a step does.
+    std::vector<Term> row_sum{};  // The term whose row sum fills them; empty if a step does.
   };
 
   class Memory;

@@ -12,15 +12,17 @@ BENCH_PORTABLE inline float gated(float value, Gate gate, float cached) {
   return value * (gate == Gate::slope ? cached * (1 - cached) : cached);
 }
 
-/// An update whose matrix products are done. The lists end at their first null.
+/// The rest of an update, once its matrix products are done:
+///   c = gate(gates) * (the sum of the addends, the outer products and the dot products)
+/// Each list ends at its first null entry.
 struct Combine {
-  /// column [rows] * row [columns]. A null column is all ones.
+  /// The outer product of `column` [rows] and `row` [columns]. A null column means all ones.
   struct Outer {
     const float* column;
     const float* row;
   };
 
-  /// matrix [rows, depth] * vector [depth], where c has one column.
+  /// The product of `matrix` [rows, depth] and `vector` [depth], for a c that has one column.
   struct Dot {
     const float* matrix;
     const float* vector;
@@ -32,13 +34,15 @@ struct Combine {
   std::int64_t columns;
   Gate gate;
   const float* gates;
-  const float* addends[kMostTerms];  ///< Like c. Only the first may be c itself.
+  const float* addends[kMostTerms];  ///< Each has c's shape. Only the first may be c itself.
   Outer outers[kMostTerms];
   Dot dots[kMostTerms];
-  bool opens_run;  ///< Whether it is the first thing that a product does.
+  bool opens_run;  ///< Whether this is the first kernel of a Gauss-Newton product.
 };
 
-/// A recurrence: for each repeat, c = slope(gates) * (c + (c - step) * matrix), and both move on.
+/// The steps of a recurrent layer. Each repeat computes
+///   c = slope(gates) * (c + previous * matrix)
+/// where `previous` is the matrix at the address c - step. Then c and gates advance by `step`.
 struct Walk {
   float* c;
   const float* gates;
@@ -49,7 +53,8 @@ struct Walk {
   std::int64_t repeats;
 };
 
-/// The sum of a matrix's rows, each times its weight (1 if that is null), in slices of the rows.
+/// A weighted sum of a matrix's rows. The rows are divided into `slices`, and each slice gives one
+/// row of `partials`. If `weights` is null, every weight is 1.
 struct RowSum {
   const float* weights;
   const float* matrix;
@@ -59,7 +64,8 @@ struct RowSum {
   std::int64_t slices;
 };
 
-/// A stretch of the gradient, as the sum of `count` partial ones that lie one after another.
+/// The `length` values of the gradient from `offset` on, given as `count` partial gradients that
+/// are stored consecutively and are still to be summed.
 struct Segment {
   const float* partials;
   std::int64_t count;
@@ -67,10 +73,10 @@ struct Segment {
   std::int64_t length;
 };
 
-/// A device's kernels for them.
+/// One device's kernels for these passes.
 struct CurvaturePasses {
-  /// Does them in order. They have as many rows as each other, and a row needs only that row of
-  /// those before, so a kernel may take it through them all.
+  /// Runs the combines in order. They all have the same number of rows, and each row depends only
+  /// on the same row of the earlier combines, so a kernel may take one row through all of them.
   std::function<void(const std::vector<Combine>&)> combine;
   std::function<void(const Walk&)> walk;
   std::function<void(const std::vector<RowSum>&)> sum_rows;
@@ -79,7 +85,7 @@ struct CurvaturePasses {
   std::function<void(const Curvature&, const std::vector<Segment>&)> finish;
 };
 
-/// Is told the name of each stage of a product as it starts.
+/// A callback that receives the name of each stage of a product when that stage starts.
 using StageMarker = std::function<void(const char*)>;
 using CurvatureKernel = std::function<void(const Curvature&, const StageMarker&)>;
 

@@ -1,3 +1,4 @@
+// Builds the list of updates for a network. schedule.hpp gives the maths and the layout.
 #include "kernels/curvature/schedule.hpp"
 
 #include "kernels/common/integer.hpp"
@@ -48,7 +49,8 @@ class Scheduler {
     walk(Pass::forward, layer, 0, network_.batch, recurrent_[layer].matrix);
   }
 
-  // The last layer's squared slopes have already turned its signal round.
+  // The last layer needs no backward update. Its forward update multiplies by the squared slopes,
+  // which already turns its signal into the backward one.
   void backward(std::size_t layer) {
     const auto from_row = [&](std::int64_t row) {
       return std::vector<Term>{
@@ -106,7 +108,8 @@ class Scheduler {
                                  terms, false, gated ? gate : Gate::none, cached(layer, begin)});
   }
 
-  // Goes on from the finished step that starts at row `done`.
+  // Adds the update that runs all the remaining time steps of a recurrent layer, continuing from
+  // the finished step that starts at row `done`.
   void walk(Pass pass, std::size_t layer, std::int64_t done, std::int64_t step_rows, Place matrix) {
     if (network_.steps == 1) return;
     const std::int64_t width = network_.widths[layer];
@@ -121,7 +124,9 @@ class Scheduler {
                                  network_.steps - 1});
   }
 
-  // A single column is stored just as a single row is, and rows are what the kernels are good at.
+  // Adds the update for the gradient of a connection's matrix. A matrix with one column is stored
+  // exactly like one with one row, and the kernels are faster on rows, so it is computed
+  // transposed.
   void gather(const Connection& connection, Place before, Place after, std::int64_t depth) {
     const bool column = connection.out == 1;
     Update update{Pass::gradient,

@@ -1,9 +1,12 @@
-// The Gauss-Newton product J'J v of a logistic network, as a list of updates to matrices. Every
-// form of the kernel runs such a list, for the whole batch or for one tile of it at a time.
+// The Gauss-Newton product J'J v of a network of logistic layers, as a schedule: a list of updates
+// to matrices. J is the Jacobian of the outputs with respect to the weights. Every form of the
+// kernel runs such a list, either for the whole batch or for one tile of it at a time.
 //
-// A layer's matrices are [steps * batch, width], a step after the other. Going forward, its signal
-// is how its activations change along v. Going back, the same memory holds the derivative by its
-// inputs. The gradient is the product of each layer's activations and the next one's signal.
+// Each layer has two row-major matrices of [steps * batch, width], with one time step after
+// another: its cached activations and its signal. In the forward pass, the signal is the
+// directional derivative of the activations along v. The backward pass overwrites it with the
+// derivative with respect to the layer's inputs. The gradient of a connection is then the product
+// of one layer's activations, transposed, and the next layer's signal.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +17,7 @@ namespace bench::kernels {
 
 struct Network {
   std::vector<std::int64_t> widths;
-  bool recurrent;  ///< Whether the hidden layers are.
+  bool recurrent;  ///< Whether the hidden layers are recurrent.
   std::int64_t batch;
   std::int64_t steps;
 
@@ -43,16 +46,18 @@ struct Connections {
   explicit Connections(const Network& network);
 };
 
+/// The array that a `Place` points into.
 enum class Space {
   weights,    ///< Constant: the matrices that the passes use, and their transposes.
-  cache,      ///< Constant: each layer's activations, but the last layer's squared slopes.
+  cache,      ///< Constant: each layer's activations or, for the last layer, its squared slopes.
   direction,  ///< v
   signals,
   gradient,
   ones,  ///< Not memory: every element is 1.
 };
 
-/// A dense row-major matrix. It moves by `step` each time that its update is repeated.
+/// The location of a dense row-major matrix, in floats. It advances by `step` each time that its
+/// update is repeated.
 struct Place {
   Space space;
   std::int64_t offset = 0;
@@ -70,12 +75,15 @@ struct Term {
   bool transposed = false;
 };
 
-enum class Gate { none, slope, factor };  ///< The slope of the logistic function is y * (1 - y).
+/// The elementwise factor that an update applies, given a cached value y. `slope` is y * (1 - y),
+/// the derivative of the logistic function, and `factor` is y itself.
+enum class Gate { none, slope, factor };
 enum class Pass { forward, backward, gradient };
 
 inline constexpr int kMostTerms = 4;
 
-/// c = gate(gates) * (c, if `keep`, + the sum of the terms), element by element.
+/// c = gate(gates) * (the sum of the terms, plus the old c if `keep`). The multiplication by the
+/// gate is elementwise.
 struct Update {
   Pass pass;
   Place c;
@@ -86,7 +94,8 @@ struct Update {
   Gate gate = Gate::none;
   Place gates{Space::cache};
 
-  /// A recurrence: its one term takes the c of the time before.
+  /// A recurrence is repeated for each remaining time step. It has one term, which reads the c of
+  /// the step before.
   std::int64_t repeats = 1;
 
   [[nodiscard]] bool recurs() const { return c.step != 0; }
@@ -96,19 +105,20 @@ struct Schedule {
   Network network;
   std::vector<Update> updates;
 
-  /// Where each layer is in the cache and the signals, and then where they end.
+  /// The offset of each layer in `Space::cache` and in `Space::signals`. A last entry gives the
+  /// total size.
   std::vector<std::int64_t> cached;
   std::vector<std::int64_t> signals;
 
-  /// What is in `Space::weights`: pairs of a connection's matrix, here, and its transpose, after
-  /// it.
+  /// The contents of `Space::weights`. Each connection's matrix is at the given offset, and its
+  /// transpose follows it.
   std::vector<std::pair<Connection, std::int64_t>> matrices;
   std::int64_t weight_floats = 0;
   std::int64_t parameters = 0;
 
   [[nodiscard]] double multiply_adds() const;
 
-  /// The same for a tile of the batch.
+  /// Returns the schedule of the same network for another batch size, such as that of a tile.
   [[nodiscard]] Schedule for_batch(std::int64_t batch) const;
 };
 
@@ -117,10 +127,10 @@ inline constexpr std::int64_t kMatrixAlignment = 32;
 
 Schedule make_schedule(const Network& network);
 
-/// The contents of `Space::weights`, from the flat vector.
+/// Builds the contents of `Space::weights` from the flat vector of parameters.
 std::vector<float> arrange_weights(const Schedule& schedule, const float* flat);
 
-/// One product's memory. Gv = gradient * scale + damping * v.
+/// The operands of one Gauss-Newton product, which computes Gv = gradient * scale + damping * v.
 struct Curvature {
   const float* weights;
   const float* cache;  ///< For the whole batch.

@@ -1,8 +1,10 @@
-// state = state * lambda + input[t], on a flat state that lambda repeats along.
+// For each step t, state[i] = state[i] * lambda[i mod cells] + input[t]. The state is a flat
+// float32 array, and lambda repeats along it.
 //
-// The tuned kernel holds a tile of twelve vectors in registers through all the steps of a pass.
-// Twelve independent chains cover the latency of two FMA units, so a long pass is bound by the FMA
-// rate and a short one by the bandwidth of wherever the state fits.
+// The tuned kernel holds a tile of twelve vectors in registers through all the steps of a pass (the
+// steps between two observations). Twelve independent dependency chains hide the latency of two FMA
+// units. So the FMA rate bounds a long pass, and a short one is bound by the bandwidth of the cache
+// or memory that holds the state.
 #include "kernels/decay/cpu.hpp"
 
 #include <algorithm>
@@ -47,7 +49,8 @@ HWY_INLINE void advance_tile(float* state, const float* lambda, const float* inp
   for (std::int64_t i = 0; i < kChains; ++i) hn::StoreU(values[i], d, state + i * kLanes);
 }
 
-// Gives any tile contiguous factors, also one that runs off the end of lambda into its start.
+// Provides a tile's lambda values as one contiguous array. For a tile that wraps around from the
+// end of lambda to its start, they come from a copy in `seam_`.
 class Factors {
  public:
   explicit Factors(const Decay& decay) : lambda_(decay.lambda), last_whole_(decay.cells - kTile) {
@@ -71,7 +74,7 @@ class Factors {
 };
 
 void advance_range(const Decay& decay, const Factors& factors, Range range) {
-  // Far enough ahead to cross the page boundaries that stop the hardware's own prefetch.
+  // This is far enough ahead to cross page boundaries, at which the hardware prefetcher stops.
   constexpr std::int64_t kPrefetchAhead = 1024;
   const std::int64_t cell_stride = kTile % decay.cells;
   std::int64_t cell = range.begin % decay.cells;
@@ -94,7 +97,7 @@ void advance_range(const Decay& decay, const Factors& factors, Range range) {
   }
 }
 
-// Going backwards reverses the order of blocks, but memory still streams upwards within each.
+// `backwards` reverses the order of the blocks. Within a block, addresses still increase.
 void advance_share(const Decay& decay, int part, int parts, bool backwards) {
   constexpr std::int64_t kBlock = 49152;
   const Factors factors(decay);
@@ -105,7 +108,7 @@ void advance_share(const Decay& decay, int part, int parts, bool backwards) {
   }
 }
 
-// The compiler vectorises these two for each target.
+// The baseline's two passes. The compiler vectorises them for each Highway target.
 void multiply_pass(const Decay& decay, Range range) {
   for (std::int64_t at = range.begin; at < range.end;) {
     const std::int64_t cell = at % decay.cells;
@@ -126,7 +129,8 @@ HWY_AFTER_NAMESPACE();
 namespace bench::kernels::cpu {
 namespace {
 
-// In elements a pass. Less than this is done before a second thread has started.
+// The least work that is worth a thread, in elements per pass. Less than this is finished before a
+// second thread has started.
 constexpr double kLeastPerThread = 16384;
 constexpr std::int64_t kShortestBalanced = 256;
 
@@ -156,8 +160,9 @@ void decay_tuned(const Decay& decay, int threads) {
     const double work =
         static_cast<double>(pass.elements) * static_cast<double>(pass.steps + 8) / 8;
     const int used = threads_for(work, kLeastPerThread, threads);
-    // A short pass keeps each share in the cache of the thread that had it last. A long one is cut
-    // finer, so that a slow or shared core holds nobody up.
+    // In a short pass each thread always gets the same part of the state, which is then still in
+    // its cache. A long pass is cut into more parts, which threads take as they become free, so
+    // that a slow or shared core does not delay the others.
     const bool is_long = pass.steps >= kShortestBalanced;
     const int parts = is_long ? threads_for(work, 16 * kLeastPerThread, 32 * used) : 0;
     const auto advance = [&](std::int64_t part) {

@@ -1,8 +1,10 @@
-// state = state * lambda + input[t], on a flat state that lambda repeats along.
+// For each step t, state[i] = state[i] * lambda[i mod cells] + input[t]. The state is a flat
+// float32 array, and lambda repeats along it.
 //
-// A long pass keeps each thread's elements and their factors in registers through all its steps,
-// and is bound by the FMA rate: one shared-memory read brings the inputs of four steps. A short
-// pass is bound by memory bandwidth, and streams the state 16 bytes a thread.
+// A pass is the steps between two observations. In a long pass, each thread keeps its elements and
+// their lambda values in registers through all the steps, and one read of shared memory fetches the
+// inputs of four steps, so the FMA rate bounds the speed. A short pass streams the state at 16
+// bytes per thread, and is bound by memory bandwidth.
 #include <array>
 
 #include "kernels/common/cuda_launch.cuh"
@@ -14,7 +16,8 @@ namespace {
 constexpr int kStreamThreads = 256;
 constexpr int kStagedSteps = 2048;
 
-// About where the arithmetic of a pass starts to take longer than its loads and stores.
+// The number of steps at which a pass's arithmetic starts to take longer than its loads and stores,
+// roughly. Passes up to this length use the streaming kernel.
 constexpr std::int64_t kLongestStreamed = 32;
 
 __global__ void multiply(Decay decay) {
@@ -45,8 +48,8 @@ __global__ void __launch_bounds__(kStreamThreads) advance_streaming(Decay decay,
   reinterpret_cast<float4*>(decay.state)[i] = value;
 }
 
-// The loads are scalar on purpose. Vector loads fix which registers hold a value and its factor,
-// and the bank conflicts that follow cost a quarter of the FMA rate.
+// The loads are scalar on purpose. Vector loads constrain which registers hold a value and its
+// factor, and the resulting register bank conflicts cost a quarter of the FMA rate.
 template <int kThreads, int kElements>
 __global__ void __launch_bounds__(kThreads) advance_in_registers(Decay decay, bool backwards) {
   __shared__ float4 staged[kStagedSteps / 4];
@@ -94,7 +97,7 @@ __global__ void __launch_bounds__(kThreads) advance_in_registers(Decay decay, bo
 
 struct Tiling {
   int threads;
-  int elements;  // a thread
+  int elements;  // per thread
   void (*kernel)(Decay, bool);
 };
 
@@ -103,8 +106,9 @@ constexpr Tiling tiling() {
   return {kThreads, kElements, advance_in_registers<kThreads, kElements>};
 }
 
-// More elements a thread waste fewer issue slots on reading the input, but spread a small state
-// over fewer of the warp schedulers. This takes the tiling whose busiest scheduler has least to do.
+// With more elements per thread, fewer issue slots are spent on reading the input, but a small
+// state is spread over fewer warp schedulers. This chooses the tiling that gives the busiest
+// scheduler the least work.
 Tiling choose_tiling(std::int64_t elements) {
   constexpr std::array kTilings{tiling<64, 32>(), tiling<128, 16>(), tiling<128, 7>(),
                                 tiling<128, 2>()};

@@ -13,11 +13,13 @@ struct Decay {
   std::int64_t elements;  ///< A multiple of `cells`.
   std::int64_t cells;
   std::int64_t steps;
-  std::int64_t observe_every;  ///< The state is whole in memory this often; 0 for only at the end.
+  /// The whole state is written to memory after every so many steps. 0 means only at the end.
+  std::int64_t observe_every;
 };
 
-/// Calls `pass(part, backwards)` for each stretch of steps between observations. A pass that starts
-/// where the last one ended finds that end of the state still in the cache, so they alternate.
+/// Calls `pass(part, backwards)` for each run of steps between two observations. The direction
+/// alternates, so that each pass starts at the end of the state that the previous pass left in the
+/// cache.
 template <class Pass>
 void for_each_pass(const Decay& decay, const Pass& pass) {
   const std::int64_t stretch = decay.observe_every > 0 ? decay.observe_every : decay.steps;

@@ -1,5 +1,7 @@
-// Sums and copies are bound by memory: each thread goes once through its own share. The chains stay
-// in registers through all their steps, and so are bound by the FMA rate.
+// The CPU kernels that measure peak rates; gauges.hpp gives the maths. All the arrays are flat.
+//
+// Sums and copies are bound by memory bandwidth: each thread goes once through its own contiguous
+// part. The FMA chains stay in registers through all their steps, so the FMA rate bounds them.
 #include "kernels/gauges/cpu.hpp"
 
 #include "kernels/common/cpu_parallel.hpp"
@@ -18,7 +20,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 using GaugeFloats = hn::CappedTag<float, 16>;
 constexpr std::int64_t kGaugeLanes = hn::MaxLanes(GaugeFloats());
 
-// A prefetcher follows each page by itself, so several at once keep more lines on their way.
+// A chunk is read as this many interleaved streams. The hardware prefetcher tracks each page
+// separately, so reading several pages at once keeps more cache lines in flight.
 constexpr std::int64_t kStrands = 4;
 constexpr std::int64_t kStrandFloats = kChunkFloats / kStrands;
 
@@ -91,7 +94,7 @@ void copy_chunks(const float* from, float* to, std::int64_t chunks, bool past_ca
   });
 }
 
-// Parts are taken as threads come free, or the slowest core would set the pace of all.
+// Threads take parts as they become free. With fixed shares, the slowest core would set the time.
 void run_fma_chains(const FmaChains& chains, int threads) {
   share_out(chains.parts, threads, [&](std::int64_t part) {
     HWY_DYNAMIC_DISPATCH(run_fma_part)(chains, part);

@@ -7,12 +7,13 @@ namespace bench::kernels::cpu {
 /// Writes the sum of each chunk.
 void sum_chunks(const float* from, float* sums, std::int64_t chunks, int threads);
 
-/// Stores that go `past_cache` spare the reading of each line that is written.
+/// With `past_cache` the stores are non-temporal, which avoids reading each cache line before it is
+/// written.
 void copy_chunks(const float* from, float* to, std::int64_t chunks, bool past_cache, int threads);
 
 void run_fma_chains(const FmaChains& chains, int threads);
 
-/// Wakes the threads, each of which only writes its number.
+/// Runs a parallel region in which each thread only writes its own index to `numbers`.
 void write_numbers(std::int32_t* numbers, int threads);
 
 }  // namespace bench::kernels::cpu

@@ -1,5 +1,8 @@
-// Sums and copies are bound by memory: 16 bytes an access, and a block for each piece. The chains
-// stay in registers through all their steps, and so are bound by the FMA rate.
+// The GPU kernels that measure peak rates; gauges.hpp gives the maths. All the arrays are flat.
+//
+// Sums and copies are bound by memory bandwidth: each access is 16 bytes, and each block handles
+// one contiguous piece. The FMA chains stay in registers through all their steps, so the FMA rate
+// bounds them.
 #include "kernels/common/cuda_floats.cuh"
 #include "kernels/common/cuda_launch.cuh"
 #include "kernels/gauges/cuda.hpp"

@@ -7,12 +7,12 @@ namespace bench::kernels::cuda {
 /// Writes the sum of each chunk.
 void sum_chunks(const float* from, float* sums, std::int64_t chunks, void* stream);
 
-/// With the runtime's own copy, or else with a kernel.
+/// Copies with cudaMemcpyAsync if `by_runtime`, and otherwise with our own kernel.
 void copy_chunks(const float* from, float* to, std::int64_t chunks, bool by_runtime, void* stream);
 
 void run_fma_chains(const FmaChains& chains, void* stream);
 
-/// Launches `count` kernels of one thread, each of which only writes its number.
+/// Launches `count` kernels of one thread, each of which only writes its own index to `numbers`.
 void write_numbers(std::int32_t* numbers, int count, void* stream);
 
 }  // namespace bench::kernels::cuda

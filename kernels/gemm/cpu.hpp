@@ -13,8 +13,9 @@ std::int64_t packed_workspace_bytes(const Gemm& gemm);
 /// Float32 plans that use our own packed kernel. `workspace` is aligned to 64 bytes.
 GemmPlans packed_gemm_plans(const Gemm& gemm, void* workspace, int threads);
 
-/// Plans that use oneDNN with OpenMP's default thread count. They use bf16, if `allowed` and the
-/// CPU has instructions for it, and then own a bf16 copy of each operand; otherwise float32.
+/// Plans that use oneDNN with OpenMP's default thread count. They multiply in bf16 if `allowed` is
+/// bf16 and the CPU has instructions for it, and then own a bf16 copy of each operand. Otherwise
+/// they use float32.
 GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed);
 
 /// Whether this CPU has instructions that multiply in bf16.

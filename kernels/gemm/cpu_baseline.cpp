@@ -1,4 +1,6 @@
-// c = a * b by square tiles that fit the first-level cache, with no SIMD beyond the compiler's own.
+// The baseline for c = a * b on row-major matrices (see gemm.hpp). It works on square tiles that
+// fit in the L1 cache, with no SIMD beyond the compiler's own. The inner loop accumulates into an
+// array and not into a tile of registers, so its loads and stores bound the speed.
 #include <algorithm>
 #include <array>
 
@@ -10,7 +12,7 @@ namespace {
 
 constexpr std::int64_t kTile = 64;
 
-// Each tile's products are summed apart and then added to c, which keeps long sums accurate.
+// Each tile's products are summed separately and then added to c, which keeps long sums accurate.
 void add_tile(const Gemm& gemm, std::int64_t row, std::int64_t column, std::int64_t depth) {
   const std::int64_t rows = std::min(kTile, gemm.m - row);
   const std::int64_t columns = std::min(kTile, gemm.n - column);

@@ -1,5 +1,6 @@
-// c = a * b through oneDNN's matmul primitive. For bf16, each run first rounds both operands into
-// copies of the same layout.
+// Computes c = a * b on row-major matrices (see gemm.hpp) with oneDNN's matmul primitive, whose
+// kernel determines the speed. For bf16, each run first rounds both operands into copies that have
+// the same layout.
 #include "kernels/common/cpu_onednn.hpp"
 #include "kernels/gemm/cpu.hpp"
 
@@ -13,7 +14,7 @@ memory::desc matrix(std::int64_t rows, std::int64_t columns, Type type, bool tra
   return {{rows, columns}, type, transposed ? memory::format_tag::ba : memory::format_tag::ab};
 }
 
-// An operand, and the copy that is multiplied: the same memory unless the type differs.
+// An operand and the copy of it that is multiplied. For float32 the two are the same memory.
 class Operand {
  public:
   Operand(const float* data, memory::dims dims, bool transposed, Type type,
@@ -46,8 +47,8 @@ bool has_bf16() { return onednn::cpu_has(dnnl::cpu_isa::avx512_core_bf16); }
 
 GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
   const bool bf16 = allowed == Arithmetic::bf16 && has_bf16();
-  // Its float32 sums are long chains, which lose the tolerance on operands of one sign. Ours are
-  // not.
+  // oneDNN accumulates float32 in long chains, whose rounding error exceeds the tolerance when the
+  // operands all have one sign. Our packed kernel keeps its sums short, so it takes the larger k.
   constexpr std::int64_t kLongestAccurate = 8192;
   if (allowed <= Arithmetic::split && gemm.k > kLongestAccurate) return {};
   const Type type = bf16 ? Type::bf16 : Type::f32;

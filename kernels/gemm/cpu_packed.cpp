@@ -1,10 +1,12 @@
-// c = a * b in float32, blocked for the caches in the manner of GotoBLAS.
+// Computes c = a * b in float32 on row-major matrices (see gemm.hpp), blocked for the caches in the
+// manner of GotoBLAS.
 //
-// The threads first pack both operands into panels: a few rows of a, or two vectors' width of b.
-// That also ends the cache conflicts between rows that lie a power of two apart. Then each works
-// down a strip of c, whose part of b stays in its second-level cache, and helps with the other
-// strips when its own is done, so a slow or shared core holds nobody up. The innermost loop keeps a
-// tile of c in registers and is bound by the FMA rate.
+// The threads first pack both operands into panels. A panel is a few rows of a, or columns of b
+// that are two vectors wide. Packing also removes the cache conflicts between rows whose stride is
+// a power of two. Each thread then works down a vertical strip of c, whose part of b stays in its
+// L2 cache. When its own strip is done it helps with the others, so that a slow or shared core does
+// not delay the result. The microkernel keeps a tile of c in registers, and is bound by the FMA
+// rate.
 #include <algorithm>
 #include <atomic>
 #include <cstring>
@@ -30,14 +32,15 @@ constexpr std::int64_t kBlockDepth = 256;
 constexpr std::int64_t kPanelMultiple = 96;  // A whole number of panels on every target.
 constexpr std::int64_t kLine = 16;           // floats in a cache line
 
-// A part of the product: rows and columns of c, and a stretch of k.
+// A part of the product: ranges of the rows and columns of c, and a range of k (the depth).
 struct Block {
   Range rows;
   Range columns;
   Range depth;
 };
 
-// One operand's share of a block, packed as [piece of depth][panel][depth][panel width].
+// One operand's part of a block, packed as [piece of depth][panel][depth][panel width]. `across` is
+// a range of a's rows or of b's columns.
 struct Packed {
   float* data;
   Range across;
@@ -60,9 +63,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::CappedTag<float, 16>;
 constexpr std::int64_t kLanes = hn::MaxLanes(Floats());
 constexpr std::int64_t kColumns = 2 * kLanes;
-constexpr int kRows = kLanes == 16 || HWY_ARCH_ARM_A64 ? 12 : 6;  // With 32 or 16 registers.
+constexpr int kRows = kLanes == 16 || HWY_ARCH_ARM_A64 ? 12 : 6;  // For 32 or 16 registers.
 
-// to[j][i] = from[i][j] for a square of four.
+// Transposes a 4 x 4 block: to[j][i] = from[i][j].
 HWY_INLINE void transpose4(const float* from, std::int64_t from_stride, float* to,
                            std::int64_t to_stride) {
   using Four = float __attribute__((vector_size(16)));
@@ -79,7 +82,8 @@ HWY_INLINE void transpose4(const float* from, std::int64_t from_stride, float* t
   for (int j = 0; j < 4; ++j) std::memcpy(to + j * to_stride, &out[j], sizeof(Four));
 }
 
-// Packs rows of `from`, `width` wide, into panels of [depth][kWidth], padded with zeros.
+// Packs an operand that is stored as [depth][width] into panels of [depth][kWidth]. The last panel
+// is padded with zeros.
 template <std::int64_t kWidth>
 void pack_panels(const float* from, std::int64_t stride, std::int64_t width, std::int64_t depth,
                  float* panels) {
@@ -99,7 +103,7 @@ void pack_panels(const float* from, std::int64_t stride, std::int64_t width, std
   }
 }
 
-// The same panels, from an operand that is stored as [width][depth].
+// Packs the same panels from an operand that is stored as [width][depth].
 template <std::int64_t kWidth>
 void pack_transposed(const float* from, std::int64_t stride, std::int64_t width, std::int64_t depth,
                      float* panels) {
@@ -122,7 +126,7 @@ void pack_transposed(const float* from, std::int64_t stride, std::int64_t width,
   }
 }
 
-// `depth_major` says that k is the operand's slow axis.
+// `depth_major` means that the operand is stored with k as its outer dimension.
 template <std::int64_t kWidth>
 void pack(const float* operand, std::int64_t stride, bool depth_major, Range across, Range depth,
           const Packed& packed) {
@@ -143,8 +147,9 @@ void pack_b(const Gemm& gemm, Range columns, Range depth, const Packed& b) {
   pack<kColumns>(gemm.b, gemm.ldb(), !gemm.transposed_b, columns, depth, b);
 }
 
-// Multiplies the first `kUsed` rows of a panel of a by a panel of b, into the corner `tile` of c.
-// With `kFetchA` it also fetches the next panel of a.
+// The microkernel. It multiplies the first `kUsed` rows of a panel of a by a panel of b, and
+// accumulates into the part of c that `tile` gives. With `kFetchA` it also prefetches the next
+// panel of a.
 template <int kUsed, bool kFetchA = false>
 HWY_NOINLINE void multiply_tile(const float* a, const float* b, const Gemm& gemm,
                                 const Block& tile) {
@@ -223,7 +228,7 @@ HWY_EXPORT(multiply_block);
 
 namespace {
 
-// The most that is packed at once, which bounds the working memory.
+// The largest part of an operand that is packed at once, which limits the size of the workspace.
 constexpr std::int64_t kMostAcross = 22 * kPanelMultiple;
 constexpr std::int64_t kMostDepth = 4 * kBlockDepth;
 
@@ -263,7 +268,8 @@ void multiply_strips(const Gemm& gemm, const Packed& a, const Packed& b, std::in
   });
 }
 
-// In floats, with a spare piece of depth for the prefetches to point into.
+// Returns the size of a packed operand in floats, with padding at the end for the prefetches to
+// point into.
 std::int64_t packed_size(std::int64_t across, std::int64_t depth) {
   return round_up(std::min(across, kMostAcross), kPanelMultiple) * std::min(depth, kMostDepth) +
          kLine * kBlockDepth;

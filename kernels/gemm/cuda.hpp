@@ -9,23 +9,25 @@ namespace bench::kernels::cuda {
 /// A plain kernel that multiplies tiles in shared memory.
 void gemm_baseline(const Gemm& gemm, void* stream);
 
-/// Our own float32 kernel, if the product is aligned and in whole tiles of 128 x 64 x 16.
+/// Plans that use our own float32 kernel. There are none unless the matrices are aligned and the
+/// shape is a whole number of 128 x 64 x 16 tiles.
 GemmPlans blocked_gemm_plans(const Gemm& gemm, void* stream);
 
-/// Our own plans in split arithmetic, if the GPU has the tensor cores for them. Constant operands
-/// are split at once.
+/// Our own plans in split arithmetic, and the memory that they need. There are no plans unless the
+/// GPU has suitable tensor cores. Constant operands are split when the plans are made.
 GemmMemory split_memory(const Gemm& gemm);
 GemmPlans split_gemm_plans(const Gemm& gemm, GemmWorkspace workspace, void* stream);
 
 /// The device memory that `cublas_gemm_plans` needs for a product of this shape.
 std::int64_t cublas_workspace_bytes(const Gemm& gemm, Arithmetic allowed);
 
-/// When operands are rounded to bf16. `once` leaves only the multiplication in a run, for plans
-/// that have their operands and their workspace to themselves.
+/// When the operands are rounded to bf16. With `once` they are rounded when the plans are made, and
+/// a run only multiplies. Nothing else may then write to the operands or the workspace.
 enum class Rounding { each_run, once };
 
-/// The algorithms that cuBLASLt proposes, in the `allowed` arithmetic if it and the GPU have
-/// that, and otherwise float32. Throws `UnavailableError` if the library cannot be loaded.
+/// Returns a plan for each algorithm that cuBLASLt proposes. They use the `allowed` arithmetic if
+/// both cuBLASLt and the GPU support it, and otherwise float32. Throws `UnavailableError` if the
+/// library cannot be loaded.
 GemmPlans cublas_gemm_plans(const Gemm& gemm, Arithmetic allowed, void* workspace, void* stream,
                             Rounding rounding = Rounding::each_run);
 

@@ -1,5 +1,6 @@
-// c = a * b with one thread for each element of c, over square tiles in shared memory. Every
-// multiply-add reads two values from shared memory, and that bandwidth bounds it.
+// The baseline for c = a * b on row-major matrices (see gemm.hpp). Each thread computes one element
+// of c, from square tiles in shared memory. Every multiply-add reads two values from shared memory,
+// whose bandwidth therefore bounds the speed.
 #include "kernels/common/cuda_launch.cuh"
 #include "kernels/gemm/cuda.hpp"
 
@@ -9,7 +10,8 @@ namespace {
 constexpr int kTile = 32;
 using Tile = float[kTile][kTile + 1];
 
-// Loads the tile at (row, column) of a logical [rows, columns] operand, along its stored rows.
+// Loads the tile at (row, column) of an operand whose logical shape is [rows, columns]. Adjacent
+// threads read adjacent addresses, whether or not the operand is transposed.
 __device__ void load_tile(Tile& tile, const float* operand, bool transposed, std::int64_t rows,
                           std::int64_t columns, std::int64_t row, std::int64_t column) {
   const unsigned i = transposed ? threadIdx.x : threadIdx.y;
@@ -30,7 +32,7 @@ __global__ void __launch_bounds__(kTile* kTile) multiply_tiles(Gemm gemm, std::i
     load_tile(a, gemm.a, gemm.transposed_a, gemm.m, gemm.k, row, depth);
     load_tile(b, gemm.b, gemm.transposed_b, gemm.k, gemm.n, depth, column);
     __syncthreads();
-    float partial = 0;  // Summed apart, which keeps long sums accurate.
+    float partial = 0;  // Each tile is summed separately, which keeps long sums accurate.
     for (int p = 0; p < kTile; ++p) partial += a[threadIdx.y][p] * b[p][threadIdx.x];
     total += partial;
     __syncthreads();

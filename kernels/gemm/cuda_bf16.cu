@@ -1,4 +1,5 @@
-// Rounds float32 rows to bf16 rows padded with zeros, eight values a thread. Bound by bandwidth.
+// Rounds row-major float32 matrices to bf16, and pads each row with zeros to a multiple of eight
+// values. A thread converts eight values. Memory bandwidth bounds the speed.
 #include <cuda_bf16.h>
 
 #include "kernels/common/cuda_launch.cuh"

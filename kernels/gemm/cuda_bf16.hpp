@@ -6,7 +6,7 @@
 
 namespace bench::kernels::cuda {
 
-/// Tensor-core kernels want rows that start on 16 bytes, which is 8 bf16 values.
+/// Tensor-core kernels need rows that are aligned to 16 bytes, which is 8 bf16 values.
 inline constexpr std::int64_t kBf16RowMultiple = 8;
 
 /// A dense float32 matrix, and where its bf16 copy goes.

@@ -1,10 +1,12 @@
-// c = a * b in float32, for shapes that are whole tiles. Bound by the FMA rate.
+// Computes c = a * b in float32 on row-major matrices (see gemm.hpp), for shapes that are a whole
+// number of tiles. The FMA rate bounds the speed.
 //
-// A block owns 128 x 64 of c, and a thread 8 x 8 of that in registers. The block has two halves,
-// which take alternate stretches of k and are added at the end. So a 1024 x 1024 product has a
-// block for nearly every multiprocessor of an H100 and still two warps for each scheduler, which is
-// where this beats the library. Operands pass through shared memory as [k][row or column], and both
-// that and the registers are double-buffered.
+// A block computes a 128 x 64 tile of c, and a thread keeps 8 x 8 of that in registers. The block's
+// threads form two halves, which take alternate ranges of k and add their results at the end
+// (split-K). A 1024 x 1024 product thus has a block for nearly every multiprocessor of an H100, and
+// still two warps for each scheduler; that is the case in which this kernel beats cuBLASLt.
+// Operands pass through shared memory as [k][row or column]. Both shared memory and the operand
+// registers are double-buffered.
 #include "kernels/common/cuda_launch.cuh"
 #include "kernels/gemm/cuda.hpp"
 
@@ -14,12 +16,13 @@ namespace {
 constexpr int kRows = 128;
 constexpr int kColumns = 64;
 constexpr int kDepth = 16;
-constexpr int kOwn = 8;  // rows and columns a thread
+constexpr int kOwn = 8;  // The rows, and the columns, of c that a thread computes.
 constexpr int kHalf = kRows * kColumns / (kOwn * kOwn);
 constexpr int kThreads = 2 * kHalf;
-constexpr int kPadding = 4;  // Spreads transposing stores over the banks.
+constexpr int kPadding = 4;  // Avoids bank conflicts when a tile is stored transposed.
 
-// Each half adds its products one after another, so rounding errors grow with k.
+// The largest k that is supported. Each half of a block adds its products in one chain, so the
+// rounding error grows with k.
 constexpr std::int64_t kLongestSum = 1 << 16;
 
 // Brings an operand's tiles from global memory, through registers, to shared memory.
@@ -86,13 +89,15 @@ __global__ void __launch_bounds__(kThreads, 1)
   static_assert(2 * kStage <= kRows * kColumns);
   __shared__ __align__(16) float shared[kRows * kColumns];
 
-  await_previous();  // For the next kernel's sake. Its read-only loads keep this from starting
-                     // early.
+  // This lets the next kernel start early. This kernel cannot start early itself, because it loads
+  // its operands through the read-only cache.
+  await_previous();
   const int first_row = blockIdx.x / (n / kColumns) * kRows;
   const int first_column = blockIdx.x % (n / kColumns) * kColumns;
   const int half = threadIdx.x / kHalf;
   const int member = threadIdx.x % kHalf;
-  // A warp covers 64 x 32. A thread's rows are two fours 32 apart, and its columns two 16 apart.
+  // A warp covers 64 x 32 of c. A thread has two groups of four rows, 32 apart, and two groups of
+  // four columns, 16 apart.
   const int lane = member % 32;
   const int row = member / 64 * 64 + lane / 2 % 8 * 4;
   const int column = member / 32 % 2 * 32 + (lane % 2 + lane / 16 * 2) * 4;
@@ -134,7 +139,8 @@ __global__ void __launch_bounds__(kThreads, 1)
       if (step == kSteps - 1) {
         stage ^= 1;
         store_stage();
-        // Before the barrier, so that the compiler cannot put the loads off until they are needed.
+        // The loads come before the barrier, so that the compiler cannot delay them until their
+        // results are needed.
         if (done + kDepth < k) load_stage();
         __syncthreads();
       }
@@ -143,7 +149,8 @@ __global__ void __launch_bounds__(kThreads, 1)
       for (int i = 0; i < kOwn; ++i) {
 #pragma unroll
         for (int turn = 0; turn < kOwn; ++turn) {
-          const int j = i % 2 == 0 ? turn : kOwn - 1 - turn;  // Back and forth reuses an operand.
+          // The columns are visited in serpentine order, so that each FMA reuses an operand.
+          const int j = i % 2 == 0 ? turn : kOwn - 1 - turn;
           sums[i][j] = fmaf(of_a[step % 2][i], of_b[step % 2][j], sums[i][j]);
         }
       }
@@ -159,7 +166,7 @@ __global__ void __launch_bounds__(kThreads, 1)
   if (half == 1) return;
 #pragma unroll
   for (int i = 0; i < kOwn * kOwn; ++i) sums[i / kOwn][i % kOwn] += shared[i * kHalf + member];
-  // A thread stores lines of eight: its rows, or its columns if c is transposed.
+  // A thread stores eight lines of eight values. A line is a row, or a column if c is transposed.
   constexpr int kLinesApart = kTransposedC ? 16 : 32;
   constexpr int kFoursApart = kTransposedC ? 32 : 16;
   const int first_line = kTransposedC ? first_column + column : first_row + row;
@@ -167,8 +174,8 @@ __global__ void __launch_bounds__(kThreads, 1)
 #pragma unroll
   for (int i = 0; i < kOwn; ++i) {
     float* to = c + std::int64_t{first_line + i % 4 + i / 4 * kLinesApart} * (kTransposedC ? m : n);
-    // Storing vectors straight from the sums would dictate their registers, and so cause bank
-    // conflicts in the loop above. They go round through shared memory.
+    // Vector stores straight from the accumulators would constrain their registers, and so cause
+    // register bank conflicts in the loop above. The values therefore pass through shared memory.
 #pragma unroll
     for (int j = 0; j < kOwn; ++j)
       shared[(kTransposedC ? j * kOwn + i : i * kOwn + j) * kHalf + member] =
@@ -183,7 +190,7 @@ __global__ void __launch_bounds__(kThreads, 1)
 
 using BlockedKernel = void (*)(const float*, const float*, float*, int, int, int);
 
-// `turned` asks for the transpose of c instead, as b' * a'.
+// With `turned`, the kernel computes the transpose of c as b' * a', and stores it transposed back.
 void add_plan(GemmPlans& plans, const Gemm& gemm, BlockedKernel kernel, bool turned, void* stream) {
   const std::int64_t m = turned ? gemm.n : gemm.m;
   const std::int64_t n = turned ? gemm.m : gemm.n;
@@ -205,8 +212,8 @@ GemmPlans blocked_gemm_plans(const Gemm& gemm, void* stream) {
     kernel = gemm.transposed_b ? multiply_blocks<true, true> : multiply_blocks<true, false>;
   }
   add_plan(plans, gemm, kernel, false, stream);
-  // Turned round, the operand that must be transposed on its way in is the one with the smaller
-  // tile.
+  // In this case `a` has to be transposed on its way into shared memory. Computing b' * a' instead
+  // gives that operand the smaller of the two tiles.
   if (!gemm.transposed_a && !gemm.transposed_b)
     add_plan(plans, gemm, multiply_blocks<true, true, true>, true, stream);
   return plans;

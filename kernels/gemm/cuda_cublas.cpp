@@ -1,5 +1,6 @@
-// c = a * b through cuBLASLt. That is column-major, where our matrices read as their transposes, so
-// it is asked for c' = b' * a'. For bf16, each run first rounds both operands into the workspace.
+// Computes c = a * b with cuBLASLt, whose kernels determine the speed. cuBLASLt is column-major, so
+// it sees our row-major matrices as their transposes, and we ask it for c' = b' * a'. For bf16,
+// each run first rounds both operands into the workspace.
 #include <array>
 #include <memory>
 #include <type_traits>

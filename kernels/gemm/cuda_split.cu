@@ -1,6 +1,9 @@
-// c = a * b to float32's accuracy on tensor cores; split_operand.cuh has the method. One pass
-// splits both operands, bound by bandwidth. The product here is for Ampere and later, and Hopper
-// has its own.
+// Computes c = a * b to float32's accuracy on tensor cores. cuda_split_operand.cuh gives the method
+// and the layout.
+//
+// One kernel splits both operands, and is bound by memory bandwidth. A second multiplies them, with
+// three tensor-core products for each pair of tiles. The multiplication in this file runs on Ampere
+// and later; cuda_split_sm90a.cu has one for Hopper alone.
 #include <cuda_fp16.h>
 
 #include <utility>
@@ -16,7 +19,8 @@ constexpr int kWarps = kThreads / 32;
 constexpr int kLinesPerBlock = 32;
 constexpr int kLinesPerWarp = kLinesPerBlock / kWarps;
 
-// A block takes a stretch of 32 lines, and a lane eight values of each of its warp's lines.
+// The job of splitting one operand. A block handles one stretch of each of 32 lines. Each of its
+// warps takes four of those lines, and each lane eight values of a line.
 struct Splitting {
   const float* from;
   std::int64_t lines;
@@ -58,7 +62,9 @@ __device__ void read_lines(const Splitting& job, std::int64_t line, std::int64_t
   }
 }
 
-// Rotating each row of shared memory by the lane that reads it keeps both ways free of conflicts.
+// Reads an operand that is stored as [depth][lines], and transposes it through shared memory. Each
+// row there is rotated by the index of the lane that will read it, so that neither the writes nor
+// the reads have bank conflicts.
 __device__ void read_across_lines(const Splitting& job, std::int64_t line, std::int64_t depth,
                                   LaneValues& values) {
   constexpr int kEach = kStretchDepth / kWarps;
@@ -88,7 +94,7 @@ __device__ void read_across_lines(const Splitting& job, std::int64_t line, std::
 __device__ void write_line(const SplitOperand& to, std::int64_t line, unsigned stretch,
                            const float (&values)[8]) {
   constexpr int kBias = 127;
-  constexpr int kTop = 14;  // The exponent that the largest value is given.
+  constexpr int kTop = 14;  // Scaling gives the largest value this exponent.
   float largest = 0;
 #pragma unroll
   for (const float value : values) largest = fmaxf(largest, fabsf(value));
@@ -161,7 +167,7 @@ __device__ uint4 load_fragments(unsigned address) {
   return four;
 }
 
-// Adds 16 x 16 of a times 16 x 16 of b to eight sums.
+// Multiplies a 16 x 16 fragment of a by one of b, and adds the result to each lane's eight sums.
 __device__ void multiply_fragments(uint4 a, uint4 b, float* sums) {
 #pragma unroll
   for (int half = 0; half < 2; ++half, sums += 4) {

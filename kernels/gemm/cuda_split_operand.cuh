@@ -1,10 +1,12 @@
-// A float32 operand split for the tensor cores, and what the kernels that multiply two of them
-// share.
+// The layout of a float32 operand that is split for the tensor cores, and the code that the kernels
+// which multiply such operands share.
 //
-// A line is a row of a or a column of b. Each stretch of a line is scaled by a power of two that
-// brings its largest value just under 2^15, and each value then becomes high + low in float16,
-// which keeps 22 bits. The product is high * high + high * low + low * high. Tensor cores truncate
-// as they add, so each stretch is summed apart, and then scaled back into a rounded float32 total.
+// A line is a row of a or a column of b, and a stretch is `kStretchDepth` consecutive values of a
+// line. Each stretch is scaled by the power of two that brings its largest value just under 2^15.
+// Each value is then written as high + low, two float16 numbers that together keep 22 bits. A
+// product is computed as high * high + high * low + low * high. Tensor cores truncate when they
+// accumulate, so each stretch is summed separately. Its sum is then scaled back and added to a
+// float32 total with ordinary rounding.
 #pragma once
 
 #include "kernels/common/cuda_launch.cuh"
@@ -19,8 +21,8 @@ inline constexpr int kStretchDepth = kTilesPerStretch * kTileDepth;
 inline constexpr int kLineBytes = 2 * kTileDepth;
 inline constexpr int kPartBytes = kTileLines * kLineBytes;
 
-/// Tiles are ordered [lines][depth], and each is its high part and then its low one. Everything is
-/// padded with zeros.
+/// The tiles are ordered [tile of lines][tile of depth]. Each holds all its high parts and then all
+/// its low parts. Both dimensions are padded with zeros to whole tiles.
 struct SplitOperand {
   char* tiles;
   float* scales;  ///< [stretches, lines]
@@ -33,8 +35,8 @@ struct SplitOperand {
   }
 };
 
-/// Where a line's `group`th eight values are within it. This is Hopper's 128-byte swizzle, which
-/// also keeps `ldmatrix` free of bank conflicts.
+/// Returns the byte offset, within a line of a tile, of its `group`th group of eight values. This
+/// is Hopper's 128-byte swizzle, which also keeps `ldmatrix` free of bank conflicts.
 __device__ inline int swizzled(int line, int group) { return (group ^ line % 8) * 16; }
 
 struct SplitProduct {
@@ -45,7 +47,8 @@ struct SplitProduct {
   std::int64_t n;
 };
 
-/// A warp's 16 rows by `kColumns` of c, in the layout of the tensor cores' accumulators.
+/// The float32 totals of a warp's 16 rows by `kColumns` of c, in the layout of the tensor cores'
+/// accumulators.
 template <int kColumns>
 class WarpTotals {
  public:
@@ -65,7 +68,8 @@ class WarpTotals {
     }
   }
 
-  /// The scales are multiplied first, since either alone might overflow a sum.
+  /// Scales back the sums of a stretch and adds them to the totals. The row and column scales are
+  /// multiplied together first, because a sum times either one alone might overflow.
   __device__ void add(const float (&sums)[kValues]) {
 #pragma unroll
     for (int i = 0; i < kValues; ++i) {
@@ -99,7 +103,8 @@ class WarpTotals {
   float totals_[kValues] = {};
 };
 
-/// The corner of the `index`th tile of c. Neighbouring tiles form a patch, and so share operands.
+/// Returns the first row and column of the `index`th tile of c. Consecutive tiles form a compact
+/// patch of c, so that blocks which run at the same time read the same parts of the operands.
 template <int kColumns>
 __device__ longlong2 tile_corner(const SplitProduct& product, unsigned index) {
   constexpr unsigned kPatchRows = 8;
@@ -111,7 +116,7 @@ __device__ longlong2 tile_corner(const SplitProduct& product, unsigned index) {
   return {std::int64_t{first + within % rows} * kTileLines, std::int64_t{within / rows} * kColumns};
 }
 
-/// Multiplies with Hopper's own instructions, in tiles of 64 or 128 columns.
+/// Multiplies with Hopper's wgmma instructions, in tiles of 64 or 128 columns.
 void multiply_split_on_hopper(const SplitProduct& product, int columns, void* stream);
 
 }  // namespace bench::kernels::cuda

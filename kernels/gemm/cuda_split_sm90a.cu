@@ -1,9 +1,11 @@
-// The product of split operands with Hopper's warpgroup instructions. Bound by the tensor cores.
+// Multiplies split operands with Hopper's warpgroup (wgmma) instructions. cuda_split_operand.cuh
+// gives the method and the layout. The tensor cores bound the speed.
 //
-// A block stays on its multiprocessor and takes tile after tile of c. One thread has the copy
-// engine bring the operands' tiles, which are already laid out as shared memory needs them, round a
-// ring of stages. Two warpgroups each multiply 64 rows, and one adds up a stretch while the other
-// multiplies.
+// The blocks are persistent: each stays on its multiprocessor and computes one tile of c after
+// another. One producer thread issues bulk asynchronous (TMA) copies of the operands' tiles into a
+// ring buffer of stages. The tiles are already in the layout that shared memory needs. Two consumer
+// warpgroups each multiply 64 rows, so that one can add a stretch to its totals while the other is
+// multiplying.
 #include "kernels/gemm/cuda_split_operand.cuh"
 
 namespace bench::kernels::cuda {
@@ -54,7 +56,7 @@ class Barrier {
   std::uint64_t state_;
 };
 
-// Lines in shared memory, in swizzled groups of eight.
+// Builds the wgmma matrix descriptor for lines in shared memory, swizzled in groups of eight.
 __device__ std::uint64_t describe(unsigned address) {
   return (address & 0x3FFFF) >> 4 | 1ULL << 16 | std::uint64_t{kSwizzleBytes >> 4} << 32 |
          1ULL << 62;
@@ -67,7 +69,8 @@ __device__ std::uint64_t describe(unsigned address) {
   "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, " \
   "%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
 
-// Starts sums = (sums +) 64 x 16 of a times 16 x 64, or 16 x 128, of b.
+// Starts an asynchronous product of 64 x 16 of a and 16 x 64 of b (16 x 128 in the second
+// overload). The result is added to `sums` if `add`, and otherwise replaces them.
 __device__ void start_product(unsigned a, unsigned b, float (&sums)[32], bool add) {
   asm volatile(
       "{\n.reg .pred add;\nsetp.ne.b32 add, %34, 0;\n"

@@ -21,11 +21,11 @@ struct Gemm {
   /// Whether all the matrices that a plan is run on start at multiples of 16 bytes.
   bool aligned = true;
 
-  /// An operand that is the same in every run, which a plan may therefore prepare when it is made.
+  /// Marks an operand that is the same in every run, so that a plan may prepare it in advance.
   bool constant_a = false;
   bool constant_b = false;
 
-  /// The distance between the rows of each operand, as it is stored.
+  /// The row stride of each operand as it is stored, in floats.
   [[nodiscard]] std::int64_t lda() const { return transposed_a ? m : k; }
   [[nodiscard]] std::int64_t ldb() const { return transposed_b ? k : n; }
 };
@@ -34,7 +34,8 @@ struct Gemm {
 /// least. `split` is a pair of float16 values. Sums are float32 in all of them.
 enum class Arithmetic { fp32, split, tf32, bf16 };
 
-/// The working memory of a product's plans. What is `shared` need only last through a run.
+/// The sizes of the workspace that a product's plans need. Other products may overwrite the
+/// `shared` part between runs, whereas the `own` part must keep its contents.
 struct GemmMemory {
   std::int64_t shared_bytes = 0;
   std::int64_t own_bytes = 0;
@@ -45,12 +46,13 @@ struct GemmWorkspace {
   void* own = nullptr;
 };
 
-/// One way to do a given product. Which is fastest depends on the shape and the machine.
+/// One way to compute a given product. Which plan is fastest depends on the shape and the machine.
 struct GemmPlan {
   std::string name;
   Arithmetic arithmetic;
 
-  /// Takes the product that it was made for, or one that differs only in where its matrices are.
+  /// The argument must be the product that the plan was made for, except that the addresses of its
+  /// matrices may differ.
   std::function<void(const Gemm&)> run;
 };
 

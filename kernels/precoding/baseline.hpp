@@ -1,5 +1,10 @@
-// The pipeline as a graph framework runs it: a pass for each operation, over lists of edges.
-// `each(count, body)` calls `body(i)` for every i below `count`, on either device.
+// The baseline pipeline, written as a graph framework would run it: one pass over memory for each
+// operation, with attention over explicit lists of edges. precoding.hpp gives the maths, and
+// `PlainPrecoding` the layout. Every intermediate result goes through memory, and on a GPU every
+// pass is a launch.
+//
+// `each(count, body)` is a parallel loop on either device, which calls `body(i)` for every i below
+// `count`.
 #pragma once
 
 #include <array>
@@ -10,7 +15,7 @@
 
 namespace bench::kernels {
 
-/// The edges of one channel's graph, sorted by their targets, which have `degree` each.
+/// The edges of one channel's graph, sorted by target. Every node is the target of `degree` edges.
 struct EdgeList {
   const std::int32_t* sources;
   const std::int32_t* targets;
@@ -32,7 +37,9 @@ struct PlainPrecoding {
 
 inline constexpr int kPlainNodeArrays = 6;
 
-/// Sweeps the first half of `grams` [2, channels, ues, ues], and returns the half with the result.
+/// Applies the sweep operator (see `swept`) to the matrices in the first half of `grams`
+/// [2, channels, ues, ues]. The halves are used alternately, and the one that holds the result is
+/// returned.
 template <class Each>
 Wide* sweep_plainly(CellSizes size, Wide* grams, const Each& each) {
   const std::int64_t k = size.ues;
@@ -80,7 +87,7 @@ void apply_plainly(Linear linear, const float* weights, std::int64_t nodes, cons
   });
 }
 
-/// Leaves each edge's share of its target's attention in `shares`.
+/// Computes each edge's attention weight, a softmax over the edges of its target, into `shares`.
 template <class Each>
 void weigh_edges(CellSizes size, EdgeList edges, int width, const float* queries, const float* keys,
                  float* shares, const Each& each) {
@@ -104,7 +111,7 @@ void weigh_edges(CellSizes size, EdgeList edges, int width, const float* queries
   });
 }
 
-/// Adds the value at each edge's source, times its share, to its target.
+/// Adds the value at each edge's source, times the edge's attention weight, to its target's sum.
 template <class Each>
 void send_messages(CellSizes size, EdgeList edges, int width, const float* values,
                    const float* shares, float* sums, const Each& each) {

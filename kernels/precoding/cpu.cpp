@@ -1,6 +1,10 @@
-// The stages around the network, with vectors across the access points. A channel is first turned
-// into planes [user][access point] of float64 real and imaginary parts, which is also the order of
-// the nodes. A large batch gives each thread whole channels; otherwise the threads share each one.
+// The CPU's preprocessing (Gram matrix, inverse and features) and postprocessing; precoding.hpp
+// gives the maths.
+//
+// Vectors run across the access points. A channel is first converted to separate float64 planes of
+// real and imaginary parts, stored as [user][access point], which is also the order of the nodes.
+// The time goes on float64 FMAs and on the logarithms and trigonometric functions. In a large batch
+// each thread takes whole channels; otherwise all the threads work on one channel at a time.
 #include "kernels/precoding/cpu.hpp"
 
 #include <algorithm>
@@ -47,7 +51,8 @@ using Doubles = hn::CappedTag<double, kStretch / 2>;
 constexpr std::int64_t kFloatLanes = hn::MaxLanes(Floats());
 constexpr std::int64_t kDoubleLanes = hn::MaxLanes(Doubles());
 
-// Replaces a stretch of real and imaginary parts with log2(size + `offset`) and the phase.
+// Converts `kStretch` complex numbers in place: `re` becomes log2(magnitude + `offset`), and `im`
+// becomes the phase.
 void to_log_polar(float* re, float* im, float offset) {
   const Floats d;
   const auto pi = hn::Set(d, std::numbers::pi_v<float>);
@@ -66,7 +71,8 @@ void to_log_polar(float* re, float* im, float offset) {
   }
 }
 
-// Stores a stretch of row k of the pseudo-inverse, from minus the inverse of the Gram matrix.
+// Computes `kStretch` entries of the pseudo-inverse, for user k and the access points from `first`
+// on. `swept_gram` is minus the inverse of the Gram matrix.
 void pseudo_inverse(Planes g, Planes swept_gram, std::int64_t ues, std::int64_t k,
                     std::int64_t first, float* re, float* im) {
   const Doubles d;
@@ -92,8 +98,8 @@ void pseudo_inverse(Planes g, Planes swept_gram, std::int64_t ues, std::int64_t 
 
 }  // namespace
 
-// Fills the entries of every `step`th row from `first`, up to the diagonal, and their mirror
-// images.
+// Computes every `step`th row of the Gram matrix, starting at row `first`. Each row is computed up
+// to the diagonal and mirrored, since the matrix is Hermitian.
 void form_gram(Planes g, Planes gram, std::int64_t ues, std::int64_t first, std::int64_t step) {
   const Doubles d;
   for (std::int64_t i = first; i < ues; i += step) {
@@ -116,7 +122,8 @@ void form_gram(Planes g, Planes gram, std::int64_t ues, std::int64_t first, std:
   }
 }
 
-// See `swept`. The pivot's row goes last, so that the others read it as it was.
+// Replaces the matrix with minus its inverse; see `swept` in precoding.hpp. The pivot's row is
+// updated last, because the other rows need its old values.
 void sweep_gram(Planes a, std::int64_t ues) {
   const Doubles d;
   for (std::int64_t p = 0; p < ues; ++p) {
@@ -242,10 +249,11 @@ void postprocess(const Precoding& channel, int threads) {
   });
 }
 
-// How many channels are worked on at once.
+// Returns how many channels are processed at once. Each is processed by one team of threads.
 int teams_for(CellSizes size, int threads) { return size.channels >= threads ? threads : 1; }
 
-// The stages take turns with a team's workspace.
+// Returns the size of one team's workspace. The stages run in turn and reuse it, so it is as large
+// as the largest of them needs.
 std::int64_t team_bytes(CellSizes size, int widest, int threads) {
   const std::int64_t planes =
       2 * size.ues * (round_up(size.aps, kStretch) + round_up(size.ues, kStretch));
@@ -278,7 +286,8 @@ PrecodingPlan precoding_tuned(const FoldedNetwork& network, const float* weights
       });
     };
   };
-  // The threads meet after every layer, so on some machines fewer of them finish sooner.
+  // The threads synchronise after every layer, so on some machines fewer threads are faster. Offer
+  // versions with all, half and a quarter of them.
   std::vector<PrecodingStage> inferences;
   for (int divisor = 1; divisor <= std::min(threads, 4); divisor *= 2) {
     inferences.push_back(stage([=, layers = network.layers, head = network.head](

@@ -1,9 +1,11 @@
-// The graph transformer for one channel, from folded layers. Bound by the FMA rate.
+// Runs the graph transformer for one channel on the CPU; `FoldedLayer` in graph_network.hpp gives
+// the maths. The FMA rate bounds the speed.
 //
-// A tile is one user's nodes at a vector's worth of access points, stored as a vector for each
-// feature, and the tiles are ordered [block of access points][user]. Every step is then a small
-// product of vectors with either broadcast numbers (weights, and the same user's nodes) or other
-// vectors (the nodes at the same access points), and the softmax and LayerNorm run down the lanes.
+// A tile holds one user's nodes at as many access points as a SIMD vector has lanes, stored as one
+// vector for each feature. The tiles are ordered [block of access points][user]. Every step is then
+// a small matrix product, in which vectors are multiplied either by broadcast scalars (the weights,
+// and the nodes of the same user) or by other vectors (the nodes at the same access points). Each
+// lane is one node, so the softmax and the LayerNorm need no operations across lanes.
 #include <algorithm>
 #include <numbers>
 
@@ -25,13 +27,13 @@ namespace {
 
 constexpr std::int64_t kMostLanes = 16;
 
-// One thread's part in one layer.
+// One thread's part of the work of one layer.
 struct LayerShare {
   const FoldedLayer& layer;
   const float* weights;
   const float* from;
   float* to;
-  float* own;  // Room for a query, a mixture and the scores.
+  float* own;  // Scratch space for a query, a weighted mean of neighbours, and the scores.
   std::int64_t widest;
   Range tiles;
 };
@@ -48,7 +50,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::CappedTag<float, kMostLanes>;
 constexpr std::int64_t kLanes = hn::MaxLanes(Floats());
 
-// Entry [i, o] is at `data + i * per_in + o * per_out`: a vector if `kVectors`, else one number.
+// A strided matrix, whose entry [i, o] is at `data + i * per_in + o * per_out`. An entry is a
+// vector if `kVectors`, and otherwise a scalar.
 template <bool kVectors>
 struct Factors {
   const float* data;
@@ -75,7 +78,8 @@ HWY_INLINE void mix_some(const float* in, std::int64_t ins, Factors<kVectors> fa
   for (int o = 0; o < kOuts; ++o) hn::Store(sums[o], d, out + o * kLanes);
 }
 
-// out[o] = (out[o] +) the sum over i of in[i] * factors[i, o], where `in` and `out` are vectors.
+// Computes the sum over i of in[i] * factors[i, o], where `in` and `out` are arrays of vectors. The
+// sum is added to out[o] if `add`, and otherwise replaces it.
 template <bool kVectors>
 HWY_INLINE void mix(const float* in, std::int64_t ins, Factors<kVectors> factors, float* out,
                     std::int64_t outs, bool add) {
@@ -90,7 +94,8 @@ HWY_INLINE void mix(const float* in, std::int64_t ins, Factors<kVectors> factors
   }
 }
 
-// out = (out +) in * matrix, and then plus the row that follows the matrix if it is `biased`.
+// Computes in * matrix, plus a bias if `biased`. The bias is the row that follows the matrix. The
+// result is added to `out` if `add`, and otherwise replaces it.
 HWY_NOINLINE void apply(const float* in, std::int64_t ins, const float* matrix, std::int64_t stride,
                         float* out, std::int64_t outs, bool add, bool biased) {
   const Floats d;
@@ -103,13 +108,13 @@ HWY_NOINLINE void apply(const float* in, std::int64_t ins, const float* matrix, 
 
 constexpr float kExcluded = -1e30F;
 
-// 2^x for x from -100 to 0, to 2e-7. Without the cases that this range rules out, it takes half the
-// instructions of Highway's Exp.
+// Returns 2^x for x from -100 to 0, accurate to 2e-7. It takes half the instructions of Highway's
+// Exp, because this range has no special cases.
 HWY_INLINE hn::Vec<Floats> power_of_two(hn::Vec<Floats> x) {
   constexpr int kDegree = 6;
   const Floats d;
   const hn::RebindToUnsigned<Floats> bits;
-  const auto rounder = hn::Set(d, 0x1.8p23F);  // Adding it leaves the integer in the lowest bits.
+  const auto rounder = hn::Set(d, 0x1.8p23F);  // Adding it puts round(x) in the lowest bits.
   const auto rounded = hn::Add(x, rounder);
   const auto fraction = hn::Sub(x, hn::Sub(rounded, rounder));
   float terms[kDegree + 1] = {1};
@@ -175,7 +180,7 @@ void attend_same_ap(const CellSizes& size, const float* tiles, std::int64_t tile
   divide(mixture, width, total);
 }
 
-// The ReLU and the LayerNorm. The padding beyond `width` stays zero.
+// Applies the ReLU and then the LayerNorm, in place. The padding beyond `width` stays zero.
 void normalise(float* x, int width, const float* gain, const float* shift) {
   const Floats d;
   const auto share = hn::Set(d, 1 / static_cast<float>(width));
@@ -280,7 +285,8 @@ std::int64_t inference_floats(CellSizes size, int widest, int threads) {
 void infer_channel(const GraphInference& network, const Precoding& channel, float* workspace,
                    int threads) {
   const std::int64_t tiles = HWY_DYNAMIC_DISPATCH(tile_count)(channel);
-  // Threads that would not shorten the longest share would only add to the barriers.
+  // Use the fewest threads that give the same maximum number of tiles per thread. More threads
+  // would only make the barriers slower.
   const int parts = static_cast<int>(ceil_div(tiles, ceil_div(tiles, threads)));
   float* from = workspace;
   float* to = from + layer_floats(channel, network.widest);

@@ -1,6 +1,9 @@
-// The stages around the network. For one channel there is little arithmetic, so the time goes on
-// launches and on the chain of pivots in the inverse. The Gram matrix and the features are spread
-// over the GPU, and a channel's inverse stays in the registers of one block.
+// The GPU's preprocessing (Gram matrix, inverse and features) and postprocessing; precoding.hpp
+// gives the maths and the layout.
+//
+// One channel needs little arithmetic, so the speed is bound by the launches and by the inverse,
+// whose pivots must be processed one after another. The Gram matrix and the features are spread
+// over the whole GPU. Each channel's inverse is computed in the registers of one block.
 #include "kernels/common/cuda_each.cuh"
 #include "kernels/precoding/cuda.hpp"
 
@@ -9,7 +12,7 @@ namespace {
 
 constexpr int kThreads = 128;
 constexpr int kLanesPerEntry = 8;
-constexpr int kEntriesHeld = 3;  // by a thread, of the upper triangle
+constexpr int kEntriesHeld = 3;  // The most entries of the upper triangle that a thread holds.
 constexpr int kMostHeldUes = 77;
 constexpr int kMostThreads = 1024;
 static_assert(kMostHeldUes * (kMostHeldUes + 1) / 2 <= kEntriesHeld * kMostThreads);
@@ -31,8 +34,9 @@ __global__ void __launch_bounds__(kThreads) form_grams(Precoding run, Wide* gram
   if (thread_index() == at * kLanesPerEntry) grams[at] = sum;
 }
 
-// The matrix stays Hermitian, so a step needs only the pivot's column. The pivot's place in that
-// holds its reciprocal.
+// Replaces each Gram matrix with minus its inverse; see `swept` in precoding.hpp. The matrix stays
+// Hermitian, so a step needs only the pivot's column in shared memory. In that copy of the column,
+// the pivot itself is replaced by its reciprocal.
 template <int kHeld>
 __global__ void __launch_bounds__(kMostThreads) sweep_grams(Wide* grams, int k) {
   __shared__ Wide columns[2][kMostHeldUes];
@@ -102,8 +106,9 @@ PrecodingPlan precoding_baseline(const PlainPrecoding& plain, void* stream) {
   return plain_precoding_plan(plain, EachOnGpu{stream});
 }
 
-// The stages take turns with the workspace. There are no more users than access points, and the
-// narrowest layer is four wide, so the Gram matrices need less of it than the layers do.
+// The stages run in turn and reuse one workspace, which is sized for the layers. The Gram matrices
+// need less, because there are no more users than access points and every layer is at least four
+// wide.
 std::int64_t precoding_workspace_bytes(CellSizes size, int widest) {
   return 2 * kSides * size.all_nodes() * widest * std::int64_t{sizeof(float)};
 }

@@ -12,11 +12,11 @@ PrecodingPlan precoding_baseline(const PlainPrecoding& plain, void* stream);
 /// The device memory that `precoding_tuned` needs. `widest` is a padded width.
 std::int64_t precoding_workspace_bytes(CellSizes size, int widest);
 
-/// `weights` is the device's copy of the network's values.
+/// `weights` is the device's copy of `network.values`.
 PrecodingPlan precoding_tuned(const FoldedNetwork& network, const float* weights, void* workspace,
                               void* stream);
 
-/// The inference stage, in each of the ways to share a node among threads.
+/// Returns a version of the inference stage for each supported number of threads per node.
 std::vector<PrecodingStage> graph_inferences(const FoldedNetwork& network, const float* weights,
                                              float* workspace, void* stream);
 

@@ -1,11 +1,15 @@
-// The graph transformer, a launch for each folded layer. For one channel the chain of launches and
-// their first loads bound it; for a batch, reading shared memory does.
+// Runs the graph transformer on the GPU, with one launch for each layer; `FoldedLayer` in
+// graph_network.hpp gives the maths. For one channel, the speed is bound by the chain of launches
+// and the latency of their first loads. For a batch, it is bound by reads of shared memory.
 //
-// A block takes a stretch of nodes on one side, numbered so that each clique is consecutive, and
-// writes that side's term of their outputs. Whoever reads a node next adds its two terms and
-// applies the ReLU and the LayerNorm on the way into shared memory, which spares a launch. A few
-// lanes share a node and take turns through its neighbours: many lanes give low latency, and one
-// throughput.
+// A layer's output is the sum of two terms, one for each side (attention within a user, and within
+// an access point), and each term is stored as [nodes, padded width]. A block computes one side's
+// term for a range of nodes, which are numbered so that each clique (the nodes that attend to one
+// another) is consecutive. The next kernel adds the two terms and applies the ReLU and the
+// LayerNorm as it loads a node, which saves a launch.
+//
+// Several lanes can share a node and divide its neighbours between them. Many lanes per node give
+// low latency, and one lane per node gives high throughput.
 #include "kernels/common/cuda_launch.cuh"
 #include "kernels/precoding/cuda.hpp"
 
@@ -15,10 +19,12 @@ namespace {
 constexpr int kThreads = 128;
 constexpr int kPadding = FoldedLayer::kRowPadding;
 
-// The softmax is shifted by a score at most this far below the highest, so that it seldom moves.
+// The online softmax subtracts a shift from every score. The shift is raised only when a score
+// exceeds it by more than this, so the sums seldom need to be rescaled.
 constexpr float kShiftSlack = 32;
 
-// A layer's input: the features, or the two terms of the layer before.
+// A layer's input: the node features for the first layer, and otherwise the two terms that the
+// previous layer wrote.
 struct Source {
   const float* terms[kSides];  // [nodes, padded width]; the second is null for the features
   const float* gain;
@@ -34,14 +40,14 @@ struct Attend {
   unsigned aps;
   unsigned ues;
   unsigned blocks_per_side;
-  unsigned capacity;  // of shared memory, in nodes
+  unsigned capacity;  // The number of nodes that shared memory has room for.
   int lanes;
   int out;
 };
 
 __device__ float4 load4(const float* from) { return *reinterpret_cast<const float4*>(from); }
 
-// Reads nodes with a thread for each four of their values.
+// Loads nodes from global memory. Each thread loads four of a node's values.
 template <int kWidth>
 class NodeReader {
  public:
@@ -61,7 +67,8 @@ class NodeReader {
     return __ldcg(reinterpret_cast<const float4*>(source_.terms[side] + node * kWidth + first_));
   }
 
-  // The whole warp must call this.
+  // Adds a node's two terms and applies the ReLU and the LayerNorm. Node features are returned
+  // unchanged. The whole warp must call this.
   __device__ float4 finish(float4 a, float4 b) const {
     if (source_.terms[1] == nullptr) return a;
     float x[4] = {fmaxf(a.x + b.x, 0), fmaxf(a.y + b.y, 0), fmaxf(a.z + b.z, 0),
@@ -128,14 +135,14 @@ struct Vector {
     }
   }
 
-  // Adds this times four columns of a matrix to `sum`.
+  // Multiplies this vector by four columns of a matrix, and adds the result to `sum`.
   __device__ void project(const float* columns, int stride, Vector<4>& sum) const {
 #pragma unroll
     for (int i = 0; i < kWidth; ++i) sum.add(at[i], Vector<4>::load(columns + i * stride));
   }
 };
 
-// A softmax-weighted mean of vectors that arrive one at a time.
+// An online softmax: the softmax-weighted mean of vectors that arrive one at a time.
 template <int kWidth>
 struct Mixture {
   Vector<kWidth> sum{};
@@ -154,7 +161,8 @@ struct Mixture {
     sum.add(weight, vector);
   }
 
-  // Leaves the mean of all that the lanes were given in the `sum` of each.
+  // Combines the partial results of `lanes` adjacent lanes. Afterwards, `sum` holds the overall
+  // weighted mean in each of them.
   __device__ void merge(int lanes) {
     float highest = shift;
     for (int mask = lanes / 2; mask > 0; mask /= 2) {
@@ -176,7 +184,7 @@ __device__ unsigned node_at(const Attend& job, bool same_ap, unsigned place) {
   return (clique / job.aps * job.ues + place % job.ues) * job.aps + clique % job.aps;
 }
 
-// Brings the nodes at [begin, end) of a side's numbering into shared memory.
+// Loads the nodes at [begin, end), in the numbering of one side, into shared memory.
 template <int kWidth>
 __device__ void stage_nodes(const Attend& job, const NodeReader<kWidth>& reader, bool same_ap,
                             unsigned begin, unsigned end, float* staged) {
@@ -222,7 +230,9 @@ __global__ void __launch_bounds__(kThreads) attend_cliques(const __grid_constant
   const unsigned own = min(first + threadIdx.x / job.lanes, last);
   const unsigned lane = threadIdx.x % job.lanes;
   const unsigned clique = own / size * size;
-  // The block's cliques usually fit at once. Otherwise its own nodes come first and last.
+  // Usually all the cliques of this block's nodes fit in shared memory at once. If not, they are
+  // loaded in pieces, and the block's own nodes are loaded separately: first for the queries, and
+  // again at the end for the skip connection.
   const unsigned begin = first / size * size;
   const unsigned end = last / size * size + size;
   const bool fits = end - begin <= job.capacity;
@@ -302,8 +312,8 @@ void with_width(int width, const Use& use) {
   use(std::integral_constant<int, kWidestGraphLayer>());
 }
 
-// Room for all the cliques that a block's nodes can touch, within a limit that keeps several blocks
-// on a multiprocessor.
+// Returns how many nodes a block keeps in shared memory. That is enough for all the cliques that
+// its nodes can belong to, up to a limit that lets several blocks share a multiprocessor.
 unsigned capacity_for(const Precoding& run, int width, int lanes) {
   const std::int64_t per_block = kThreads / lanes;
   const auto touched = [&](std::int64_t size) { return round_up(per_block + size - 1, size); };

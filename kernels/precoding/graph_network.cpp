@@ -1,3 +1,5 @@
+// Converts trained weights into the folded form that `FoldedLayer` in graph_network.hpp describes.
+// This is done beforehand, and is not part of a run.
 #include "kernels/precoding/graph_network.hpp"
 
 #include <cmath>
@@ -41,7 +43,7 @@ class Folder {
   }
 
  private:
-  // The bias counts as the weight of one more input.
+  // Returns a weight, treating the bias as the weight of one extra input.
   [[nodiscard]] double weight(const Linear& linear, int out, int in) const {
     return from_.values[in < linear.in ? linear.weight + out * linear.in + in : linear.bias + out];
   }

@@ -1,6 +1,6 @@
-// The weights of the graph transformer, as they were trained and as the tuned kernels want them.
-// Each form is one list of values, so the fields that name a matrix or a vector are offsets into
-// it.
+// The weights of the graph transformer in two forms: as they were trained, and folded for the tuned
+// kernels. Each form keeps all its numbers in one array, `values`, and the fields that name a
+// matrix or a vector are offsets into that array.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,8 @@
 
 namespace bench::kernels {
 
-/// A node's two neighbourhoods, in the order of a layer's attention blocks.
+/// A node's two neighbourhoods: the other nodes of its user, and the other nodes of its access
+/// point. A layer's attention blocks are in this order.
 enum Side { kSameUser, kSameAp, kSides };
 
 struct Linear {
@@ -29,7 +30,7 @@ struct AttentionBlock {
 
 struct GraphLayer {
   std::array<AttentionBlock, kSides> blocks;
-  std::int64_t gain;  ///< With `shift`, the LayerNorm.
+  std::int64_t gain;  ///< `gain` and `shift` are the LayerNorm's weight and bias.
   std::int64_t shift;
 
   [[nodiscard]] int in() const { return blocks[0].skip.in; }
@@ -42,22 +43,27 @@ struct GraphNetwork {
   std::vector<float> values;
 };
 
-/// A layer that attends to its neighbours' inputs directly, with no keys or values.
+/// A layer rewritten to attend to its neighbours' inputs directly, without computing their keys or
+/// values. For a node with input x, whose neighbours on one side have inputs y,
+///   mean = the mean of y, weighted by the softmax of (x S + s) . y
+///   output = LayerNorm(ReLU(x * skip + the sum over both sides of (mean * values + bias)))
 ///
-/// query(x) . key(y) is (x S + s) . y plus a term that is the same for every neighbour y, which the
-/// softmax ignores. And since the softmax sums to one, value() can be applied after the mixing. S
-/// and s include 1 / sqrt(width), and log2(e) so that the softmax can use powers of two.
+/// This is equivalent to the trained layer. query(x) . key(y) equals (x S + s) . y plus a term that
+/// is the same for every neighbour, which the softmax ignores. And since the softmax sums to one,
+/// the value projection can be applied after the averaging. S and s include the factor
+/// 1 / sqrt(width), and also log2(e) so that the softmax can use powers of two.
 ///
-/// Everything is padded with zeros to `in` and `out`. A side's matrices follow one another.
+/// Everything is padded with zeros to `in` and `out`. Each side's `values` directly follow its
+/// `scores`, and `skip` follows the second side's `values`.
 struct FoldedLayer {
-  static constexpr int kRowPadding = 4;  ///< Spreads the rows of S over a GPU's memory banks.
+  static constexpr int kRowPadding = 4;  ///< Spreads the rows of S over shared memory's banks.
 
   int in;
   int out;
   int width;                                ///< `out` without the padding.
   std::array<std::int64_t, kSides> scores;  ///< [in + 1, in + kRowPadding]: S, then s.
   std::array<std::int64_t, kSides> values;  ///< [in + 1, out]; the last row is a bias.
-  std::int64_t skip;                        ///< [in, out], for both sides. It follows the second.
+  std::int64_t skip;                        ///< [in, out]: the sum of both sides' skip matrices.
   std::int64_t gain;
   std::int64_t shift;
 };
@@ -79,7 +85,7 @@ struct FoldedNetwork {
 /// The width that a folded layer pads to: 4, 16 or a multiple of 32.
 int padded_width(std::int64_t width);
 
-/// Works in float64, from the weights alone.
+/// Folds the network. This depends only on the weights, and the products are computed in float64.
 FoldedNetwork fold(const GraphNetwork& network);
 
 }  // namespace bench::kernels

@@ -1,4 +1,11 @@
-// The OLP-GNN pipeline. A channel is [aps, ues], and node k * aps + m stands for its entry [m, k].
+// The OLP-GNN precoding pipeline. A channel G is a complex matrix [aps, ues], for the access points
+// and the users (user equipment). Node k * aps + m of the graph stands for G[m, k].
+//
+// Preprocessing computes the pseudo-inverse P = conj(G) * transpose(inverse(G^H G)) in float64,
+// where G^H G is the Gram matrix. A node's four features are log2 |G|, arg G, log2(|P| + 1) and arg
+// P, normalised. Inference runs the graph transformer of graph_network.hpp, which gives six outputs
+// per node. Postprocessing denormalises those, reads them as the log2 magnitudes and the phases of
+// three complex numbers, and stores their sum, less `kDeltaOffset`, in `delta`.
 #pragma once
 
 #include <cmath>
@@ -16,7 +23,7 @@ inline constexpr int kNodeOutputs = 6;
 inline constexpr float kLayerNormEpsilon = 1e-5F;
 inline constexpr float kDeltaOffset = 1e-20F;
 
-/// Laid out as `std::complex`, which device code cannot use.
+/// Has the same layout as `std::complex`, which device code cannot use.
 template <class T>
 struct alignas(2 * sizeof(T)) Complex {
   T re;
@@ -58,7 +65,7 @@ struct Precoding : CellSizes {
   Complex<float>* delta;    ///< [channels, aps, ues]
   Normalisation normalisation;
 
-  /// The same arrays, from a later channel on.
+  /// Returns a view of `count` channels of these arrays, starting at channel `first`.
   [[nodiscard]] Precoding from_channel(std::int64_t first, std::int64_t count) const {
     const std::int64_t before = first * nodes();
     return {{count, aps, ues},
@@ -69,7 +76,7 @@ struct Precoding : CellSizes {
             normalisation};
   }
 
-  /// Where the entry of `g` and `delta` is that a node of any channel stands for.
+  /// Returns the index in `g` and `delta` of a node's entry. `node` counts across all the channels.
   [[nodiscard]] BENCH_PORTABLE std::int64_t entry_of(std::int64_t node) const {
     const std::int64_t within = node % nodes();
     return node - within + within % aps * ues + within / aps;
@@ -78,7 +85,7 @@ struct Precoding : CellSizes {
 
 using PrecodingStage = std::function<void(const Precoding&)>;
 
-/// One way to do each stage. `inferences` are interchangeable.
+/// An implementation of each stage. The `inferences` are alternatives that compute the same thing.
 struct PrecodingPlan {
   std::string name;
   PrecodingStage preprocess;
@@ -86,8 +93,9 @@ struct PrecodingPlan {
   PrecodingStage postprocess;
 };
 
-/// Sweeping a Hermitian matrix on each pivot in turn leaves minus its inverse. This is entry [i, j]
-/// after the sweep on p, from the entries [i, j], [i, p] and [p, j] and 1 / [p, p] before it.
+/// The sweep operator. Sweeping a Hermitian matrix on each pivot in turn leaves minus its inverse.
+/// This returns entry [i, j] after the sweep on pivot p, given the entries [i, j], [i, p] and
+/// [p, j] and the reciprocal of [p, p] from before that sweep.
 BENCH_PORTABLE inline Wide swept(Wide ij, Wide ip, Wide pj, double reciprocal, bool i_is_p,
                                  bool j_is_p) {
   if (i_is_p && j_is_p) return {-reciprocal, 0};

@@ -1,5 +1,10 @@
-// The spike read-out as a framework runs it: one pass for each operation, over all the labels for
-// every neuron. `each(count, body)` calls `body(i)` for every i below `count`, on either device.
+// The baseline spike read-out, written as a framework would run it: one pass over memory for each
+// operation, which tests every neuron against every label. spikes.hpp gives the maths and the
+// layouts. Counting reads the dense and bit layouts one slot at a time, and takes an atomic
+// addition for each spike in the sparse ones.
+//
+// `each(count, body)` is a parallel loop on either device, which calls `body(i)` for every i below
+// `count`.
 #pragma once
 
 #include "kernels/spikes/spikes.hpp"
@@ -19,7 +24,7 @@ void clear_counts(SpikeSizes size, std::int32_t* counts, const Each& each) {
   each(size.samples * size.neurons, [=] BENCH_PORTABLE(std::int64_t i) { counts[i] = 0; });
 }
 
-/// For the layouts that have every slot.
+/// Counts the spikes in a layout that stores every slot, which is the dense or the bit layout.
 template <class Slots, class Each>
 void count_plainly(Slots record, SpikeSizes size, std::int32_t* counts, const Each& each) {
   each(size.samples * size.neurons, [=] BENCH_PORTABLE(std::int64_t i) {
@@ -76,7 +81,7 @@ void predict_plainly(Readout r, const float* proportions, std::int32_t* predicti
   });
 }
 
-/// Everything that follows the counts.
+/// Computes both predictions and the updated neurons from the counts.
 template <class Each>
 void read_out_plainly(Readout r, const Each& each) {
   predict_plainly(r, nullptr, r.all_activity, each);

@@ -1,5 +1,6 @@
-// The spike read-out. The tuned form scores each sample as soon as it is counted, while its counts
-// are in the cache, and over each label's own neurons only. Reading the record bounds it.
+// The spike read-out on the CPU; spikes.hpp gives the maths and the layouts. The tuned form scores
+// each sample as soon as it has been counted, while its counts are in the cache, and visits only
+// the neurons assigned to each label. Reading the spike record bounds the speed.
 #include "kernels/spikes/cpu.hpp"
 
 #include <algorithm>
@@ -19,7 +20,8 @@ int threads_for_record(const SpikeSizes& size, int threads) {
                      kLeastSlotsPerThread, threads);
 }
 
-// A counting sort. The starts serve as cursors, from one place along, and so end up as starts.
+// Groups the neurons by label with a counting sort. `starts[l + 1]` serves as the write cursor of
+// label l, so it finishes at the end of that group, which is the start of the next.
 void group_neurons(const Readout& r) {
   std::int32_t* cursors = r.neurons_by_label.starts + 1;
   std::fill_n(r.neurons_by_label.starts, r.labels + 1, 0);
@@ -97,7 +99,8 @@ void spikes_tuned(const SpikeRecord& record, const Readout& readout, int threads
     }
   });
 
-  // The same team or none: OpenMP ends the threads that a smaller team leaves over.
+  // Use either the same number of threads as above or just one, because OpenMP destroys the threads
+  // that a smaller team does not use.
   const auto updates = static_cast<double>((r.samples + r.labels) * r.neurons);
   const int updating = threads_for(updates, kLeastCountsPerThread, counting) > 1 ? counting : 1;
   parallel(updating, [&](int part) { update_neurons(r, share(r.neurons, 16, part, updating)); });

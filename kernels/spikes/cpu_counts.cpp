@@ -1,8 +1,10 @@
-// counts[n] = a sample's spikes summed over time, in each layout. Bound by memory bandwidth.
+// Computes counts[n], the sum over time of one sample's spikes at neuron n, for each of the layouts
+// in spikes.hpp. Memory bandwidth bounds the speed.
 //
-// Dense and bit records are folded into lines of whole rows, a whole number of bytes long. A place
-// in a line is then the same neuron in every line, so lines are added as vectors, in counters of a
-// byte or half a byte that are emptied before they can overflow.
+// A dense or bit record is read as a sequence of lines. A line is a whole number of rows (time
+// steps) and also a whole number of bytes, so a given position is the same neuron in every line.
+// Lines can therefore be added as vectors, into 8-bit or 4-bit counters that are flushed before
+// they can overflow.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -30,8 +32,8 @@ constexpr std::int64_t kLanes = hn::MaxLanes(Bytes());
 constexpr std::int64_t kMostLines = 255;
 constexpr std::int64_t kPrefetchBytes = 4096;
 
-// A sample as lines. What does not fill a line, and any line that lies so near the end of the
-// record that a vector would reach beyond it, is left to `rest`.
+// A sample divided into lines. `rest` is the range of slots left for scalar code: those that do not
+// fill a line, and any line so near the end of the record that a vector load would overrun it.
 struct Fold {
   std::int64_t line_slots;
   Range lines;
@@ -56,7 +58,7 @@ void count_rest(const Slots& record, Range rest, std::int64_t neurons, std::int3
   }
 }
 
-// Adds the counters for these places of a line to the neurons that they stand for.
+// Adds the counters for the positions `places` of a line to the counts of the matching neurons.
 void add_counters(const std::uint8_t* counters, Range places, std::int64_t neurons,
                   std::int32_t* counts) {
   for (std::int64_t at = places.begin; at < places.end;) {
@@ -94,7 +96,8 @@ void count_dense(DenseSpikes record, const SpikeSizes& size, std::int64_t sample
   count_rest(record, folded.rest, size.neurons, counts);
 }
 
-// Counts each bit of one vector down at most 255 lines. `counters` gets them in the bits' order.
+// Counts the set bits at each bit position of a column that is one vector wide and at most 255
+// lines long. `counters` receives one byte for each position, in the order of the bits.
 HWY_INLINE void count_bit_column(const std::uint8_t* from, std::int64_t line_bytes,
                                  std::int64_t lines, std::uint8_t* counters) {
   constexpr std::int64_t kMostInHalfAByte = 15;
@@ -166,7 +169,8 @@ void add(BitSpikes record, const SpikeSizes& size, std::int64_t sample, std::int
   HWY_DYNAMIC_DISPATCH(count_bits)(record, size, sample, counts);
 }
 
-// The indices are sorted, so a search finds a sample's spikes without reading their sample indices.
+// The indices are sorted, so a binary search finds a sample's spikes without reading the sample
+// index of each one.
 void add(CooSpikes record, const SpikeSizes& /*size*/, std::int64_t sample, std::int32_t* counts) {
   const std::int64_t* samples = record.samples();
   const auto [begin, end] = std::equal_range(samples, samples + record.count, sample);

@@ -1,7 +1,9 @@
-// The spike read-out. The tuned form is two kernels. The first counts, a block to a sample, and
-// reading the record bounds it; a few spare blocks meanwhile group the neurons and the samples by
-// label. The second is short: some of its blocks score the samples, and the rest update the
-// neurons.
+// The spike read-out on the GPU; spikes.hpp gives the maths and the layouts.
+//
+// The tuned form has two kernels. The first counts the spikes, usually with one block per sample,
+// and is bound by reading the record. A few extra blocks of that kernel meanwhile group the neurons
+// and the samples by label. The second kernel is short: some of its blocks score the samples, and
+// the others update the neurons.
 #include <algorithm>
 #include <type_traits>
 
@@ -16,19 +18,22 @@ namespace {
 
 constexpr int kThreads = 128;
 
-// Dense samples are long. Wider blocks finish them sooner, which shortens the tail of the grid.
+// Dense samples are long. Larger blocks finish each one sooner, which shortens the time at the end
+// of the kernel in which the GPU is only partly busy.
 template <class Layout>
 constexpr int kCountThreads = std::is_same_v<Layout, DenseSpikes> ? 2 * kThreads : kThreads;
-constexpr int kResidentThreads = 1024;  // Which allows each 64 registers.
+constexpr int kResidentThreads = 1024;  // Per multiprocessor, which allows 64 registers each.
 
 // With more neurons than this, a block adds straight to the counts in global memory.
 constexpr std::int64_t kMostInShared = 8192;
 constexpr std::int64_t kLeastSlotsPerBlock = 1 << 16;
 
-// Threads that empty their counters are 16 or 32 neurons apart. A gap spreads them over the banks.
+// Returns a neuron's index in the histogram. When adjacent threads flush their counters they are 16
+// or 32 neurons apart, so a padding word after every 32 avoids bank conflicts.
 __host__ __device__ constexpr unsigned spread(unsigned neuron) { return neuron + neuron / 32; }
 
-// Unless one block has a whole sample in shared memory, the counts must start at zero.
+// The counts must be zeroed beforehand, unless each sample is counted by a single block in shared
+// memory.
 template <class Layout, bool kShared>
 __global__ void __launch_bounds__(kCountThreads<Layout>, kResidentThreads / kCountThreads<Layout>)
     count_spikes(Layout record, Readout r, int parts) {
@@ -64,7 +69,8 @@ __global__ void __launch_bounds__(kReadoutThreads, 2) read_out(Readout r, unsign
   score_samples(r, blockIdx.x - neuron_blocks);
 }
 
-// How many blocks share a sample: more than one only if the samples alone would not fill the GPU.
+// Returns how many blocks share a sample. It is more than one only if one block per sample would
+// not fill the GPU.
 int parts_per_sample(const SpikeSizes& size) {
   const std::int64_t wanted = 8 * platform::cuda_attribute(cudaDevAttrMultiProcessorCount);
   const std::int64_t most = size.steps * size.neurons / kLeastSlotsPerBlock;

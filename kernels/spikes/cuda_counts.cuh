@@ -1,10 +1,12 @@
-// How one block adds a part of one sample to a histogram of neurons, in each layout.
+// The device code with which one block adds a part of one sample to a histogram of spikes per
+// neuron, for each of the layouts in spikes.hpp.
 //
-// Dense and bit records are folded into lines that are a whole number of both rows and words. A
-// place in a line is then the same neuron in every line, whatever the alignment of a row, so a
-// thread adds a column of words in packed counters and touches the histogram only to empty them.
-// The sparse layouts add one spike at a time. Memory bandwidth bounds all but the events, which are
-// bound by the atomics in shared memory.
+// A dense or bit record is read as a sequence of lines. A line is a whole number of rows (time
+// steps) and also a whole number of words, so a given position is the same neuron in every line,
+// however the rows are aligned. A thread therefore sums one column of words in packed counters, and
+// touches the histogram only to flush them. The sparse layouts add one spike at a time.
+//
+// The event layout is bound by the atomics in shared memory, and the others by memory bandwidth.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +20,7 @@ struct Span {
   std::int64_t end;
 };
 
-/// What one block counts.
+/// The work of one block: the `part`th of `parts` equal pieces of a sample.
 struct Share {
   SpikeSizes size;
   std::int64_t sample;
@@ -33,7 +35,8 @@ struct Share {
 };
 
 /// Calls `visit(i)` for the items at either end of `span` that do not fill an aligned word of
-/// `kPerWord`, and returns the words between them. The block has at least twice as many threads.
+/// `kPerWord` items, and returns the range of whole words between them. The block must have at
+/// least 2 * `kPerWord` threads.
 template <int kPerWord, class Visit>
 __device__ Span whole_words(Span span, const Visit& visit) {
   const std::int64_t head_end = min(span.end, (span.begin + kPerWord - 1) / kPerWord * kPerWord);
@@ -44,11 +47,11 @@ __device__ Span whole_words(Span span, const Visit& visit) {
   return {head_end / kPerWord, tail_begin / kPerWord};
 }
 
-/// Counts sixteen bytes at a time, in a byte each.
+/// Sixteen 8-bit counters, one for each byte of a 16-byte word.
 struct ByteCounters {
   using Word = uint4;
   static constexpr int kSlots = 16;
-  static constexpr int kBatch = 8;  // Words in flight.
+  static constexpr int kBatch = 8;  // The number of loads in flight at once.
 
   __device__ void add(const Word (&words)[kBatch]) {
 #pragma unroll
@@ -64,8 +67,9 @@ struct ByteCounters {
   unsigned sums[4] = {};
 };
 
-/// Counts 32 bits at a time, in a byte each. Three words are first added bit by bit into ones and
-/// twos, and a batch is summed in half-bytes, which 15 cannot overflow.
+/// Thirty-two 8-bit counters, one for each bit of a word. A carry-save adder first reduces each
+/// three words to a word of ones and a word of twos. A batch is then summed in 4-bit counters,
+/// which its 15 words cannot overflow.
 struct BitCounters {
   using Word = unsigned;
   static constexpr int kSlots = 32;
@@ -77,7 +81,8 @@ struct BitCounters {
     for (int i = 0; i < kBatch; i += 3) {
       const unsigned ones = words[i] ^ words[i + 1] ^ words[i + 2];
       const unsigned twos = (words[i] & words[i + 1]) | ((words[i] | words[i + 1]) & words[i + 2]);
-      // Bits 0 and 2, then 1 and 3, of each half-byte, as two-bit numbers side by side.
+      // Within each half-byte, `even` holds the two-bit sums for bits 0 and 2, and `odd` holds
+      // those for bits 1 and 3.
       const unsigned even = (ones & 0x55555555) | (twos << 1 & 0xAAAAAAAA);
       const unsigned odd = (ones >> 1 & 0x55555555) | (twos & 0xAAAAAAAA);
       halves[0] += even & 0x33333333;
@@ -114,8 +119,9 @@ __device__ void count_folded(Slots record, const void* data, const Share& share,
        column += blockDim.x) {
     const Word* next = static_cast<const Word*>(data) + words.begin + column;
     for (std::int64_t left = (length - column + line - 1) / line; left > 0; left -= kLinesAtOnce) {
-      // This is the same each time round. If the compiler knew, it would keep all the neurons'
-      // addresses in registers, and have none left for loads in flight.
+      // `neuron` has the same value in every iteration, but is recomputed to hide that from the
+      // compiler. Otherwise it would keep the addresses of all the neurons in registers, and have
+      // none left for the loads in flight.
       const std::int64_t word = next - static_cast<const Word*>(data);
       auto neuron =
           static_cast<unsigned>((word * Counters::kSlots - share.sample * slots) % neurons);
@@ -149,8 +155,8 @@ __device__ void count_share(BitSpikes record, const Share& share, const Add& add
   count_folded<BitCounters>(record, record.words, share, add);
 }
 
-/// The first place in `sorted` that holds `value` or more. The block probes a place a thread at
-/// once.
+/// Returns the first index in `sorted` whose element is at least `value`. The whole block searches
+/// together, with each thread probing one position in each round.
 __device__ inline std::int64_t lower_bound(const std::int64_t* sorted, Span span,
                                            std::int64_t value) {
   while (span.begin < span.end) {
@@ -162,7 +168,8 @@ __device__ inline std::int64_t lower_bound(const std::int64_t* sorted, Span span
   return span.begin;
 }
 
-// The indices are sorted, so a search finds a sample's spikes without reading their sample indices.
+// The indices are sorted, so a search finds a sample's spikes without reading the sample index of
+// each one.
 template <class Add>
 __device__ void count_share(CooSpikes record, const Share& share, const Add& add) {
   constexpr int kBatch = 8;

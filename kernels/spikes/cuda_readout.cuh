@@ -1,5 +1,7 @@
-// What follows the counts, a block at a time. With the neurons and the samples grouped by label,
-// every sum is a gather with no atomics. The counts are in the L2 cache, whose latency bounds this.
+// The device code for the steps after counting: predicting each sample's label and updating the
+// neurons. spikes.hpp gives the maths and the layouts. The neurons and the samples are grouped by
+// label, so every sum is a gather and needs no atomics. The counts are in the L2 cache, whose
+// latency bounds the speed.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +15,12 @@ constexpr int kReadoutThreads = 512;
 constexpr int kWarps = kReadoutThreads / 32;
 constexpr int kSamplesPerBlock = kWarps;
 constexpr int kNeuronsPerBlock = 4;
-constexpr int kGathered = 8;  // Loads in flight a thread. Those past the end repeat the last.
+// The number of loads that a thread has in flight. A load past the end of a group reads the group's
+// last member again, and its result is ignored.
+constexpr int kGathered = 8;
 
-/// Finds where one label's neurons, or its samples, go in their list, and puts them there.
+/// Writes one label's group in the list of neurons, or of samples, sorted by label. It first counts
+/// the members of all lower labels, to find where the group starts.
 __device__ inline void group_label(const Readout& r, int label, bool of_neurons) {
   const int* labels = of_neurons ? r.old_assignments : r.sample_labels;
   const std::int64_t count = of_neurons ? r.neurons : r.samples;
@@ -42,7 +47,8 @@ __device__ inline void group_label(const Readout& r, int label, bool of_neurons)
   groups.starts[label + 1] = cursor;
 }
 
-/// Predicts the labels of this block's samples. A warp takes a sample, and eight lanes a label.
+/// Predicts the labels of this block's samples. Each warp handles one sample, and each group of
+/// eight lanes scores one label at a time.
 __device__ inline void score_samples(const Readout& r, unsigned block) {
   constexpr int kTeam = 8;
   const std::int64_t sample = std::int64_t{block} * kSamplesPerBlock + threadIdx.x / 32;
@@ -92,8 +98,8 @@ __device__ inline void score_samples(const Readout& r, unsigned block) {
   r.proportion_weighting[sample] = weighted_label;
 }
 
-/// Updates this block's neurons, which are neighbours in the counts. A warp takes a label, and its
-/// lanes eight samples at a time of each neuron.
+/// Updates this block's neurons, which are adjacent in `counts`. Each warp handles one label at a
+/// time, and its lanes read eight of that label's samples at once for each neuron.
 __device__ inline void update_neurons(const Readout& r, unsigned block) {
   constexpr int kAtOnce = 32 / kNeuronsPerBlock;
   __shared__ double totals[kWarps][kNeuronsPerBlock];

@@ -1,4 +1,12 @@
-// The read-out of a spike record [samples, steps, neurons], and the layouts that it is stored in.
+// The read-out of a spike record [samples, steps, neurons], and the layouts in which the record is
+// stored. A slot is one element of the record, and is 1 if the neuron spiked at that step.
+//
+// counts[s, n] is the sum of the spikes over the steps. `all_activity` predicts, for each sample,
+// the label whose assigned neurons have the highest mean count. `proportion_weighting` does the
+// same with each count multiplied by old_proportions[n, label]. Then, for each label that has
+// samples, rates[n, label] = alpha * old_rates[n, label] + the mean count over those samples. A
+// neuron's new proportions are its rates divided by their sum, and it is assigned to the label with
+// the highest proportion.
 #pragma once
 
 #include <cstdint>
@@ -8,14 +16,14 @@
 
 namespace bench::kernels {
 
-/// One byte a slot, 0 or 1.
+/// One byte per slot, which is 0 or 1.
 struct DenseSpikes {
   const std::uint8_t* slots;
 
   BENCH_PORTABLE int at(std::int64_t slot) const { return slots[slot]; }
 };
 
-/// One bit a slot, from the lowest bit up, with no padding between rows or samples.
+/// One bit per slot, from the lowest bit up, with no padding between rows or samples.
 struct BitSpikes {
   const std::uint32_t* words;
 
@@ -58,7 +66,7 @@ struct Groups {
   std::int32_t* members;
 };
 
-/// Everything about one read-out but the record.
+/// The inputs, outputs and working memory of one read-out, apart from the spike record.
 struct Readout : SpikeSizes {
   double alpha;
   const std::int32_t* sample_labels;
@@ -73,16 +81,17 @@ struct Readout : SpikeSizes {
   float* proportions;
   float* rates;
 
-  // Working memory, of which nothing lasts from one run to the next.
+  // Working memory. Nothing in it is kept from one run to the next.
   Groups neurons_by_label;
   Groups samples_by_label;
-  float* member_weights;  ///< [neurons]: for each of the grouped, its proportion for its own label
+  /// [neurons]: each neuron's proportion for its own label, in the order of `neurons_by_label`
+  float* member_weights;
   std::int64_t* label_sums;     ///< [labels, neurons]: counts summed over a label's samples
   std::int32_t* label_samples;  ///< [labels]: how many samples have the label
   double* scores;               ///< [samples, labels], for the baseline only
 };
 
-/// The highest score offered, with ties going to the lowest label.
+/// Keeps the label with the highest score offered so far. Ties go to the lowest label.
 struct BestLabel {
   double score;
   std::int32_t label;
@@ -97,12 +106,13 @@ struct BestLabel {
   }
 };
 
-/// The mean over a label's members; a label without any scores 0.
+/// Returns the mean over a label's members, or 0 if the label has none.
 BENCH_PORTABLE inline double label_score(double total, std::int64_t members) {
   return members > 0 ? total / static_cast<double>(members) : 0;
 }
 
-/// A neuron's rate for a label, whose `samples` have `sum` of its spikes between them.
+/// Returns a neuron's new rate for a label. `samples` is the number of samples with that label, and
+/// `sum` is the neuron's total count over them.
 BENCH_PORTABLE inline double updated_rate(const Readout& r, std::int64_t neuron, std::int64_t label,
                                           std::int64_t sum, std::int64_t samples) {
   const double old = r.old_rates[neuron * r.labels + label];
