@@ -36,7 +36,8 @@ float widen(Half half) {
   return (half.bits & 0x8000) != 0 ? -size : size;
 }
 
-// Stores `value` unless that would change it by more than rounding.
+// Converts `value` into `result`. Returns false if the value is not finite, or if the conversion
+// would change it by more than floating-point rounding.
 template <class From, class To>
 bool narrow(From value, To& result) {
   if constexpr (kIsComplex<To>) {
@@ -86,7 +87,7 @@ const char* requirement(DType dtype) {
   }
 }
 
-// Calls `function` with whichever of `Types` has this size. Says whether one has.
+// Calls `function` with a value of whichever of `Types` has this size. Returns false if none has.
 template <class... Types, class Function>
 bool with_size(int bytes, const Function& function) {
   return ((static_cast<int>(sizeof(Types)) == bytes && (function(Types{}), true)) || ...);

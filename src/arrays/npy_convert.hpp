@@ -8,13 +8,13 @@
 
 namespace bench::arrays {
 
-/// Turns the data of a .npy file, a piece at a time, into a row-major array of another type.
-/// Throws `InputError`, with the position, at a value that is not finite or does not convert.
+/// Converts the data of a .npy file, one chunk at a time, into a row-major array of another type.
+/// If a value is not finite or cannot be converted, throws an `InputError` that gives its position.
 class NpyConverter {
  public:
   NpyConverter(NpyHeader header, Array& array);
 
-  /// Takes the next whole elements, and may overwrite them.
+  /// Converts the next chunk, which must hold whole elements. It may byte-swap `data` in place.
   void append(std::span<std::byte> data);
 
  private:
@@ -25,7 +25,7 @@ class NpyConverter {
   NpyHeader header_;
   Array& array_;
   std::int64_t offset_ = 0;  // Where the next element goes.
-  Shape position_;           // Its coordinates, kept for Fortran order only.
+  Shape position_;           // The next element's coordinates, kept for Fortran order only.
   Shape strides_;
 };
 

@@ -33,7 +33,7 @@ class Scanner {
     if (!accept(token)) malformed();
   }
 
-  // Reads items separated by commas, with one allowed after the last, up to `close`.
+  // Reads comma-separated items up to `close`. A trailing comma is allowed.
   template <class ReadItem>
   void sequence(std::string_view close, const ReadItem& read_item) {
     while (!accept(close)) {
@@ -58,7 +58,7 @@ class Scanner {
     const auto [end, error] = std::from_chars(text_.data(), text_.data() + text_.size(), value);
     if (error != std::errc() || value < 0) throw InputError("its header has an impossible shape");
     text_.remove_prefix(static_cast<std::size_t>(end - text_.data()));
-    accept("L");  // As Python 2 wrote long integers.
+    accept("L");  // Python 2 wrote this suffix on long integers.
     return value;
   }
 

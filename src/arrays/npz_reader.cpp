@@ -29,7 +29,7 @@ std::string why_not_zip(const std::string& path, int code) {
   return "it is not an .npz file; save it with numpy.savez";
 }
 
-// One array of the archive, open just after its header.
+// One array of the archive, opened and positioned just after its .npy header.
 class Entry {
  public:
   Entry(zip_t* archive, std::uint64_t index, std::uintmax_t file_bytes)
@@ -65,7 +65,7 @@ class Entry {
       read(chunk.data(), chunk.size());
       converter.append(chunk);
     }
-    // The checksum is compared only on reading past the end.
+    // libzip verifies the checksum only on a read past the end of the entry.
     if (std::byte beyond{}; zip_fread(file_.get(), &beyond, 1) != 0) damaged();
     return array;
   }

@@ -12,8 +12,8 @@ struct zip;
 
 namespace bench::arrays {
 
-/// A .npz file as NumPy saves it. Arrays that nobody asks for are never looked at. Every fault is
-/// an `InputError` that names the file, the array and the cause.
+/// Reads a .npz file as NumPy saves it. An array is neither read nor validated until it is asked
+/// for. Every failure is an `InputError` that names the file, the array and the cause.
 class NpzReader final : public InputShapes {
  public:
   explicit NpzReader(std::string path);
@@ -25,7 +25,7 @@ class NpzReader final : public InputShapes {
   }
   [[nodiscard]] Shape sizes(const std::string& name) const override;
 
-  /// Of all its arrays, in alphabetical order.
+  /// Returns the names of all the arrays, in alphabetical order.
   [[nodiscard]] std::vector<std::string> names() const;
 
   /// Reads only the header, and checks it against the size of the file.
@@ -47,7 +47,8 @@ class NpzReader final : public InputShapes {
   std::uintmax_t file_bytes_ = 0;
   std::shared_ptr<zip> archive_;
   std::map<std::string, std::uint64_t> entries_;
-  mutable std::map<std::string, Shape> shapes_;  // A sweep asks again for each of its cases.
+  // A cache, because a parameter sweep asks for the same shapes for each of its cases.
+  mutable std::map<std::string, Shape> shapes_;
 };
 
 }  // namespace bench::arrays

@@ -12,14 +12,15 @@
 namespace bench::arrays {
 namespace {
 
-// A fixed time, so that the same arrays always make the same bytes.
+// Entries get a fixed timestamp, so that the same arrays always give an identical file.
 constexpr zip_uint16_t kDosDate1980 = 0x21;
 
 zip_buffer_fragment_t fragment(const void* data, std::size_t bytes) {
   return {static_cast<zip_uint8_t*>(const_cast<void*>(data)), bytes};
 }
 
-// The archive reads `preamble` and `array` only when it is closed.
+// libzip reads `preamble` and `array` only when the archive is closed, so they must live until
+// then.
 bool add(zip_t* archive, const std::string& name, const std::string& preamble, const Array& array) {
   const std::array parts{fragment(preamble.data(), preamble.size()),
                          fragment(array.bytes().data(), array.bytes().size())};
@@ -47,7 +48,7 @@ void write_npz(const std::string& path,
         file.fail(zip_strerror(archive.get()));
     }
     if (zip_close(archive.get()) != 0) file.fail(zip_strerror(archive.get()));
-    static_cast<void>(archive.release());  // Closing freed it.
+    static_cast<void>(archive.release());  // zip_close has already freed the archive.
   });
 }
 

@@ -7,7 +7,8 @@
 
 namespace bench::arrays {
 
-/// Writes what `numpy.savez` would, whole or not at all. Throws `InputError`.
+/// Writes the arrays in the format of `numpy.savez`. The file is written completely or not at all.
+/// Throws `InputError`.
 void write_npz(const std::string& path,
                const std::map<std::string, const Array*, std::less<>>& arrays);
 

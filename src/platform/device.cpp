@@ -12,14 +12,15 @@ std::unique_ptr<Device> open_device(const DeviceInfo& info, const std::string& s
   return std::make_unique<CpuDevice>(eviction_bytes(info), sysfs_root);
 }
 
-// A GPU's cache is in slices that each keep their own copies, and does not evict strictly by age.
+// A GPU needs three times the size of its L2 cache. That cache is divided into slices which each
+// keep their own copies of data, and it does not evict strictly the oldest line.
 std::int64_t eviction_bytes(const DeviceInfo& info) {
   return info.kind == DeviceKind::cuda ? 3 * info.cache_bytes
                                        : CpuDevice::sweep_bytes(info.cache_bytes);
 }
 
 double now_s() {
-  // From a recent origin, so that a double keeps every nanosecond.
+  // Time is measured from the first call, so that a double keeps nanosecond resolution.
   static const auto origin = std::chrono::steady_clock::now();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - origin).count();
 }

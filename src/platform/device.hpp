@@ -16,7 +16,7 @@ namespace bench::platform {
 /// Memory that is freed with its last owner.
 using Memory = std::shared_ptr<void>;
 
-/// A place where work is queued and runs in order. On the CPU, it runs at once.
+/// A CPU or a GPU, seen as a queue of work that runs in order. On the CPU, work runs immediately.
 class Device {
  public:
   virtual ~Device() = default;
@@ -31,25 +31,28 @@ class Device {
   /// Host memory that the device can copy to and from at full speed.
   virtual Memory allocate_pinned(std::size_t bytes) = 0;
 
-  // These queue their work.
+  // These two queue their work, and may return before it is done.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void fill(void* to, int byte, std::size_t bytes) = 0;
 
-  /// Leaves none of `regions` in the caches.
+  /// Evicts all of `regions` from the device's caches.
   virtual void evict_cache(std::span<const std::span<std::byte>> regions) = 0;
 
   /// Waits for all the queued work, and throws if any of it went wrong.
   virtual void synchronize() = 0;
 
-  /// Queues a reading of the device's clock. `elapsed_s` gives the time between two finished ones.
+  /// `mark` queues a timestamp from the device's clock, which is stored in `slot`. `elapsed_s`
+  /// returns the time between two timestamps that have both been taken.
   virtual void mark(std::size_t slot) = 0;
   virtual double elapsed_s(std::size_t from_slot, std::size_t to_slot) = 0;
 
-  /// Records what `work` queues, without running it, and returns a function that queues all of it
-  /// in one go. The function is empty if this work, or this device, cannot be recorded.
+  /// Records what `work` queues, without running it, and returns a function that replays all of it
+  /// in one launch (a CUDA graph). The function is empty if the work cannot be recorded, or if the
+  /// device does not support recording.
   virtual std::function<void()> record(const std::function<void()>& work) = 0;
 
-  /// How many kernels and fills `work` queues, without running it. Empty if it cannot be recorded.
+  /// Counts the kernels and fills that `work` queues, without running them. Returns nothing if the
+  /// work cannot be recorded.
   virtual std::optional<std::int64_t> count_launches(const std::function<void()>& work) = 0;
 
   // For an attached profiler. These do nothing without one.
@@ -60,7 +63,7 @@ class Device {
 
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const std::string& sysfs_root);
 
-/// The memory that `evict_cache` takes on this device.
+/// Returns the size of the buffer that `evict_cache` allocates on this device.
 std::int64_t eviction_bytes(const DeviceInfo& info);
 
 /// Seconds on the host's steady clock.

@@ -35,7 +35,8 @@ std::vector<DeviceInfo> Inventory::select(const std::vector<std::string>& names)
     devices.push_back(cpu());
     if (!cuda().devices.empty()) devices.push_back(cuda().devices.front());
   }
-  std::exception_ptr missing;  // Held back, because a malformed name later on outranks it.
+  // This error is thrown last, so that a malformed name later in the list is reported instead.
+  std::exception_ptr missing;
   for (const std::string& name : names) {
     try {
       for (DeviceInfo& found : find(name)) {
@@ -84,7 +85,7 @@ DeviceInfo Inventory::cpu(const std::string& id, const CpuSet& cpus) const {
   info.memory_bytes = total_host_bytes();
   info.cache_bytes = last_level_cache_bytes(sysfs_root_, cpus.front());
   info.cpus = cpus;
-  // Rounded down: a thread beyond the quota gets the whole process paused.
+  // The quota is rounded down, because exceeding a cgroup's CPU quota throttles the whole process.
   const auto count = static_cast<double>(cpus.size());
   info.usable_threads =
       static_cast<int>(std::clamp(cpu_quota(sysfs_root_).value_or(count), 1.0, count));

@@ -5,7 +5,7 @@
 
 namespace bench::process {
 
-/// Whole messages over one end of a socket pair, which it owns.
+/// Sends and receives length-prefixed messages over one end of a socket pair. It owns the socket.
 class Channel {
  public:
   explicit Channel(int socket) : socket_(socket) {}
@@ -13,16 +13,17 @@ class Channel {
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
 
-  /// Does nothing if the other end is gone: `receive` tells that.
+  /// Does nothing if the other end has closed. `receive` reports that case.
   void send(const std::string& message) const;
 
-  /// Waits for the next message. Empty if the other end is gone.
+  /// Waits for the next message. Returns nothing if the other end has closed.
   [[nodiscard]] std::optional<std::string> receive() const;
 
-  /// Whether `receive` has something to report. A signal cuts the wait short.
+  /// Waits up to `timeout_ms` for data to arrive or for the other end to close, and returns whether
+  /// either happened. A signal ends the wait early.
   [[nodiscard]] bool wait(int timeout_ms) const;
 
-  /// Tells the other end that no more will come.
+  /// Tells the other end that no more messages will be sent.
   void finish() const;
 
  private:

@@ -21,8 +21,8 @@
 namespace bench::process {
 namespace {
 
-// A launch in the form that the system takes. This process may have threads, so between the fork
-// and the exec there can be only system calls.
+// A `Launch` converted in advance to the arrays that exec takes. This process may have threads, so
+// the child must do nothing but system calls between the fork and the exec.
 class PreparedLaunch {
  public:
   explicit PreparedLaunch(const Launch& launch) : launch_(launch), words_(launch.words) {
@@ -67,12 +67,13 @@ void reap(pid_t pid) {
   }
 }
 
-// A pipe that a successful exec closes brings back the cause of one that fails.
+// If the exec fails, the child sends errno back through a pipe. A successful exec closes the pipe
+// instead, because it is close-on-exec.
 pid_t start_process(const Launch& launch) {
   const PreparedLaunch prepared(launch);
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw StartError(launch.words.front(), errno);
-  std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, how the child ended would be lost.
+  std::signal(SIGCHLD, SIG_DFL);  // If SIGCHLD were ignored, the exit status would be lost.
   const pid_t pid = fork();
   int cause = pid < 0 ? errno : 0;
   if (pid == 0) {
@@ -113,7 +114,8 @@ void require_program(const std::string& program) {
 
 ChildProcess::ChildProcess(const Launch& launch)
     : pid_(start_process(launch)), own_group_(launch.own_group) {
-  // It is left unreaped, so that its number cannot pass to a process that we would then signal.
+  // The child is not reaped until the destructor, so that its PID cannot be reused by another
+  // process, which we might then signal.
   ending_ = std::async(std::launch::async, [pid = pid_] {
     siginfo_t info{};
     while (waitid(P_PID, pid, &info, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
@@ -134,12 +136,14 @@ bool ChildProcess::wait(double timeout_s) const {
 }
 
 void ChildProcess::signal(int number) const {
-  // A child may have left the group that it was given.
+  // Signal the child directly too if it may have left its process group: when signalling the group
+  // fails, and always for SIGKILL.
   if (!own_group_ || kill(-pid_, number) != 0 || number == SIGKILL) kill(pid_, number);
 }
 
 void ChildProcess::stop() const {
-  // A program such as timeout takes its children into a group of their own.
+  // Descendants are signalled one by one, because a program such as timeout moves its children into
+  // a separate process group.
   std::vector<int> others = descendants_of(pid_);
   signal(SIGTERM);
   for (const int other : others) {

@@ -11,17 +11,18 @@
 namespace bench::process {
 
 struct Launch {
-  std::vector<std::string> words;  ///< The program, which is looked for on the PATH, comes first.
-  std::vector<int> cpus{};         ///< Empty for this process's own.
+  std::vector<std::string> words;  ///< The program, looked up on the PATH, and its arguments.
+  std::vector<int> cpus{};         ///< The CPU affinity. Empty to inherit this process's.
 
-  /// Descriptors of ours, each with the number that the child has it under.
+  /// File descriptors to pass on, as pairs of the number in this process and the number in the
+  /// child.
   std::vector<std::pair<int, int>> descriptors{};
 
   std::vector<std::string> unset{};  ///< Variables to leave out of the environment.
   bool ignores_interrupts = false;
 
-  /// Puts it in a process group of its own, so that signals reach what it starts too. Such a group
-  /// may not read the terminal, so it has no input.
+  /// Puts the child in a process group of its own, so that signals also reach the processes that it
+  /// starts. Such a group may not read the terminal, so its standard input is /dev/null.
   bool own_group = false;
 };
 
@@ -34,10 +35,11 @@ class StartError : public std::runtime_error {
   bool not_found_;
 };
 
-/// Throws `StartError` unless there is such a program that may be run.
+/// Throws `StartError` unless `program` can be found and is executable.
 void require_program(const std::string& program);
 
-/// Another program, run directly and not through a shell. It dies with this process or this object.
+/// Another program, run directly and not through a shell. It is killed when this process dies or
+/// this object is destroyed.
 class ChildProcess {
  public:
   /// Throws `StartError`.
@@ -46,17 +48,18 @@ class ChildProcess {
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
-  /// Whether it has ended, or does within this time.
+  /// Waits up to `timeout_s` for the child to end, and returns whether it has.
   [[nodiscard]] bool wait(double timeout_s) const;
 
   void signal(int number) const;
 
-  /// Asks it and all that it started to end, and kills those that have not within two seconds.
+  /// Sends SIGTERM to the child and its descendants, and then SIGKILL to those that have not ended
+  /// within two seconds.
   void stop() const;
 
-  // These wait for its end.
+  // These three block until the child has ended.
   [[nodiscard]] double end_s() const { return ending_.get().time_s; }
-  [[nodiscard]] int exit_code() const;  ///< As a shell gives it: 128 plus the signal, if any.
+  [[nodiscard]] int exit_code() const;  ///< The exit status, or 128 plus the signal, as in a shell.
   [[nodiscard]] std::string how_it_ended() const;
 
  private:

@@ -4,10 +4,10 @@
 
 namespace bench::process {
 
-/// The children of a process, theirs, and so on.
+/// Returns the PIDs of a process's children, their children, and so on.
 std::vector<int> descendants_of(int pid);
 
-/// False too for one that has ended and is only waiting to be reaped.
+/// Returns whether the process exists and is not a zombie (ended but not yet reaped).
 bool is_running(int pid);
 
 }  // namespace bench::process

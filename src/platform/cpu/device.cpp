@@ -24,8 +24,9 @@ constexpr std::size_t kLineBytes = 64;
 constexpr std::int64_t kUsualSweepBytes = 64 << 20;
 
 #ifdef __x86_64__
-// Server caches resist a streaming sweep, and can be larger than the case. Flushing the case's own
-// lines is exact, which leaves the sweep only the libraries' private buffers to push out.
+// Reading a large buffer (the sweep) does not reliably evict a server's caches, which resist
+// streaming reads and can be larger than the benchmark's data. Flushing that data's own cache lines
+// is exact, so the sweep has to evict only the libraries' private buffers.
 constexpr bool kCanFlush = true;
 
 bool has_clflushopt() {
@@ -76,8 +77,8 @@ void CpuDevice::evict_cache(std::span<const std::span<std::byte>> regions) {
     sweep_.emplace(DType::boolean, Shape{sweep_bytes_});
     std::memset(sweep_->bytes().data(), 1, sweep_->bytes().size());
   }
-  // Reading leaves clean lines, so the timed run does not pay for writing the sweep back. Every
-  // thread takes a part, to clear its private caches too.
+  // The sweep only reads, which leaves clean cache lines, so the timed run does not pay for writing
+  // them back. Every thread reads a part, so that each core's private caches are cleared too.
   const volatile std::uint8_t* sweep = sweep_->data<std::uint8_t>();
   const std::size_t lines = sweep_->bytes().size() / kLineBytes;
 #pragma omp parallel for
@@ -94,7 +95,8 @@ double CpuDevice::elapsed_s(std::size_t from_slot, std::size_t to_slot) {
   return marks_s_.at(to_slot) - marks_s_.at(from_slot);
 }
 
-// Speaks to `perf record --delay=-1 --control fifo:PATH`.
+// Turns recording on or off in `perf record --delay=-1 --control fifo:PATH`, where the environment
+// variable BENCH_PERF_CONTROL gives PATH.
 void CpuDevice::set_profiling(bool on) {
   const char* path = std::getenv("BENCH_PERF_CONTROL");
   if (path == nullptr) return;

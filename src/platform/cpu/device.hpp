@@ -32,7 +32,8 @@ class CpuDevice : public Device {
 
   static Memory allocate_host(std::size_t bytes);
 
-  /// How much to read to displace a cache of this size, which is 0 if unknown.
+  /// Returns how many bytes to read in order to evict a cache. `cache_bytes` is 0 if its size is
+  /// unknown.
   static std::int64_t sweep_bytes(std::int64_t cache_bytes);
 
  private:

@@ -22,7 +22,8 @@ std::optional<std::int64_t> read_kibibytes(const std::string& path, std::string_
   return kibibytes ? std::optional(*kibibytes * 1024) : std::nullopt;
 }
 
-// A cgroup's usage includes cached files, which the kernel gives up on demand.
+// Returns the memory left under a cgroup's limit. Only anonymous memory counts as used: the
+// cgroup's own usage figure includes the page cache, which the kernel frees on demand.
 std::optional<std::int64_t> cgroup_room(const std::string& folder) {
   const auto version2_limit = read_integer(folder + "/memory.max");
   const auto limit =

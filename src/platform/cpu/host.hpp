@@ -10,7 +10,8 @@ std::string operating_system();
 std::string cpu_name();
 std::int64_t total_host_bytes();
 
-/// What can be allocated without swapping or reaching the limit of a cgroup or of `ulimit -v`.
+/// Returns how many bytes can be allocated without swapping, and without reaching the limit of a
+/// cgroup or of `ulimit -v`.
 std::int64_t free_host_bytes(const std::string& sysfs_root);
 
 }  // namespace bench::platform

@@ -1,4 +1,5 @@
-// The kernel's small text files. One that is missing or unreadable is simply empty.
+// Reads the kernel's small text files in /sys and /proc. A file that is missing or unreadable is
+// treated as empty.
 #pragma once
 
 #include <cstdint>
@@ -12,18 +13,20 @@ namespace bench::platform {
 std::vector<std::string> read_lines(const std::string& path);
 std::string read_line(const std::string& path);
 
-/// The paths in a folder whose names start with `prefix`, with 2 before 10. Links are not followed.
+/// Returns the paths in a folder whose names start with `prefix`, in natural order (2 before 10).
+/// Links are not followed.
 std::vector<std::string> list_folder(const std::string& folder, std::string_view prefix);
 
 /// The integer at the start of `text`, after any spaces.
 std::optional<std::int64_t> leading_integer(std::string_view text);
 std::optional<std::int64_t> read_integer(const std::string& path);
 
-/// The rest of the first line that starts with `key`, without the colon and spaces between.
+/// Finds the first line that starts with `key`, and returns what follows the key and any colon or
+/// spaces.
 std::string read_field(const std::string& path, std::string_view key);
 
-/// The folders of this process's cgroup and its ancestors, under version 2 and under version 1's
-/// `controller`. Not all of them exist.
+/// Returns the folders of this process's cgroup and its ancestors, both in the cgroup v2 hierarchy
+/// and in the v1 hierarchy of `controller`. Some of the folders may not exist.
 std::vector<std::string> cgroup_folders(const std::string& sysfs_root, std::string_view controller,
                                         const std::string& membership = "/proc/self/cgroup");
 

@@ -17,7 +17,8 @@
 namespace bench::platform {
 namespace {
 
-// Cores of one kind differ by a few percent in their top frequency.
+// A ratio of speeds above this starts a new cluster. It leaves a margin, because cores of one kind
+// differ by a few percent in their top frequency.
 constexpr double kClusterGap = 1.12;
 
 std::string cpu_folder(const std::string& sysfs_root, int cpu) {
@@ -30,7 +31,7 @@ std::optional<int> parse_cpu(const std::string& text) {
   return cpu && *cpu < kMaxCpus ? std::optional(static_cast<int>(*cpu)) : std::nullopt;
 }
 
-// Intel's hybrid processors list each kind of core.
+// On Intel's hybrid processors, sysfs lists the CPUs of each kind of core.
 std::vector<CpuSet> listed_clusters(const std::string& sysfs_root, const CpuSet& cpus) {
   std::vector<CpuSet> clusters;
   for (const char* kind : {"cpu_core", "cpu_atom"}) {
@@ -44,7 +45,8 @@ std::vector<CpuSet> listed_clusters(const std::string& sysfs_root, const CpuSet&
   return clusters;
 }
 
-// Empty unless every CPU has `file`.
+// Groups the CPUs by the speed that their sysfs `file` gives, fastest first. Returns no clusters
+// unless every CPU has that file.
 std::vector<CpuSet> clusters_by(const std::string& sysfs_root, const CpuSet& cpus,
                                 const char* file) {
   std::multimap<std::int64_t, int, std::greater<>> by_speed;
@@ -97,7 +99,8 @@ CpuSet allowed_cpus() {
   for (int cpu = 0; cpu < kMaxCpus; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof(mask), mask.data())) cpus.insert(cpu);
   }
-  // Under OMP_PROC_BIND, OpenMP pinned this thread before main; its places are the mask it found.
+  // With OMP_PROC_BIND set, OpenMP pinned this thread before main, so the mask above is too small.
+  // OpenMP's places still list the CPUs of the original mask.
   for (int place = 0; place < omp_get_num_places(); ++place) {
     CpuSet ids(static_cast<std::size_t>(omp_get_place_num_procs(place)));
     omp_get_place_proc_ids(place, ids.data());
@@ -124,7 +127,7 @@ std::optional<double> cpu_quota(const std::string& sysfs_root, const std::string
 
 std::vector<CpuSet> cpu_clusters(const std::string& sysfs_root, const CpuSet& cpus) {
   if (auto listed = listed_clusters(sysfs_root, cpus); !listed.empty()) return listed;
-  // Some kernels give every core the same capacity, whatever it is.
+  // Some kernels report the same capacity for every kind of core, so also try the top frequency.
   for (const char* file : {"cpu_capacity", "cpufreq/cpuinfo_max_freq"}) {
     if (auto clusters = clusters_by(sysfs_root, cpus, file); clusters.size() > 1) return clusters;
   }

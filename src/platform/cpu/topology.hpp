@@ -14,10 +14,11 @@ using CpuSet = std::vector<int>;
 
 inline constexpr int kMaxCpus = 8192;
 
-/// Reads "0-3,8", with `separator` for the comma. Empty if the text is anything else.
+/// Parses a list such as "0-3,8", with `separator` in place of the comma. Returns an empty set if
+/// the text is malformed.
 CpuSet parse_cpu_set(std::string_view text, char separator);
 
-/// "0-3+8", as `--device cpu:` takes it.
+/// Formats a set as in "0-3+8", which is the form that `--device cpu:` takes.
 std::string format_cpu_set(const CpuSet& cpus);
 
 /// The affinity mask that this process was started with.
@@ -30,7 +31,7 @@ std::optional<double> cpu_quota(const std::string& sysfs_root,
 /// `cpus` split into kinds of core, fastest first.
 std::vector<CpuSet> cpu_clusters(const std::string& sysfs_root, const CpuSet& cpus);
 
-/// The size of one CPU's largest cache, or 0.
+/// Returns the size of a CPU's largest cache, or 0 if it is unknown.
 std::int64_t last_level_cache_bytes(const std::string& sysfs_root, int cpu);
 
 }  // namespace bench::platform

@@ -8,7 +8,8 @@ __global__ void sweep(uint4* zeros, std::size_t count) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i >= count) return;
   const uint4 value = zeros[i];
-  if ((value.x | value.y | value.z | value.w) != 0) zeros[i] = uint4{};  // Keeps the load alive.
+  // This store never happens, but it stops the compiler from removing the load.
+  if ((value.x | value.y | value.z | value.w) != 0) zeros[i] = uint4{};
 }
 
 }  // namespace

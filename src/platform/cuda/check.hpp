@@ -7,7 +7,7 @@
 
 namespace bench::platform {
 
-/// Throws an error that names `call` unless it succeeded.
+/// Throws an error that names `call`, unless `status` is success.
 inline void check_cuda(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
   std::string message = std::string("CUDA error in ") + call + ": " + cudaGetErrorString(status) +

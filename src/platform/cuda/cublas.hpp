@@ -14,7 +14,7 @@ class CublasLt {
   /// Loads the library on first use. Throws `UnavailableError`.
   static const CublasLt& get();
 
-  /// Throws an error that names `call` unless it succeeded.
+  /// Throws an error that names `call`, unless `status` is success.
   void check(cublasStatus_t status, const char* call) const;
 
   BENCH_LOAD(cublasLtCreate);

@@ -1,4 +1,5 @@
-// CUDA as the rest of the program sees it. These exist in builds without CUDA too.
+// The interface to CUDA for the rest of the program. A build without CUDA also defines these
+// functions, in absent.cpp.
 #pragma once
 
 #include <memory>
@@ -18,10 +19,10 @@ inline constexpr bool kHasCudnn = BENCH_HAS_CUDNN != 0;
 
 struct CudaInventory {
   std::vector<DeviceInfo> devices;
-  std::string why_none;  ///< The cause and the cure, if there are no devices.
+  std::string why_none;  ///< If there are no devices, the reason and how to fix it.
 };
 
-/// Starts the driver, which can take a second.
+/// Lists the GPUs. This initialises the driver, which can take a second.
 CudaInventory find_cuda_devices();
 
 std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info);

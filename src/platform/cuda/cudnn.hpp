@@ -14,7 +14,7 @@ class Cudnn {
   /// Loads the library on first use. Throws `UnavailableError`.
   static const Cudnn& get();
 
-  /// Throws an error that names `call` unless it succeeded.
+  /// Throws an error that names `call`, unless `status` is success.
   void check(cudnnStatus_t status, const char* call) const;
 
   BENCH_LOAD(cudnnActivationForward);

@@ -19,7 +19,8 @@ class CudaDevice final : public Device {
   explicit CudaDevice(const DeviceInfo& info)
       : sweep_bytes_(static_cast<std::size_t>(eviction_bytes(info))) {
     check_cuda(cudaSetDevice(info.ordinal), "cudaSetDevice");
-    // A blocking stream, so that work which strays onto the default stream is still timed.
+    // The stream is a blocking one, so that work queued on the default stream by mistake is timed
+    // too.
     cudaStream_t stream = nullptr;
     check_cuda(cudaStreamCreate(&stream), "cudaStreamCreate");
     stream_ = {stream, cudaStreamDestroy};
@@ -72,13 +73,15 @@ class CudaDevice final : public Device {
   }
 
   void mark(std::size_t slot) override {
-    // Events are created ahead of need, because the next marks may be in a timed region.
+    // Create spare events now, so that later calls, which may be inside a timed region, do not have
+    // to create any.
     while (events_.size() <= slot + kSpareEvents) {
       cudaEvent_t event = nullptr;
       check_cuda(cudaEventCreate(&event), "cudaEventCreate");
       events_.emplace_back(event, cudaEventDestroy);
     }
-    // Only an external event becomes a node of the graph, with a time that can be read.
+    // During graph capture an event must be recorded as external. Only then does it become a node
+    // of the graph, with a time that can be read.
     const unsigned flags = recording_ ? cudaEventRecordExternal : cudaEventRecordDefault;
     check_cuda(cudaEventRecordWithFlags(events_[slot].get(), stream_.get(), flags),
                "cudaEventRecord");
@@ -91,8 +94,9 @@ class CudaDevice final : public Device {
     return static_cast<double>(ms) * 1e-3;
   }
 
-  // Other harnesses hide launch gaps by holding the stream with a spinning kernel, which deadlocks
-  // as soon as a launch waits for the GPU. While a graph is recorded, nothing runs or waits.
+  // CUDA graph capture removes the gaps between launches. Other harnesses do that by blocking the
+  // stream with a spinning kernel while they queue the work, which deadlocks as soon as a launch
+  // waits for the GPU. During capture, nothing runs or waits.
   std::function<void()> record(const std::function<void()>& work) override {
     recording_ = true;
     std::function<void()> replay = record_graph(stream_.get(), work);

@@ -9,7 +9,8 @@
 namespace bench::platform {
 namespace {
 
-// Null if `work` does something that a graph cannot hold.
+// Captures what `work` queues as a CUDA graph. Returns null if it does something that cannot be
+// captured.
 std::shared_ptr<CUgraph_st> capture(cudaStream_t queue, const std::function<void()>& work) {
   check_cuda(cudaStreamBeginCapture(queue, cudaStreamCaptureModeThreadLocal),
              "cudaStreamBeginCapture");
@@ -17,7 +18,7 @@ std::shared_ptr<CUgraph_st> capture(cudaStream_t queue, const std::function<void
   try {
     work();
   } catch (const std::exception&) {
-    recorded = false;  // A real fault will come again when the work is launched directly.
+    recorded = false;  // A real error will be thrown again when the work is launched directly.
   }
   cudaGraph_t graph = nullptr;
   recorded = cudaStreamEndCapture(queue, &graph) == cudaSuccess && recorded;

@@ -6,15 +6,17 @@
 
 namespace bench::platform {
 
-/// How many kernels and fills `work` queues on `stream`. Empty if it cannot be recorded.
+/// Counts the kernels and memsets that `work` queues on `stream`, without running them. Returns
+/// nothing if the work cannot be captured in a CUDA graph.
 std::optional<std::int64_t> count_graph_launches(void* stream, const std::function<void()>& work);
 
-/// Records what `work` queues on `stream`, without running it, and returns a function that queues
-/// all of it in one go. The function is empty if this work cannot be recorded.
+/// Captures what `work` queues on `stream` in a CUDA graph, without running it, and returns a
+/// function that launches the graph. The function is empty if the work cannot be captured.
 std::function<void()> record_graph(void* stream, const std::function<void()>& work);
 
-/// `work` as one launch, if it can be recorded. In a later recording it is queued piece by piece,
-/// since a graph within a graph starts and ends with a gap.
+/// Returns a function that launches `work` as one CUDA graph, or `work` itself if it cannot be
+/// captured. When called during another capture, the function queues the work directly, because a
+/// graph nested in a graph has an idle gap at its start and its end.
 std::function<void()> as_one_launch(void* stream, std::function<void()> work);
 
 }  // namespace bench::platform

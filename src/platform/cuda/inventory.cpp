@@ -13,7 +13,7 @@ std::string dotted(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
-// The driver's own release, which only NVML tells.
+// Returns the driver's release number, which only NVML reports.
 std::string driver_release() {
   constexpr unsigned kAttachNoGpu = 2;
   const Nvml nvml;

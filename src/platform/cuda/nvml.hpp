@@ -5,8 +5,8 @@
 
 namespace bench::platform {
 
-/// NVIDIA's management library, loaded on first use and called by name. Some toolkits lack its
-/// header, and any function may be missing from a driver.
+/// NVIDIA's management library (NVML). It is loaded on first use and its functions are looked up by
+/// name, because some toolkits lack its header and any function may be missing from a driver.
 class Nvml {
  public:
   static constexpr int kSuccess = 0;
@@ -18,7 +18,8 @@ class Nvml {
   Nvml();
   explicit Nvml(Lookup lookup) : lookup_(std::move(lookup)) {}
 
-  /// The arguments must have the very types that the function takes.
+  /// Calls the function `name`. The arguments must have exactly the types of its parameters, since
+  /// nothing converts or checks them.
   template <class... Arguments>
   int call(const char* name, Arguments... arguments) const {
     auto* function = reinterpret_cast<int (*)(Arguments...)>(lookup_(name));
