@@ -1,15 +1,20 @@
 #include "cli/console.hpp"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <cstdio>
+#include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <map>
 #include <string_view>
 
 #include "analysis/case_labels.hpp"
+#include "files/standard_output.hpp"
+#include "text/strings.hpp"
 #include "text/unicode.hpp"
+#include "text/wrap.hpp"
 
 namespace bench::cli {
 namespace {
@@ -19,18 +24,33 @@ std::string_view environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+std::size_t width_of(int descriptor) {
+  constexpr std::size_t kNarrowest = 20;
+  const std::string_view columns = environment("COLUMNS");
+  std::size_t width = 0;
+  if (std::from_chars(columns.begin(), columns.end(), width).ptr != columns.end()) width = 0;
+  if (winsize size{}; width == 0 && ioctl(descriptor, TIOCGWINSZ, &size) == 0) width = size.ws_col;
+  return width == 0 ? render::kDefaultWidth
+                    : std::clamp<std::size_t>(width, kNarrowest, UINT16_MAX);
+}
+
+render::Output output_for(int descriptor, TextSink write) {
+  return {std::move(write), width_of(descriptor),
+          is_terminal(descriptor) && environment("NO_COLOR").empty()};
+}
+
 }  // namespace
 
 bool is_terminal(int descriptor) {
   return isatty(descriptor) != 0 && environment("TERM") != "dumb";
 }
 
-bool wants_colour(int descriptor) {
-  return is_terminal(descriptor) && environment("NO_COLOR").empty();
-}
+render::Output standard_output() { return output_for(STDOUT_FILENO, print); }
+
+render::Output standard_error() { return output_for(STDERR_FILENO, write_error_stream); }
 
 // If this fails, there is nowhere left to say so.
-void write_error_stream(const std::string& text) { std::fputs(text.c_str(), stderr); }
+void write_error_stream(std::string_view text) { write_all(STDERR_FILENO, text); }
 
 void report_error(const std::string& message) { report_note("error: " + message); }
 
@@ -39,7 +59,7 @@ void report_note(const std::string& message) {
 }
 
 void report_warning(const std::string& message) {
-  write_error_stream(render::wrap("warning: " + message));
+  write_error_stream(wrap("warning: " + message, width_of(STDERR_FILENO)));
 }
 
 void report_warnings(const std::vector<Result>& results) {

@@ -1,24 +1,29 @@
-// What is said to the user on standard error.
+// The standard streams, and what is said to the user on standard error.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "model/result.hpp"
+#include "render/output.hpp"
 
 namespace bench::cli {
 
 /// Whether `descriptor` is a terminal that can move its cursor.
 bool is_terminal(int descriptor);
-bool wants_colour(int descriptor);
 
-void write_error_stream(const std::string& text);
+/// The streams, with their widths: `COLUMNS` if that is set, or else the terminal's. Text for a
+/// file or a pipe has a fixed width.
+render::Output standard_output();
+render::Output standard_error();
+
+void write_error_stream(std::string_view text);
 
 /// One line, whatever is in `message`.
 void report_error(const std::string& message);
 void report_note(const std::string& message);
 
-/// Wrapped to fit the page.
+/// Wrapped to fit the terminal.
 void report_warning(const std::string& message);
 
 /// Each kind of warning once, in full, with the number of other cases that have it.

@@ -1,9 +1,7 @@
 #include "cli/gate.hpp"
 
 #include "cli/console.hpp"
-#include "files/output_file.hpp"
 #include "model/identity.hpp"
-#include "render/table/comparison.hpp"
 #include "text/parse.hpp"
 #include "text/units.hpp"
 
@@ -23,7 +21,7 @@ std::string example_of(const Comparison& comparison, bool old_side) {
 Options gate_options() {
   return {{"tolerance", "PCT", "The least change that counts [5%]", "Judging"},
           {"strict", "", "Also fail for a case that is inconclusive or missing", "Judging"},
-          format_option(kReportFormats)};
+          format_option(formats_with(&render::Format::comparison))};
 }
 
 Comparison read_gate(const Arguments& arguments) {
@@ -35,7 +33,7 @@ Comparison read_gate(const Arguments& arguments) {
   return rules;
 }
 
-int close_gate(Comparison comparison, render::Format format) {
+int close_gate(Comparison comparison, const render::Format& format) {
   if (comparison.matched == 0) {
     throw InputError("no case matches: of their cases, OLD has " + example_of(comparison, true) +
                      ", and NEW has " + example_of(comparison, false));
@@ -49,7 +47,7 @@ int close_gate(Comparison comparison, render::Format format) {
         full_name(item.spec) + " looks " + format_change(item.change->ratio) +
         " worse, but it takes more rounds to be sure among this many cases");
   }
-  print(render::comparison_report(comparison, format));
+  format.comparison(comparison, standard_output());
   for (const std::string& warning : comparison.warnings) report_warning(warning);
   return comparison.passes() ? kDone : kAnswerIsNo;
 }

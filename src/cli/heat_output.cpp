@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "cli/console.hpp"
+#include "render/chart/heat.hpp"
 #include "render/table/heat.hpp"
 #include "store/result_writer.hpp"
 #include "text/parse.hpp"
@@ -14,12 +15,12 @@ namespace bench::cli {
 Options heat_output_options() {
   return {{"limit", "DEGREES", "Report the time to reach this many °C [65]", "Output"},
           {"plot", "FILE", "Draw the samples, the fit and the limit as SVG", "Output"},
-          format_option(kReportFormats),
+          format_option(formats_with(&render::Format::heat)),
           out_option("Also write the samples and fits as JSON")};
 }
 
 HeatOutput::HeatOutput(const Arguments& arguments, Paths paths, std::string load)
-    : format_(read_format(arguments, kReportFormats)),
+    : format_(read_format(arguments, formats_with(&render::Format::heat))),
       load_(std::move(load)),
       file_(paths.writes(arguments, "out")),
       plot_(paths.writes(arguments, "plot")) {
@@ -50,16 +51,11 @@ void HeatOutput::finish(bool complete) const {
       if (!fault) fault = std::current_exception();
     }
   };
-  if (file_) attempt([&] { store::save_result_file(document(complete), *file_); });
+  const ResultFile file = document(complete);
+  if (file_) attempt([&] { store::save_result_file(file, *file_); });
   if (plot_ && !runs.empty())
-    attempt([&] { plot_->write(render::heat_svg(runs, load_, limit_c_)); });
-  const bool for_people = format_ == render::Format::table || format_ == render::Format::markdown;
-  attempt([&] {
-    if (format_ == render::Format::json) return store::write_result_file(document(complete), print);
-    print(for_people
-              ? render::heat_table(runs, load_, limit_c_, format_ == render::Format::markdown)
-              : render::heat_csv(runs));
-  });
+    attempt([&] { plot_->write(render::svg_charts(render::heat_charts(*file.heat, load_))); });
+  attempt([&] { format_.heat({file, load_}, standard_output()); });
   for (const HeatRun& run : runs) {
     const std::string name = render::heat_run_name(run, runs, load_);
     if (run.settled == false)
@@ -67,7 +63,7 @@ void HeatOutput::finish(bool complete) const {
     if (run.missed_samples > 0)
       report_warning(name + ": the sensor gave nothing for " +
                      format_count(run.missed_samples, "sample"));
-    if (!for_people && !run.fit.curve)
+    if (!format_.for_people && !run.fit.curve)
       report_note(name + ": no identifiable fit: " + run.fit.reason);
   }
   if (fault) std::rethrow_exception(fault);

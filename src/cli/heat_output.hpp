@@ -27,7 +27,7 @@ class HeatOutput {
   void finish(bool complete) const;
 
   [[nodiscard]] bool all_identifiable() const;
-  [[nodiscard]] render::Format format() const { return format_; }
+  [[nodiscard]] const render::Format& format() const { return format_; }
 
   RunContext context;
   std::vector<Result> results;  ///< Of a workload: its time and its check, before each run.
@@ -36,7 +36,7 @@ class HeatOutput {
  private:
   [[nodiscard]] ResultFile document(bool complete) const;
 
-  render::Format format_;
+  const render::Format& format_;
   std::string load_;
   double limit_c_ = 65;
   std::optional<OutputFile> file_;

@@ -7,7 +7,6 @@
 #include "runner/axis.hpp"
 #include "text/parse.hpp"
 #include "text/strings.hpp"
-#include "text/suggest.hpp"
 
 namespace bench::cli {
 namespace {
@@ -89,12 +88,6 @@ void apply_deadline(const Description& workload, const Arguments& arguments,
   if (auto& reps = request.method.stopping.reps) reps = std::max(*reps, kFewestDeadlineRuns);
 }
 
-std::vector<std::string> format_names(const Formats& formats) {
-  std::vector<std::string> names;
-  for (const render::Format format : formats) names.push_back(name_of(format));
-  return names;
-}
-
 Options declared_options(const Description& workload) {
   Options options;
   for (const Parameter& parameter : workload.parameters) options.push_back(option_for(parameter));
@@ -165,14 +158,9 @@ Options method_options() {
 }
 
 Options output_options() {
-  return {format_option(kResultFormats),
+  return {format_option(result_formats()),
           out_option(),
           {"dry_run", "", "List the cases and their memory needs", "Output"}};
-}
-
-Option format_option(const Formats& formats) {
-  const std::vector<std::string> names = format_names(formats);
-  return {"format", "NAME", join(names, ", ") + " [" + names.front() + "]", "Output"};
 }
 
 Option out_option(const std::string& help) { return {"out", "FILE", help, "Output", false, 'o'}; }
@@ -212,14 +200,6 @@ runner::Request read_request(const Description& workload, const Arguments& argum
         "--energy cannot go with --cache cold: a counter cannot leave out the evictions");
   if (request.method.stopping.deadline_s) apply_deadline(workload, arguments, request);
   return request;
-}
-
-render::Format read_format(const Arguments& arguments, const Formats& formats) {
-  const std::vector<std::string> names = format_names(formats);
-  const std::string name = arguments.get("format", names.front());
-  if (std::ranges::count(names, name) == 0)
-    throw InputError(fmt::format("--format: unknown value '{}'; {}", name, suggest(name, names)));
-  return from_name<render::Format>(name);
 }
 
 Cost read_by(const Arguments& arguments) {

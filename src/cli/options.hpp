@@ -5,8 +5,8 @@
 
 #include "bench/workload.hpp"
 #include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "model/cost.hpp"
-#include "render/table/grid.hpp"
 #include "runner/request.hpp"
 #include "text/strings.hpp"
 
@@ -37,19 +37,6 @@ Options method_options();
 /// The options that say where results go.
 Options output_options();
 
-/// The formats that a command offers. The first is its default.
-using Formats = std::vector<render::Format>;
-inline const Formats kListFormats{render::Format::table, render::Format::json,
-                                  render::Format::jsonl, render::Format::csv,
-                                  render::Format::markdown};
-inline const Formats kReportFormats{render::Format::table, render::Format::json,
-                                    render::Format::csv, render::Format::markdown};
-inline const Formats kResultFormats{render::Format::table,        render::Format::json,
-                                    render::Format::jsonl,        render::Format::csv,
-                                    render::Format::markdown,     render::Format::gbench,
-                                    render::Format::github_action};
-
-Option format_option(const Formats& formats);
 Option out_option(const std::string& help = "Also write the results as JSON");
 Option by_option(const std::string& group);
 Option sysfs_option();
@@ -67,7 +54,6 @@ void with_option(const Arguments& arguments, const std::string& name, const Use&
 
 // These throw `InputError`, naming the option.
 runner::Request read_request(const Description& workload, const Arguments& arguments);
-render::Format read_format(const Arguments& arguments, const Formats& formats);
 Cost read_by(const Arguments& arguments);
 std::string read_sysfs_root(const Arguments& arguments);
 

@@ -7,7 +7,8 @@
 
 #include "bench/errors.hpp"
 #include "cli/console.hpp"
-#include "files/output_file.hpp"
+#include "cli/help.hpp"
+#include "files/standard_output.hpp"
 #include "process/child_process.hpp"
 #include "runner/version.hpp"
 #include "text/strings.hpp"
@@ -22,7 +23,7 @@ using Given = std::map<std::string, Words>;
 void declare(CLI::App& app, const Command& command, Given& given) {
   for (const Operand& operand : command.operands) {
     const bool many = operand.name.ends_with("...");
-    app.add_option(operand.name.substr(0, operand.name.find('.')), operand.help)
+    app.add_option(operand.name.substr(0, operand.name.find('.')))
         ->expected(1, many ? -1 : 1)
         ->allow_extra_args(many)
         ->required();
@@ -34,16 +35,13 @@ void declare(CLI::App& app, const Command& command, Given& given) {
       given[name].push_back(value);
     };
     if (option.value_name.empty()) {
-      app.add_flag_callback(
-             names, [keep] { keep("true"); }, option.help)
-          ->group(option.group);
+      app.add_flag_callback(names, [keep] { keep("true"); });
     } else {
-      app.add_option(names, option.help)
+      app.add_option(names)
           ->each(keep)
           ->type_name(option.value_name)
           ->expected(1)
-          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-          ->group(option.group);
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
   }
 }
@@ -93,20 +91,12 @@ Arguments collect(const Command& command, const Given& given) {
   return arguments;
 }
 
-void set_style(CLI::App& app, const std::string& footer) {
-  app.footer(footer)->allow_extras();
-  app.get_formatter()->column_width(29);
-}
-
-// False if the words only asked for help or the version, which is then printed.
+// False if the words ask for help.
 bool parse(CLI::App& app, const Words& words) {
   try {
-    app.parse(Words(words.rbegin(), words.rend()));
+    app.allow_extras()->parse(Words(words.rbegin(), words.rend()));
     return true;
-  } catch (const CLI::Success& request) {
-    std::ostringstream text;
-    app.exit(request, text);
-    print(text.str());
+  } catch (const CLI::CallForHelp&) {
     return false;
   } catch (const CLI::RequiredError&) {
     return true;  // `check_operands` has more to say about it.
@@ -115,17 +105,14 @@ bool parse(CLI::App& app, const Words& words) {
   }
 }
 
-int list_commands(const Words& words, const std::vector<Command>& commands) {
-  CLI::App app("Times real workloads on CPUs and GPUs, and checks every answer.", "bench");
-  app.set_version_flag("--version", fmt::format("bench {}", kVersion));
-  set_style(app, "Run 'bench WORKLOAD --help' or 'bench COMMAND --help' for its options.");
-  for (const Command& command : commands)
-    app.add_subcommand(command.name, command.summary)->group(command.group);
-  if (words.empty()) {
-    std::cerr << app.help();
+int without_a_command(std::string_view word, const std::vector<Command>& commands) {
+  if (word.empty()) {
+    write_error_stream(program_help(commands, standard_error().width));
     return kBadInput;
   }
-  if (parse(app, {words.front()})) find_command(words.front(), commands);
+  if (word != "--version" && word != "--help" && word != "-h") find_command(word, commands);
+  print(word == "--version" ? fmt::format("bench {}\n", kVersion)
+                            : program_help(commands, standard_output().width));
   return kDone;
 }
 
@@ -175,10 +162,12 @@ int enter_command(const Command& command, const std::string& name, Words words,
     return enter_command(form, name + " " + form.name, words, command_line);
   }
   CLI::App app(command.summary, name);
-  set_style(app, command.footer);
   Given given;
   declare(app, command, given);
-  if (!parse(app, words)) return kDone;
+  if (!parse(app, words)) {
+    print(command_help(command, name, standard_output().width));
+    return kDone;
+  }
 
   Arguments arguments = collect(command, given);
   for (const CLI::Option* option : app.get_options()) {
@@ -205,8 +194,7 @@ int enter_command(const Command& command, const std::string& name, Words words,
 
 int parse_and_run(int argc, const char* const* argv, const std::vector<Command>& commands) {
   const Words command_line(argv, argv + argc);
-  if (argc < 2 || argv[1][0] == '-')
-    return list_commands({argv + std::min(argc, 1), argv + argc}, commands);
+  if (argc < 2 || argv[1][0] == '-') return without_a_command(argc < 2 ? "" : argv[1], commands);
   const Command& command = find_command(argv[1], commands);
   return enter_command(command, "bench " + command.name, {argv + 2, argv + argc}, command_line);
 }

@@ -8,10 +8,10 @@
 #include "analysis/case_labels.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/result_output.hpp"
+#include "cli/output.hpp"
+#include "files/standard_output.hpp"
 #include "process/interrupt.hpp"
 #include "runner/session.hpp"
-#include "store/result_writer.hpp"
 #include "studies/ceilings.hpp"
 #include "text/units.hpp"
 
@@ -74,14 +74,13 @@ class PlanCeilings {
 
 // Going through all the cases before coming back to any spreads each case's rounds over the whole
 // run, so that a slow spell of the machine cannot take them all.
-void measure_rounds(const runner::Plan& plan, Session& session, render::Format format) {
+void measure_rounds(const runner::Plan& plan, Session& session, const render::Format& format) {
   const analysis::SuiteLabels labels(plan.specs());
   const runner::Recorder& recorder = session.recorder();
   const auto print_if_done = [&](std::size_t place) {
-    if (format != render::Format::jsonl || !recorder.is_done(place, plan.jobs[place].method))
-      return;
+    if (format.each_result == nullptr || !recorder.is_done(place, plan.jobs[place].method)) return;
     session.progress().clear();
-    print_json_line(*recorder.find(place));
+    format.each_result(*recorder.find(place), standard_output());
   };
   for (std::size_t place = 0; place < plan.jobs.size(); ++place) print_if_done(place);
   const PlanCeilings ceilings(plan, session);
@@ -89,6 +88,7 @@ void measure_rounds(const runner::Plan& plan, Session& session, render::Format f
     session.runner().replace_worker();
     session.progress().expect(rounds_left(plan, recorder));
     for (const std::size_t place : unfinished(plan, recorder)) {
+      if (standard_output_is_closed()) return;
       const runner::Job& job = plan.jobs[place];
       if (!session.measure(place, job, labels.name(job.planned.spec), ceilings.find(job))) return;
       print_if_done(place);
@@ -122,16 +122,18 @@ bool read_no_energy(const std::vector<Result>& results) {
 }  // namespace
 
 int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recorder recorder,
-             render::Format format) {
+             const render::Format& format) {
   plan.require_energy_sensor();
   Session session(std::move(recorder));
   session.attempt([&] { measure_rounds(plan, session, format); });
   const std::size_t left = unfinished(plan, session.recorder()).size();
   const bool complete = left == 0 && session.recorder().may_complete();
-  const std::vector<Result> results = session.recorder().results();
+  const ResultFile file{"", complete, session.recorder().context(), session.recorder().results()};
+  const std::vector<Result>& results = file.results;
   if (session.finish(complete)) {
     session.attempt([&] {
-      print_results({"", complete, session.recorder().context(), results}, workloads, format);
+      const render::ResultList list{file, workloads};
+      format.each_result != nullptr ? report_summaries(list) : print_results(list, format);
     });
   }
   report_warnings(results);
@@ -141,18 +143,17 @@ int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recor
     report_note(
         fmt::format("interrupted after {} of {} cases", plan.jobs.size() - left, plan.jobs.size()));
   }
-  return code;
+  return code == kDone && left > 0 && standard_output_is_closed() ? kReaderHasGone : code;
 }
 
-int list_plan(const runner::Plan& plan, const RunContext& context, render::Format format) {
+int list_plan(const runner::Plan& plan, const RunContext& context, const render::Format& format) {
   std::vector<Result> results;
   results.reserve(plan.jobs.size());
   for (const runner::Job& job : plan.jobs) {
     results.push_back(job.planned);
     if (job.is_possible()) results.back().skip(SkipCause::dry_run, "dry run");
-    if (format == render::Format::jsonl) print_json_line(results.back());
   }
-  print_results({"", false, context, results}, {}, format);
+  print_results({{"", false, context, std::move(results)}, {}}, format);
   return kDone;
 }
 

@@ -1,7 +1,6 @@
 #include "cli/progress.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,11 +24,6 @@ std::string roughly(double seconds) {
   if (whole < 120) return fmt::format("{} s", whole);
   if (whole < 7200) return fmt::format("{} min", (whole + 30) / 60);
   return fmt::format("{:.1f} h", seconds / 3600);
-}
-
-std::size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 }  // namespace
@@ -66,7 +60,7 @@ void ProgressDisplay::update(const runner::Progress* news) {
       static_cast<std::size_t>(left ? kBarWidth * elapsed_s / (elapsed_s + *left) : 0);
   const std::string text =
       fmt::format("[{:.<{}}] {}", std::string(filled, '#'), kBarWidth, line(now_s));
-  write_error_stream("\r" + shorten(text, terminal_width() - 1) + "\033[K");
+  write_error_stream("\r" + shorten(text, standard_error().width - 1) + "\033[K");
   bar_showing_ = true;
 }
 

@@ -4,15 +4,14 @@
 
 #include "cli/command.hpp"
 #include "process/child_process.hpp"
-#include "render/table/grid.hpp"
+#include "render/format.hpp"
 
 namespace bench::cli {
 
-/// The command after "--". Unless the format is the table, standard output is for data alone, so
-/// the command's goes to standard error.
-inline process::Launch wrapped_launch(const Arguments& arguments, render::Format format) {
+/// The command after "--". Its output goes to standard error if it would spoil our own.
+inline process::Launch wrapped_launch(const Arguments& arguments, const render::Format& format) {
   process::Launch launch{arguments.wrapped};
-  if (format != render::Format::table) launch.descriptors = {{STDERR_FILENO, STDOUT_FILENO}};
+  if (!format.shares_stream) launch.descriptors = {{STDERR_FILENO, STDOUT_FILENO}};
   return launch;
 }
 

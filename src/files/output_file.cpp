@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "bench/errors.hpp"
+#include "files/standard_output.hpp"
 #include "text/strings.hpp"
 
 namespace bench {
@@ -33,15 +34,6 @@ fs::path resolve(fs::path path) {
   if (own_descriptor(path)) return path;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
   return error ? path : resolved;
-}
-
-bool write_all(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = ::write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
-  }
-  return true;
 }
 
 class RemoveOnExit {
@@ -135,12 +127,6 @@ std::string OutputFile::temporary_path() const {
   constexpr std::size_t kLongestStem = 200;
   const std::string stem = target_.filename().string().substr(0, kLongestStem);
   return target_.parent_path() / fmt::format(".{}.{}.tmp", stem, getpid());
-}
-
-void print(std::string_view text) {
-  if (!write_all(STDOUT_FILENO, text)) {
-    throw InputError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
-  }
 }
 
 }  // namespace bench

@@ -45,7 +45,4 @@ class OutputFile {
   std::filesystem::path target_;  // With links followed, so that a link is kept.
 };
 
-/// Writes to standard output at once. Throws `InputError` if that fails.
-void print(std::string_view text);
-
 }  // namespace bench

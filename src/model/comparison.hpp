@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -54,6 +55,13 @@ struct Comparison {
   [[nodiscard]] std::size_t count(Verdict verdict) const {
     return std::count_if(cases.begin(), cases.end(),
                          [&](const ComparedCase& item) { return item.verdict == verdict; });
+  }
+
+  /// The number of cases with each verdict that occurs.
+  [[nodiscard]] std::map<Verdict, std::size_t> counts() const {
+    std::map<Verdict, std::size_t> all;
+    for (const ComparedCase& item : cases) ++all[item.verdict];
+    return all;
   }
 
   [[nodiscard]] bool passes() const {

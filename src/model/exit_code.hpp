@@ -10,6 +10,7 @@ enum ExitCode {
   kCaseFailed = 4,
   kWrapperFailed = 125,  ///< In place of 2 to 4, which a wrapped command might have given.
   kInterrupted = 130,
+  kReaderHasGone = 141,  ///< A run stopped early for that reason. Shells give this for SIGPIPE.
 };
 
 }  // namespace bench

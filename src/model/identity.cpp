@@ -57,6 +57,12 @@ std::string full_name(const CaseSpec& spec) {
   return text;
 }
 
+std::string path_name(const CaseSpec& spec) {
+  std::string text = spec.workload;
+  for (const auto& [name, value] : fields_of(spec)) text += "/" + name + ":" + to_string(value);
+  return text;
+}
+
 std::string problem_key(const CaseSpec& spec) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : spec.params.entries()) {

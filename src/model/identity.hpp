@@ -19,6 +19,9 @@ Params::Entries fields_of(const CaseSpec& spec);
 /// It depends on no other case, and tells apart all that one machine can run.
 std::string full_name(const CaseSpec& spec);
 
+/// The same as other tools write a name: "matmul/m:64/n:64/...".
+std::string path_name(const CaseSpec& spec);
+
 /// Equal for cases of one workload with the same parameters, in whatever order.
 std::string problem_key(const CaseSpec& spec);
 

@@ -8,10 +8,7 @@
 #include "json/parser.hpp"
 #include "json/writer.hpp"
 #include "model/rounds.hpp"
-#include "render/export/gbench.hpp"
-#include "render/export/result_records.hpp"
-#include "render/table/comparison.hpp"
-#include "render/table/results.hpp"
+#include "render/format.hpp"
 #include "store/result_writer.hpp"
 #include "support/results.hpp"
 
@@ -77,14 +74,12 @@ TEST(ResultReader, SurvivesAnyValueAnywhere) {
     changed[place] = others[random() % others.size()];
     try {
       const ResultFile file = parse_result_file(compact(changed), "sample");
-      render::result_csv(file.results);
-      render::gbench_json(file.context, file.results);
-      render::github_action_json(file.results);
-      render::comparison_report(analysis::compare(file.results, file.results, {}),
-                                render::Format::table);
-      if (file.results.empty()) continue;
-      render::result_table(file.results, {{}, {}},
-                           analysis::CaseLabels(analysis::specs_of(file.results)), {});
+      const Comparison comparison = analysis::compare(file.results, file.results, {});
+      const render::Output nowhere{[](std::string_view /*text*/) {}};
+      for (const render::Format& format : render::all_formats()) {
+        format.results({file, {}}, nowhere);
+        if (format.comparison != nullptr) format.comparison(comparison, nowhere);
+      }
     } catch (const InputError&) {
       ++refused;
     }

@@ -78,7 +78,7 @@ std::vector<std::string> shortfalls(const std::vector<Result>& before,
 int run_ab(const Workloads& workloads, const Arguments& arguments) {
   Comparison rules = read_gate(arguments);
   rules.paired = true;
-  const render::Format format = read_format(arguments, kReportFormats);
+  const render::Format& format = read_format(arguments, formats_with(&render::Format::comparison));
   std::optional<double> time_s;
   with_option(arguments, "max_time",
               [&](const std::string& text) { time_s = parse_duration(text); });

@@ -8,7 +8,7 @@ namespace {
 
 int run_compare(const Arguments& arguments) {
   const Comparison rules = read_gate(arguments);
-  const render::Format format = read_format(arguments, kReportFormats);
+  const render::Format& format = read_format(arguments, formats_with(&render::Format::comparison));
   const std::vector<ResultFile> files = store::read_result_files(arguments.operands);
   const ResultFile& before = files[0];
   const ResultFile& after = files[1];

@@ -1,10 +1,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "files/output_file.hpp"
 #include "kernels/common/cpu_versions.hpp"
 #include "platform/inventory.hpp"
-#include "render/table/listing.hpp"
 #include "sensors/survey.hpp"
 #include "studies/ceilings.hpp"
 #include "text/strings.hpp"
@@ -27,7 +25,7 @@ int add_ceilings(std::vector<DeviceInfo>& devices, const std::string& sysfs_root
 }
 
 int run_devices(const Arguments& arguments) {
-  const render::Format format = read_format(arguments, kListFormats);
+  const render::Format& format = read_format(arguments, formats_with(&render::Format::devices));
   const std::string sysfs_root = read_sysfs_root(arguments);
   platform::Inventory inventory(sysfs_root);
   const bool named = arguments.has("device");
@@ -36,7 +34,7 @@ int run_devices(const Arguments& arguments) {
   // Before the load warms them.
   const std::vector<SensorInfo> found = sensors::survey(devices, sysfs_root);
   const int code = arguments.has("ceilings") ? add_ceilings(devices, sysfs_root) : kDone;
-  print(render::list_devices(devices, found, kernels::cpu::simd_target(), format));
+  format.devices({devices, found, kernels::cpu::simd_target()}, standard_output());
   if (!named && inventory.cuda().devices.empty())
     report_note("no GPU: " + inventory.cuda().why_none);
   return code;
@@ -52,7 +50,7 @@ Command devices_command() {
             true},
            {"ceilings", "", "Measure bandwidth, arithmetic, launches and transfers"},
            sysfs_option(),
-           format_option(kListFormats)},
+           format_option(formats_with(&render::Format::devices))},
           "",
           run_devices};
 }

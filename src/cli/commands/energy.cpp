@@ -5,10 +5,11 @@
 #include "cli/options.hpp"
 #include "cli/paths.hpp"
 #include "cli/wrapping.hpp"
+#include "json/writer.hpp"
 #include "platform/inventory.hpp"
 #include "process/interrupt.hpp"
-#include "render/table/energy.hpp"
 #include "sensors/energy_meter.hpp"
+#include "store/field_writer.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
@@ -55,7 +56,7 @@ void report_doubts(const Energy& energy) {
 int run_energy(const Arguments& arguments) {
   if (arguments.wrapped.empty())
     throw InputError("COMMAND is missing; the command is 'bench energy -- COMMAND...'");
-  const render::Format format = read_format(arguments, kReportFormats);
+  const render::Format& format = read_format(arguments, formats_with(&render::Format::energy));
   const std::optional<OutputFile> file = checked_out_file(arguments);
   const std::string sysfs_root = read_sysfs_root(arguments);
   const std::vector<DeviceInfo> devices =
@@ -65,9 +66,9 @@ int run_energy(const Arguments& arguments) {
 
   const auto [energy, exit_code] =
       meter_command(wrapped_launch(arguments, format), std::move(sensors));
-  if (file)
-    file->write(render::energy_report(energy, arguments.wrapped, exit_code, render::Format::json));
-  print(render::energy_report(energy, arguments.wrapped, exit_code, format));
+  const CommandEnergy measured{arguments.wrapped, exit_code, energy};
+  if (file) file->write(pretty(store::json_of(measured)));
+  format.energy(measured, standard_output());
   report_doubts(energy);
   return process::interrupted() ? kInterrupted : exit_code;
 }
@@ -81,7 +82,7 @@ Command energy_command() {
           .options = {{"device", "LIST", "Count these GPUs beside the CPU; cpu for none [all]",
                        "Options", true},
                       sysfs_option(),
-                      format_option(kReportFormats),
+                      format_option(formats_with(&render::Format::energy)),
                       out_option()},
           .footer =
               "Put the command last, after --. Its exit status is passed on, and 125 means that "

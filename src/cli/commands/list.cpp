@@ -1,18 +1,20 @@
 #include "cli/commands/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/options.hpp"
-#include "files/output_file.hpp"
-#include "render/table/listing.hpp"
 
 namespace bench::cli {
 
 Command list_command(const Workloads& workloads) {
   const auto run = [workloads](const Arguments& arguments) {
-    std::vector<Description> descriptions;
-    for (const auto& workload : workloads) descriptions.push_back(workload->describe());
-    print(render::list_workloads(descriptions, read_format(arguments, kListFormats)));
+    render::WorkloadList list;
+    for (const auto& workload : workloads) list.workloads.push_back(workload->describe());
+    read_format(arguments, formats_with(&render::Format::workloads))
+        .workloads(list, standard_output());
     return kDone;
   };
-  return {"list", "List the workloads", "Commands", {format_option(kListFormats)}, "", run};
+  return {"list",     "List the workloads",
+          "Commands", {format_option(formats_with(&render::Format::workloads))},
+          "",         run};
 }
 
 }  // namespace bench::cli

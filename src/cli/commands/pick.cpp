@@ -4,6 +4,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/paths.hpp"
+#include "files/standard_output.hpp"
 #include "platform/inventory.hpp"
 #include "process/interrupt.hpp"
 #include "runner/sweep.hpp"

@@ -31,7 +31,7 @@ Command report_command(const Workloads& workloads) {
           "Draw result files as one HTML page",
           "Commands",
           Options{out_option("Where to write the page")} + only(gate_options(), {"tolerance"}),
-          "The page needs no network. Given two runs of the same cases, the older first, it also\n"
+          "The page needs no network. Given two runs of the same cases, the older first, it also "
           "compares them.",
           [workloads](const Arguments& arguments) { return run_report(workloads, arguments); },
           {{"FILE...", "Result files"}}};

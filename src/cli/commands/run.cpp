@@ -16,7 +16,7 @@ namespace {
 int run_suite(const Workloads& workloads, const Arguments& typed) {
   const store::Suite suite = store::read_suite(typed.operands.front());
   const Arguments arguments = with_whole_run_options(suite, typed);
-  const render::Format format = read_format(arguments, kResultFormats);
+  const render::Format& format = read_format(arguments, result_formats());
   Paths paths;
   const std::optional<OutputFile> file = paths.writes(arguments, "out");
   if (arguments.has("resume") && (!file || file->is_stream()))

@@ -7,9 +7,10 @@
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/paths.hpp"
+#include "files/standard_output.hpp"
 #include "model/rounds.hpp"
 #include "model/workloads.hpp"
-#include "render/table/thresholds.hpp"
+#include "render/table/threshold_blocks.hpp"
 #include "store/result_reader.hpp"
 #include "studies/threshold_search.hpp"
 #include "text/strings.hpp"
@@ -23,13 +24,13 @@ Options answer_options() {
            "Crossover"},
           {"quiet", "", "Print only the crossover, or 'none', a line for each row", "Output", false,
            'q'},
-          format_option(kReportFormats)};
+          format_option(formats_with(&render::Format::thresholds))};
 }
 
-render::Format read_answer_format(const Arguments& arguments) {
+const render::Format& read_answer_format(const Arguments& arguments) {
   if (arguments.has("quiet") && arguments.has("format"))
     throw InputError("--quiet prints only the crossover, so it cannot go with --format");
-  return read_format(arguments, kReportFormats);
+  return read_format(arguments, formats_with(&render::Format::thresholds));
 }
 
 std::string read_over(const Arguments& arguments) {
@@ -40,9 +41,11 @@ std::string read_over(const Arguments& arguments) {
 
 // Returns whether every row has a crossover.
 bool print_answer(const Thresholds& thresholds, const Arguments& arguments) {
-  print(arguments.has("quiet")
-            ? render::crossover_lines(thresholds)
-            : render::threshold_report(thresholds, read_answer_format(arguments)));
+  if (arguments.has("quiet")) {
+    for (const ThresholdRow& row : thresholds.rows) print(render::crossover_text(row) + "\n");
+  } else {
+    read_answer_format(arguments).thresholds(thresholds, standard_output());
+  }
   return std::ranges::all_of(thresholds.rows,
                              [](const ThresholdRow& row) { return row.crossover() != nullptr; });
 }
@@ -190,7 +193,7 @@ Command threshold_command(const Workloads& workloads) {
         {description.name, threshold.summary, "",
          head_to_head_options(description) + answer_options() +
              Options{{"search", "RANGE", "Bisect a parameter, as in size=16:8192", "Crossover"}},
-         "The crossover is the smallest size from which B wins at every larger one. Exits 1 if a\n"
+         "The crossover is the smallest size from which B wins at every larger one. Exits 1 if a "
          "row has none.",
          [workload](const Arguments& arguments) { return run_threshold(*workload, arguments); }});
   }

@@ -10,7 +10,7 @@ namespace {
 int run_workload(const std::shared_ptr<const Workload>& workload, const Arguments& arguments) {
   const Description description = workload->describe();
   const runner::Request request = read_request(description, arguments);
-  const render::Format format = read_format(arguments, kResultFormats);
+  const render::Format& format = read_format(arguments, result_formats());
   const std::optional<OutputFile> file = checked_out_file(arguments, description);
   const runner::Plan plan = runner::make_plan(*workload, request);
   const RunContext context = describe_run(arguments, plan);

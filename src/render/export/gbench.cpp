@@ -1,83 +1,64 @@
-#include "render/export/gbench.hpp"
+// Google Benchmark's JSON. A repetition is a round or, where there was only one, a sample. Cases
+// that have no time are left out.
+#include <cmath>
 
-#include <fmt/core.h>
-
-#include "json/json.hpp"
 #include "json/writer.hpp"
 #include "model/identity.hpp"
-#include "store/field_writer.hpp"
-#include "text/units.hpp"
+#include "render/format.hpp"
 
 namespace bench::render {
 namespace {
 
 constexpr double kNanoseconds = 1e9;
 
-// These tools follow a case by its name, so that must not depend on the other cases.
-std::string export_name(const CaseSpec& spec) {
-  std::string text = spec.workload;
-  for (const auto& [name, value] : fields_of(spec)) text += "/" + name + ":" + to_string(value);
-  return text;
-}
-
-void add_repetitions(const Result& result, std::size_t family, Json& rows) {
+void add_repetitions(const Result& result, std::size_t family, JsonWriter& writer) {
   const Statistics& time = result.timings->time_s;
   const Statistics& host = result.timings->host_time_s;
   const std::vector<double>& times_s = time.rounds.empty() ? time.samples : time.rounds;
-  const std::string name = export_name(result.spec);
+  const std::string name = path_name(result.spec);
   const std::int64_t samples = time.rounds.empty() ? 1 : time.count / result.rounds();
   const double runs = static_cast<double>(time.runs_per_sample) * static_cast<double>(samples);
   for (std::size_t i = 0; i < times_s.size(); ++i) {
     const double host_s = result.timings->timer == Timer::host ? times_s[i]
                           : i < host.rounds.size()             ? host.rounds[i]
                                                                : host.median;
-    rows.push_back({{"name", name},
-                    {"family_index", family},
-                    {"per_family_instance_index", 0},
-                    {"run_name", name},
-                    {"run_type", "iteration"},
-                    {"repetitions", times_s.size()},
-                    {"repetition_index", i},
-                    {"threads", 1},  // Callers of the kernel, which is what the key means there.
-                    {"iterations", std::llround(runs)},
-                    {"real_time", times_s[i] * kNanoseconds},
-                    {"cpu_time", host_s * kNanoseconds},
-                    {"time_unit", "ns"}});
+    writer.value(Json{{"name", name},
+                      {"family_index", family},
+                      {"per_family_instance_index", 0},
+                      {"run_name", name},
+                      {"run_type", "iteration"},
+                      {"repetitions", times_s.size()},
+                      {"repetition_index", i},
+                      {"threads", 1},  // Callers of the kernel, which is what the key means there.
+                      {"iterations", std::llround(runs)},
+                      {"real_time", times_s[i] * kNanoseconds},
+                      {"cpu_time", host_s * kNanoseconds},
+                      {"time_unit", "ns"}});
   }
+}
+
+void gbench_results(const ResultList& list, const Output& output) {
+  const RunContext& context = list.file.context;
+  JsonWriter writer(output.write);
+  writer.begin_object();
+  writer.key("context").value(
+      Json{{"date", context.date},
+           {"host_name", context.host.name},
+           {"executable", context.command.empty() ? "" : context.command.front()},
+           {"num_cpus", context.host.usable_threads},
+           {"caches", Json::array()},
+           {"library_build_type", context.build_type == "Debug" ? "debug" : "release"}});
+  writer.key("benchmarks").begin_array();
+  std::size_t family = 0;
+  for (const Result& result : list.file.results) {
+    if (result.timings) add_repetitions(result, family++, writer);
+  }
+  writer.end();
+  writer.end();
 }
 
 }  // namespace
 
-std::string gbench_json(const RunContext& context, const std::vector<Result>& results) {
-  Json rows = Json::array();
-  std::size_t family = 0;
-  for (const Result& result : results) {
-    if (result.timings) add_repetitions(result, family++, rows);
-  }
-  return pretty({{"context",
-                  {{"date", context.date},
-                   {"host_name", context.host.name},
-                   {"executable", context.command.empty() ? "" : context.command.front()},
-                   {"num_cpus", context.host.usable_threads},
-                   {"caches", Json::array()},
-                   {"library_build_type", context.build_type == "Debug" ? "debug" : "release"}}},
-                 {"benchmarks", std::move(rows)}});
-}
-
-std::string github_action_json(const std::vector<Result>& results) {
-  Json rows = Json::array();
-  for (const Result& result : results) {
-    if (!result.timings) continue;
-    const Statistics& time = result.timings->time_s;
-    const std::optional<double> error = time.relative_error();
-    rows.push_back(
-        {{"name", export_name(result.spec)},
-         {"value", time.median * kNanoseconds},
-         {"unit", "ns"},
-         {"range", error ? "± " + format_number(*error * time.median * kNanoseconds) : "unknown"},
-         {"extra", result.spec.device.name}});
-  }
-  return pretty(rows);
-}
+Format gbench_format() { return {.name = "gbench", .results = gbench_results}; }
 
 }  // namespace bench::render

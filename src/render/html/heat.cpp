@@ -1,5 +1,6 @@
 // Heating curves, each run on a chart of its own.
 #include "render/table/heat.hpp"
+#include "render/chart/heat.hpp"
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 
@@ -7,7 +8,7 @@ namespace bench::render::html {
 namespace {
 
 Markup heat_run(const HeatRun& run) {
-  std::vector<Chart> charts = heat_charts({run}, "", run.fit.limit_c);
+  std::vector<Chart> charts = heat_charts({run}, "");
   charts.front().title = "Temperature";
   charts.front().series.front().palette_index = 0;
   Series power;
@@ -18,11 +19,10 @@ Markup heat_run(const HeatRun& run) {
     charts.push_back(
         {"Power", charts.front().x, {"power", "W", Axis::Spacing::from_zero}, {power}});
 
-  std::vector<std::string> remarks = heat_remarks(run, run.fit.limit_c);
+  std::vector<std::string> remarks = heat_remarks(run);
   if (run.settled == false)
     remarks.emplace_back("The temperature had not settled before the load.");
-  return note(heat_account(run)) + figures(charts) + table(heat_fits(run, run.fit.limit_c)) +
-         notes(remarks);
+  return note(heat_account(run)) + figures(charts) + table(heat_fits(run)) + notes(remarks);
 }
 
 }  // namespace

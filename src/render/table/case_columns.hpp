@@ -13,9 +13,9 @@ namespace bench::render {
 inline std::vector<Column> case_columns(const analysis::CaseLabels& labels) {
   std::vector<Column> columns;
   for (const analysis::Field& field : labels.varying_params())
-    columns.push_back({field.name, field.is_numeric});
+    columns.push_back({field.name, field.is_numeric, Column::Role::parameter});
   for (const analysis::Field& field : labels.varying_settings())
-    columns.push_back({field.name, field.is_numeric});
+    columns.push_back(label_column(field.name, field.is_numeric));
   return columns;
 }
 
@@ -25,7 +25,7 @@ inline Row case_cells(const analysis::CaseLabels& labels, const CaseSpec& spec) 
   for (const auto* fields : {&labels.varying_params(), &labels.varying_settings()}) {
     for (const analysis::Field& field : *fields) {
       const std::string value = to_string(field_of(spec, field.name));
-      row.push_back(value.empty() ? "-" : value);
+      row.push_back(value.empty() ? kNoValue : value);
     }
   }
   return row;

@@ -1,65 +1,70 @@
-// Rows and columns of text, and the formats that they are printed in.
+// Tables and paragraphs as data. Plain text, Markdown and HTML are all made from these.
 #pragma once
 
-#include <array>
-#include <optional>
 #include <string>
-#include <string_view>
+#include <variant>
 #include <vector>
-
-#include "bench/parameters.hpp"
-#include "text/names.hpp"
 
 namespace bench::render {
 
-enum class Format { table, json, jsonl, csv, markdown, gbench, github_action };
-
-inline constexpr std::size_t kPageWidth = 100;
+enum class Tone { plain, good, doubtful, bad };
 
 struct Column {
+  /// What becomes of the column when its table is too wide for the terminal.
+  enum class Role {
+    figure,     ///< It may move to a further table below.
+    label,      ///< It says which row this is, and so is repeated in each such table.
+    parameter,  ///< It moves into a heading over its rows, as "title=value".
+    name,       ///< The same, as the value alone.
+    prose,      ///< Its text is wrapped.
+    optional,   ///< It is left out.
+  };
+
   std::string title;
   bool right_aligned = false;
+  Role role = Role::figure;
+  std::vector<Tone> tones{};  ///< If there are any, one for each row. They choose the colour.
 };
+
+inline Column label_column(std::string title, bool right_aligned = false) {
+  return {std::move(title), right_aligned, Column::Role::label};
+}
+
+inline Column prose_column(std::string title) {
+  return {std::move(title), false, Column::Role::prose};
+}
+
+/// What a cell holds when its column does not apply to the row.
+inline constexpr const char* kNoValue = "-";
 
 using Row = std::vector<std::string>;
 
 struct Grid {
   std::vector<Column> columns;
   std::vector<Row> rows;
+  std::string caption{};
+
+  /// Goes before the title of the first figure column, as "size=" does in "size=16  32  64".
+  std::string first_figure_prefix{};
 
   /// Removes the columns in which no row has anything.
   void drop_empty_columns();
-
-  /// The width of `aligned_lines`.
-  [[nodiscard]] std::size_t width() const;
 };
 
-/// The titles and then each row, padded into columns.
-std::vector<std::string> aligned_lines(const Grid& grid);
+struct Paragraphs {
+  std::vector<std::string> texts;
 
-/// `format` is table, csv or markdown. In CSV, text that a spreadsheet would take for a formula
-/// gets an apostrophe before it.
-std::string render(const Grid& grid, Format format);
+  /// Standard error has them too, so only output that is read somewhere else needs them.
+  bool also_on_standard_error = false;
+};
 
-/// A row for each record, and a column for each name that any of them has.
-std::string records_csv(const std::vector<Params::Entries>& records);
+/// What a command shows to people, from top to bottom.
+struct Page {
+  std::vector<std::variant<Paragraphs, Grid>> blocks;
 
-template <class T>
-Value or_empty(const std::optional<T>& value) {
-  return value ? Value(*value) : Value();
-}
-
-/// Breaks `text` at spaces to fit the page, with `indent` before every line but the first.
-std::string wrap(std::string_view text, std::string_view indent = "  ");
-
-/// Makes `text` read as itself in Markdown, on one line.
-std::string escape_markdown(std::string_view text);
-
-/// `text` as a paragraph: wrapped, or escaped and followed by a blank line.
-std::string paragraph(std::string_view text, bool markdown);
+  // These ignore a block that is empty.
+  void add_text(std::vector<std::string> texts, bool also_on_standard_error = false);
+  void add_table(Grid grid);
+};
 
 }  // namespace bench::render
-
-template <>
-inline constexpr std::array bench::kNames<bench::render::Format>{
-    "table", "json", "jsonl", "csv", "markdown", "gbench", "github-action"};

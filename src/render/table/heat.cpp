@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "render/chart/marks.hpp"
+#include "render/table/pages.hpp"
 #include "text/units.hpp"
 
 namespace bench::render {
@@ -37,51 +37,6 @@ void add_fit(const std::string& name, const HeatFit& fit, std::optional<double> 
   }
 }
 
-Series fitted_series(const HeatFit& fit, const HeatCurve& curve, std::string label,
-                     Series::Style style, std::size_t palette_index) {
-  constexpr int kSteps = 120;
-  Series series{std::move(label), style, palette_index, {}};
-  for (int step = 0; step <= kSteps; ++step) {
-    // Closer together at first, where it bends.
-    const double time_s = (fit.window_s.high - fit.window_s.low) * std::pow(1.0 * step / kSteps, 3);
-    series.points.push_back({fit.window_s.low + time_s, curve.at(time_s)});
-  }
-  return series;
-}
-
-// Dots differ only in colour, so a few of a repeat's samples also get its shape. Each repeat is
-// marked at other times, since repeats often lie on top of one another.
-Series marks_on(const Series& samples, std::string label) {
-  constexpr std::size_t kMarks = 5;
-  Series marks{std::move(label), Series::Style::markers, samples.palette_index, {}};
-  for (std::size_t mark = 0; mark < kMarks && !samples.points.empty(); ++mark) {
-    const std::size_t slot = mark * kPaletteSize + samples.palette_index % kPaletteSize;
-    marks.points.push_back(samples.points[slot * samples.points.size() / (kMarks * kPaletteSize)]);
-  }
-  return marks;
-}
-
-void add_run(const HeatRun& run, bool alone, Chart& chart) {
-  const auto palette_index = static_cast<std::size_t>(run.repeat - 1);
-  Series samples{alone ? "samples" : "", Series::Style::dots, palette_index, {}};
-  for (const HeatSample& sample : run.samples)
-    samples.points.push_back({sample.time_s, sample.temperature_c});
-  if (!alone) chart.series.push_back(marks_on(samples, fmt::format("repeat {}", run.repeat)));
-  chart.series.push_back(std::move(samples));
-  for (const HeatFit* fit : {&run.fit, run.cooling ? &*run.cooling : nullptr}) {
-    if (fit == nullptr || !fit->curve) continue;
-    if (!alone) {
-      chart.series.push_back(
-          fitted_series(*fit, fit->best(), "", Series::Style::line, palette_index));
-      continue;
-    }
-    chart.series.push_back(fitted_series(*fit, *fit->curve, "fit", Series::Style::line, 1));
-    if (fit->two_constants)
-      chart.series.push_back(
-          fitted_series(*fit, *fit->two_constants, "fit with two τ", Series::Style::dashes, 2));
-  }
-}
-
 }  // namespace
 
 std::string heat_account(const HeatRun& run) {
@@ -107,7 +62,8 @@ std::string heat_account(const HeatRun& run) {
   return text + ".";
 }
 
-std::vector<std::string> heat_remarks(const HeatRun& run, double limit_c) {
+std::vector<std::string> heat_remarks(const HeatRun& run) {
+  const double limit_c = run.fit.limit_c;
   std::vector<std::string> remarks;
   if (!run.fit.curve) remarks.push_back("No identifiable fit: " + run.fit.reason + ".");
   if (run.cooling && !run.cooling->curve)
@@ -131,8 +87,9 @@ std::vector<std::string> heat_remarks(const HeatRun& run, double limit_c) {
   return remarks;
 }
 
-Grid heat_fits(const HeatRun& run, double limit_c) {
-  Grid grid{{{"fit"},
+Grid heat_fits(const HeatRun& run) {
+  const double limit_c = run.fit.limit_c;
+  Grid grid{{label_column("fit"),
              {"q0 °C", true},
              {"qi °C", true},
              {"τ s", true},
@@ -153,63 +110,15 @@ std::string heat_run_name(const HeatRun& run, const std::vector<HeatRun>& runs,
          (repeated ? fmt::format(", repeat {}", run.repeat) : "");
 }
 
-std::string heat_table(const std::vector<HeatRun>& runs, const std::string& load, double limit_c,
-                       bool markdown) {
-  std::string text = paragraph(load, markdown);
-  const std::string gap = markdown ? "" : "\n";
-  for (const HeatRun& run : runs) {
-    text += gap + paragraph(heat_run_name(run, runs, "trace") + ": " + heat_account(run), markdown);
-    const Grid grid = heat_fits(run, limit_c);
-    if (!grid.rows.empty())
-      text +=
-          gap + render(grid, markdown ? Format::markdown : Format::table) + (markdown ? "\n" : "");
-    const std::vector<std::string> remarks = heat_remarks(run, limit_c);
-    if (!remarks.empty()) text += gap;
-    for (const std::string& remark : remarks) text += paragraph(remark, markdown);
+Page page_of(const HeatList& list) {
+  Page page;
+  page.add_text({list.load});
+  for (const HeatRun& run : *list.file.heat) {
+    page.add_text({heat_run_name(run, *list.file.heat, "trace") + ": " + heat_account(run)});
+    page.add_table(heat_fits(run));
+    page.add_text(heat_remarks(run));
   }
-  return text;
-}
-
-std::string heat_csv(const std::vector<HeatRun>& runs) {
-  std::vector<Params::Entries> records;
-  for (const HeatRun& run : runs) {
-    for (const HeatSample& sample : run.samples) {
-      records.push_back({{"time_s", sample.time_s},
-                         {"temperature_c", sample.temperature_c},
-                         {"phase", sample.phase ? name_of(*sample.phase) : ""},
-                         {"device", run.device},
-                         {"repeat", run.repeat},
-                         {"power_w", or_empty(sample.power_w)},
-                         {"sm_clock_hz", or_empty(sample.sm_clock_hz)},
-                         {"throttled", or_empty(sample.throttled)},
-                         {"case", run.case_name}});
-    }
-  }
-  return records_csv(records);
-}
-
-std::vector<Chart> heat_charts(const std::vector<HeatRun>& runs, const std::string& load,
-                               double limit_c) {
-  std::vector<Chart> charts;
-  std::vector<std::string> subjects;
-  for (const HeatRun& run : runs) {
-    const auto place =
-        static_cast<std::size_t>(std::ranges::find(subjects, run.subject()) - subjects.begin());
-    if (place == subjects.size()) {
-      subjects.push_back(run.subject());
-      charts.push_back({(run.subject().empty() ? "" : run.subject() + ": ") + load,
-                        {"time (s)"},
-                        {"temperature (°C)"},
-                        {},
-                        {{fmt::format("limit, {:g} °C", limit_c), limit_c}}});
-    }
-    add_run(run, std::ranges::count(runs, run.subject(), &HeatRun::subject) == 1, charts[place]);
-  }
-  return charts;
-}
-
-std::string heat_svg(const std::vector<HeatRun>& runs, const std::string& load, double limit_c) {
-  return svg_charts(heat_charts(runs, load, limit_c));
+  return page;
 }
 
 }  // namespace bench::render

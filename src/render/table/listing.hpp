@@ -1,18 +1,17 @@
-// What there is to run, and to run it on, in every output format.
+// Cells that the tables and the CSV of `list` and `devices` share.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "bench/workload.hpp"
 #include "model/machine.hpp"
-#include "render/table/grid.hpp"
 
 namespace bench::render {
 
-std::string list_workloads(const std::vector<Description>& workloads, Format format);
-std::string list_devices(const std::vector<DeviceInfo>& devices,
-                         const std::vector<SensorInfo>& sensors, const std::string& simd,
-                         Format format);
+/// "cpu cuda"
+std::string device_kinds(const Description& workload);
+
+/// "2 threads, AVX2" for a CPU. For a GPU, its multiprocessors and its driver.
+std::string device_details(const DeviceInfo& device, const std::string& simd);
 
 }  // namespace bench::render

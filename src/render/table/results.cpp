@@ -1,26 +1,24 @@
-#include "render/table/results.hpp"
-
+// The tables of results: a set for each workload.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
+#include "analysis/speedup.hpp"
+#include "analysis/summaries.hpp"
 #include "render/table/case_columns.hpp"
 #include "render/table/energy.hpp"
+#include "render/table/pages.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
 namespace bench::render {
 namespace {
 
-// With less arithmetic a byte than this, bytes a second say more than FLOP/s.
-constexpr double kFlopsPerByte = 2;
+using analysis::CaseLabels;
 
-template <class T>
-std::vector<T> concatenate(std::vector<T> first, const std::vector<T>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
+// Below this arithmetic intensity, throughput is shown in bytes a second and not in FLOP/s.
+constexpr double kFlopsPerByte = 2;
 
 std::string spread(const Statistics& stats) {
   const auto share = stats.spread();
@@ -45,95 +43,60 @@ std::string warning_codes(const Result& result) {
   return join(codes, ",");
 }
 
-std::string paint(std::string line) {
-  for (const auto& [word, colour] :
-       {std::pair{" ok ", 32}, {" FAILED", 31}, {" MISSED", 31}, {" unchecked", 33}}) {
-    if (const std::size_t at = line.find(word); at != std::string::npos) {
-      line.replace(at, std::string_view(word).size(),
-                   fmt::format("\033[{}m{}\033[0m", colour, word));
-    }
-  }
-  return line;
+Tone tone_of(const Result& result) {
+  if (result.status != Status::ok) return result.status == Status::failed ? Tone::bad : Tone::plain;
+  return result.checks.empty() ? Tone::doubtful : Tone::good;
 }
 
-// Lays out rows of figures, each beside the case that it belongs to.
-class Sheet {
+// A table of figures, with each row beside the case that it belongs to.
+class CaseTable {
  public:
-  Sheet(const analysis::CaseLabels& labels, TableStyle style, std::vector<Column> columns)
-      : labels_(labels), style_(style), figures_{std::move(columns), {}} {}
-
-  void add(const CaseSpec& spec, Row row) {
-    specs_.push_back(&spec);
-    figures_.rows.push_back(std::move(row));
+  CaseTable(const CaseLabels& labels, const std::vector<Column>& figures)
+      : labels_(labels), grid_{case_columns(labels), {}} {
+    grid_.columns.insert(grid_.columns.end(), figures.begin(), figures.end());
   }
 
-  [[nodiscard]] bool empty() const { return specs_.empty(); }
+  void add(const CaseSpec& spec, const Row& figures) {
+    Row& row = grid_.rows.emplace_back(case_cells(labels_, spec));
+    row.insert(row.end(), figures.begin(), figures.end());
+  }
 
-  // What does not fit the page gives way in turn: first the warnings, which standard error has in
-  // full, and then the parameters' columns, which become a heading over their rows.
-  std::string render() {
-    figures_.drop_empty_columns();
-    if (style_.markdown) return bench::render::render(beside(0), Format::markdown);
-    if (beside(0).width() > kPageWidth && figures_.columns.back().title == "warnings") {
-      for (Row& row : figures_.rows) row.back().clear();
-      figures_.drop_empty_columns();
-    }
-    const bool headings = beside(0).width() > kPageWidth;
-    const auto lines = aligned_lines(beside(headings ? labels_.varying_params().size() : 0));
-    std::string text = (style_.colour ? "\033[1m" + lines[0] + "\033[0m" : lines[0]) + "\n";
-    std::string heading;
-    for (std::size_t i = 0; i < specs_.size(); ++i) {
-      if (headings && heading != labels_.params(*specs_[i])) {
-        heading = labels_.params(*specs_[i]);
-        text += "\n" + wrap(heading);
-      }
-      text += (style_.colour ? paint(lines[i + 1]) : lines[i + 1]) + "\n";
-    }
-    return text;
+  /// Sets the tone of one of the figures in the row just added. Call it for every row, or none.
+  void set_tone(const char* title, Tone tone) {
+    std::ranges::find(grid_.columns.rbegin(), grid_.columns.rend(), title, &Column::title)
+        ->tones.push_back(tone);
+  }
+
+  Grid finish() {
+    grid_.drop_empty_columns();
+    return std::move(grid_);
   }
 
  private:
-  [[nodiscard]] Grid beside(std::size_t skipped) const {
-    Grid grid{concatenate(case_columns(labels_), figures_.columns), {}};
-    grid.columns.erase(grid.columns.begin(), grid.columns.begin() + skipped);
-    for (std::size_t i = 0; i < specs_.size(); ++i) {
-      Row& row =
-          grid.rows.emplace_back(concatenate(case_cells(labels_, *specs_[i]), figures_.rows[i]));
-      row.erase(row.begin(), row.begin() + skipped);
-    }
-    return grid;
-  }
-
-  const analysis::CaseLabels& labels_;
-  TableStyle style_;
-  Grid figures_;
-  std::vector<const CaseSpec*> specs_;
+  const CaseLabels& labels_;
+  Grid grid_;
 };
 
-std::string heading(const std::vector<Result>& results, const analysis::CaseLabels& labels,
-                    TableStyle style) {
+std::vector<std::string> heading(const std::vector<Result>& results, const CaseLabels& labels) {
   std::map<std::string, std::string> devices;
   for (const Result& result : results) devices[result.spec.device.id] = result.spec.device.name;
-  std::string text = paragraph(labels.title(), style.markdown);
-  for (const auto& [id, name] : devices)
-    text += paragraph(fmt::format("{}: {}", id, name), style.markdown);
-  return style.markdown ? text : text + "\n";
+  std::vector<std::string> lines{labels.title()};
+  for (const auto& [id, name] : devices) lines.push_back(fmt::format("{}: {}", id, name));
+  return lines;
 }
 
-std::string stage_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
-                        TableStyle style) {
-  Sheet sheet(labels, style,
-              {{"stage"},
-               {"median", true},
-               {"mean", true},
-               {"std", true},
-               {"min", true},
-               {"max", true},
-               {"p99", true}});
+Grid stage_table(const std::vector<Result>& results, const CaseLabels& labels) {
+  CaseTable table(labels, {label_column("stage"),
+                           {"median", true},
+                           {"mean", true},
+                           {"std", true},
+                           {"min", true},
+                           {"max", true},
+                           {"p99", true}});
   for (const Result& result : results) {
     if (!result.timings || result.timings->stages.empty()) continue;
     const auto add = [&](const std::string& name, const Statistics& stats) {
-      sheet.add(result.spec,
+      table.add(result.spec,
                 {name, format_duration(stats.median), format_duration(stats.mean),
                  stats.std ? format_duration(*stats.std) : "", format_duration(stats.min),
                  format_duration(stats.max), stats.p99 ? format_duration(*stats.p99) : ""});
@@ -141,47 +104,47 @@ std::string stage_table(const std::vector<Result>& results, const analysis::Case
     for (const auto& [name, stats] : result.timings->stages) add(name, stats);
     add("total", result.timings->time_s);
   }
-  return sheet.empty() ? "" : "\n" + sheet.render();
+  return table.finish();
 }
 
-std::string deadline_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
-                           TableStyle style) {
-  Sheet sheet(labels, style,
-              {{"deadline", true},
-               {"runs", true},
-               {"late", true},
-               {"p99", true},
-               {"max", true},
-               {"verdict"}});
+Grid deadline_table(const std::vector<Result>& results, const CaseLabels& labels) {
+  CaseTable table(labels, {{"deadline", true},
+                           {"runs", true},
+                           {"late", true},
+                           {"p99", true},
+                           {"max", true},
+                           {"verdict"}});
   for (const Result& result : results) {
     const std::optional<bool> met = result.meets_deadline();
     if (!met) continue;
     const Statistics& time_s = result.timings->time_s;
-    sheet.add(result.spec,
+    table.add(result.spec,
               {format_duration(result.deadline->limit_s), std::to_string(time_s.count),
                format_percent(result.deadline->missed_share), format_duration(*time_s.p99),
                format_duration(time_s.max), *met ? "met" : "MISSED"});
+    table.set_tone("verdict", *met ? Tone::plain : Tone::bad);
   }
-  return sheet.empty() ? "" : "\n" + sheet.render();
+  return table.finish();
 }
 
-std::string energy_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
-                         TableStyle style) {
-  Sheet sheet(
-      labels, style,
-      {{"domain"}, {"energy a run", true}, {"above idle", true}, {"power", true}, {"idle", true}});
+Grid energy_table(const std::vector<Result>& results, const CaseLabels& labels) {
+  CaseTable table(labels, {label_column("domain"),
+                           {"energy a run", true},
+                           {"above idle", true},
+                           {"power", true},
+                           {"idle", true}});
   for (const Result& result : results) {
     if (!result.energy) continue;
     for (const auto& [name, used] : energy_rows(*result.energy)) {
       const std::optional<double> above_j = used.above_idle_j();
-      sheet.add(result.spec,
+      table.add(result.spec,
                 {name, format_energy(used.energy_j), above_j ? format_energy(*above_j) : "-",
                  format_scaled(used.mean_power_w, "W"),
                  above_j ? format_scaled(*used.idle_power_w, "W") : "-"});
     }
-    if (!result.energy->total) sheet.add(result.spec, {"total", "unknown", "-", "-", "-"});
+    if (!result.energy->total) table.add(result.spec, {"total", "unknown", "-", "-", "-"});
   }
-  return sheet.empty() ? "" : "\n" + sheet.render();
+  return table.finish();
 }
 
 // The rate that the case would have at its limit.
@@ -194,98 +157,136 @@ std::string limit_text(const Result& result) {
   return "";
 }
 
-std::string bound_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
-                        TableStyle style) {
+Grid bound_table(const std::vector<Result>& results, const CaseLabels& labels) {
   if (std::ranges::none_of(results, [](const Result& result) { return result.bound.has_value(); }))
-    return "";
-  Sheet sheet(labels, style,
-              {{"bound by"}, {"limit", true}, {"at best", true}, {"share", true}, {"note"}});
+    return {};
+  CaseTable table(labels,
+                  {{"bound by"}, {"limit", true}, {"at best", true}, {"share", true}, {"note"}});
   for (const Result& result : results) {
     if (const std::optional<Bound>& bound = result.bound) {
-      sheet.add(result.spec,
+      table.add(result.spec,
                 {name_of(bound->by), limit_text(result), format_duration(bound->floor_s),
                  format_percent(bound->share),
                  bound->by == Limit::memory && bound->fits_cache ? "fits the cache" : ""});
     } else if (result.timings) {
-      sheet.add(result.spec, {"unknown", "", "-", "-", ""});
+      table.add(result.spec, {"unknown", "", "-", "-", ""});
     }
   }
-  return "\n" + sheet.render();
+  return table.finish();
 }
 
-}  // namespace
-
-std::string reasons(const std::vector<Result>& results, const analysis::CaseLabels& labels,
-                    TableStyle style) {
+// Each reason for which cases failed or were impossible, once, with the first case that has it.
+std::vector<std::string> reasons(const std::vector<Result>& results, const CaseLabels& labels) {
   std::map<std::string, std::pair<const Result*, int>> distinct;
-  std::string text;
   for (const Result& result : results) {
-    if (result.status == Status::ok || result.skip_cause == SkipCause::dry_run ||
-        result.skip_cause == SkipCause::survey)
-      continue;
-    ++distinct.try_emplace(result.reason, &result, 0).first->second.second;
+    if (result.status == Status::failed || result.skip_cause == SkipCause::impossible)
+      ++distinct.try_emplace(result.reason, &result, 0).first->second.second;
   }
+  std::vector<std::string> texts;
   for (const auto& [reason, cases] : distinct) {
     const std::string others =
         cases.second > 1 ? fmt::format(" and {} more", cases.second - 1) : "";
-    text += paragraph(fmt::format("{}{} {}: {}", labels.name(cases.first->spec), others,
-                                  name_of(cases.first->status), reason),
-                      style.markdown);
+    texts.push_back(fmt::format("{}{} {}: {}", labels.name(cases.first->spec), others,
+                                name_of(cases.first->status), reason));
   }
-  return text.empty() ? "" : "\n" + text;
+  return texts;
 }
 
-std::string summary_table(const Summary& summary, TableStyle style) {
-  Grid grid{{}, summary.rows};
-  for (const std::string& title : summary.columns) grid.columns.push_back({title, true});
-  std::string text = "\n" + paragraph(summary.title, style.markdown) +
-                     render(grid, style.markdown ? Format::markdown : Format::table);
-  if (!summary.notes.empty()) text += "\n" + paragraph(join(summary.notes, " "), style.markdown);
-  return text;
-}
-
-std::string result_table(const std::vector<Result>& results,
-                         const std::vector<std::optional<double>>& speedups,
-                         const analysis::CaseLabels& labels, TableStyle style) {
-  Sheet sheet(labels, style,
-              {{"median", true},
-               {"spread", true},
-               {"host", true},
-               {"throughput", true},
-               {"check"},
-               {"speed-up", true},
-               {"warnings"}});
+Grid result_table(const std::vector<Result>& results,
+                  const std::vector<std::optional<double>>& speedups, const CaseLabels& labels) {
+  CaseTable table(labels, {{"median", true},
+                           {"spread", true},
+                           {"host", true},
+                           {"throughput", true},
+                           {"check"},
+                           {"speed-up", true},
+                           {"warnings", false, Column::Role::optional}});
   const bool two_clocks = std::any_of(results.begin(), results.end(), [](const Result& result) {
     return result.timings && result.timings->timer != Timer::host;
   });
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
     const std::optional<Timings>& timings = result.timings;
-    sheet.add(result.spec,
+    table.add(result.spec,
               {timings ? format_duration(timings->time_s.median) : "-",
                timings ? spread(timings->time_s) : "-",
                timings && two_clocks ? format_duration(timings->host_time_s.median) : "",
                throughput(result), check(result),
                speedups[i] ? format_number(*speedups[i]) + "x" : "", warning_codes(result)});
+    table.set_tone("check", tone_of(result));
   }
-  return heading(results, labels, style) + sheet.render() + bound_table(results, labels, style) +
-         stage_table(results, labels, style) + deadline_table(results, labels, style) +
-         energy_table(results, labels, style) + reasons(results, labels, style);
+  return table.finish();
 }
 
-std::string plan_table(const std::vector<Result>& results, const analysis::CaseLabels& labels,
-                       TableStyle style) {
-  Sheet sheet(labels, style, {{"memory", true}, {"host memory", true}});
+// The memory that each case would need, for a dry run.
+Grid plan_table(const std::vector<Result>& results, const CaseLabels& labels) {
+  CaseTable table(labels, {{"memory", true}, {"host memory", true}});
   for (const Result& result : results) {
     const auto show = [](std::int64_t bytes) {
       return format_scaled(static_cast<double>(bytes), "B");
     };
     const bool possible = result.skip_cause == SkipCause::dry_run;
     const bool apart = possible && result.spec.device.kind != DeviceKind::cpu;
-    sheet.add(result.spec, {possible ? show(result.memory.device_bytes) : "skipped",
+    table.add(result.spec, {possible ? show(result.memory.device_bytes) : "skipped",
                             apart ? show(result.memory.host_bytes) : ""});
   }
-  return heading(results, labels, style) + sheet.render() + reasons(results, labels, style);
+  return table.finish();
+}
+
+void add_summaries(const std::vector<Result>& results, const Workload* workload,
+                   const CaseLabels& labels, Page& page) {
+  if (workload == nullptr) return;
+  for (const Summary& summary : analysis::summaries(results, *workload, labels)) {
+    Grid grid{{}, summary.rows, summary.title};
+    for (const std::string& title : summary.columns)
+      grid.columns.push_back(
+          {title, true, grid.columns.empty() ? Column::Role::label : Column::Role::figure});
+    for (Row& row : grid.rows) row.resize(grid.columns.size());
+    if (grid.rows.empty()) page.add_text({summary.title});
+    page.add_table(std::move(grid));
+    if (!summary.notes.empty()) page.add_text({join(summary.notes, " ")});
+  }
+}
+
+void add_workload(const std::vector<Result>& results, const Workload* workload, Page& page) {
+  const CaseLabels labels(analysis::specs_of(results));
+  const auto any_skipped_for = [&](SkipCause cause) {
+    return std::ranges::count(results, std::optional(cause), &Result::skip_cause) > 0;
+  };
+  const bool only_surveyed = any_skipped_for(SkipCause::survey) &&
+                             std::ranges::count(results, Status::ok, &Result::status) == 0;
+  if (any_skipped_for(SkipCause::dry_run)) {
+    page.add_text(heading(results, labels));
+    page.add_table(plan_table(results, labels));
+  } else if (!only_surveyed || workload == nullptr) {
+    const auto speedups = workload != nullptr
+                              ? analysis::speedups(results, workload->describe().parameters)
+                              : std::vector<std::optional<double>>(results.size());
+    page.add_text(heading(results, labels));
+    page.add_table(result_table(results, speedups, labels));
+    for (const auto table : {bound_table, stage_table, deadline_table, energy_table})
+      page.add_table(table(results, labels));
+  }
+  page.add_text(reasons(results, labels));
+  if (!any_skipped_for(SkipCause::dry_run)) add_summaries(results, workload, labels, page);
+}
+
+}  // namespace
+
+Page page_of(const ResultList& list) {
+  Page page;
+  for (const std::vector<Result>& results : group_by(list.file.results, workload_key))
+    add_workload(results, analysis::workload_of(results, list.workloads), page);
+  return page;
+}
+
+Page summaries_of(const ResultList& list) {
+  Page page;
+  if (list.workloads.empty()) return page;
+  for (const std::vector<Result>& results : group_by(list.file.results, workload_key))
+    add_summaries(results, analysis::workload_of(results, list.workloads),
+                  CaseLabels(analysis::specs_of(results)), page);
+  return page;
 }
 
 }  // namespace bench::render

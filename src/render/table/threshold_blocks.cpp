@@ -27,7 +27,7 @@ ThresholdBlock block_of(std::span<const ThresholdRow> rows, Cost by) {
       continue;
     }
     block.labels.columns.push_back(
-        {field.first, !std::holds_alternative<std::string>(field.second)});
+        label_column(field.first, !std::holds_alternative<std::string>(field.second)));
     for (std::size_t row = 0; row < rows.size(); ++row)
       block.labels.rows[row].push_back(to_string(rows[row].fields[i].second));
   }
