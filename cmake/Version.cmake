@@ -6,8 +6,8 @@ endif()
 file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
 #include "runner/version.hpp"
 
-const char* const bench::cli::kVersion = "@VERSION@";
-const char* const bench::cli::kCommit = "@COMMIT@";
-const char* const bench::cli::kBuildType = "@BUILD_TYPE@";
-const char* const bench::cli::kCompiler = "@COMPILER@";
+const char* const bench::runner::kVersion = "@VERSION@";
+const char* const bench::runner::kCommit = "@COMMIT@";
+const char* const bench::runner::kBuildType = "@BUILD_TYPE@";
+const char* const bench::runner::kCompiler = "@COMPILER@";
 ]] @ONLY)

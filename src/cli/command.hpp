@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/exit_code.hpp"
+#include "runner/run_context.hpp"
 
 namespace bench::cli {
 
@@ -22,8 +23,7 @@ struct Arguments {
   std::map<std::string, std::string> options;  ///< Only those given.
   std::vector<std::string> operands;
   std::vector<std::string> wrapped;  ///< The words after "--".
-  std::vector<std::string> command_line;
-  std::vector<std::string> option_order{};  ///< As `RunContext` has it.
+  runner::Invocation invocation;
 
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
 

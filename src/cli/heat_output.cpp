@@ -29,20 +29,22 @@ HeatOutput::HeatOutput(const Arguments& arguments, Paths paths, std::string load
   paths.check();
 }
 
-ResultFile HeatOutput::document(bool complete) const {
-  ResultFile file{"", complete, context, results, runs};
-  for (HeatRun& run : *file.heat) {
+void HeatOutput::apply_limit() {
+  for (HeatRun& run : *record_.heat) {
     run.fit.limit_c = limit_c_;
     if (run.cooling) run.cooling->limit_c = limit_c_;
   }
-  return file;
 }
 
-void HeatOutput::save_so_far() const {
-  if (file_ && !file_->is_stream()) store::save_result_file(document(false), *file_);
+void HeatOutput::save_so_far() {
+  apply_limit();
+  if (file_ && !file_->is_stream()) store::save_result_file(record_, *file_);
 }
 
-void HeatOutput::finish(bool complete) const {
+void HeatOutput::finish(bool complete) {
+  apply_limit();
+  record_.complete = complete;
+  const std::vector<HeatRun>& runs = *record_.heat;
   std::exception_ptr fault;
   const auto attempt = [&](const auto& step) {
     try {
@@ -51,11 +53,10 @@ void HeatOutput::finish(bool complete) const {
       if (!fault) fault = std::current_exception();
     }
   };
-  const ResultFile file = document(complete);
-  if (file_) attempt([&] { store::save_result_file(file, *file_); });
+  if (file_) attempt([&] { store::save_result_file(record_, *file_); });
   if (plot_ && !runs.empty())
-    attempt([&] { plot_->write(render::svg_charts(render::heat_charts(*file.heat, load_))); });
-  attempt([&] { format_.heat({file, load_}, standard_output()); });
+    attempt([&] { plot_->write(render::svg_charts(render::heat_charts(runs, load_))); });
+  attempt([&] { format_.heat({record_, load_}, standard_output()); });
   for (const HeatRun& run : runs) {
     const std::string name = render::heat_run_name(run, runs, load_);
     if (run.settled == false)
@@ -70,7 +71,8 @@ void HeatOutput::finish(bool complete) const {
 }
 
 bool HeatOutput::all_identifiable() const {
-  return std::ranges::all_of(runs, [](const HeatRun& run) { return run.fit.curve.has_value(); });
+  return std::ranges::all_of(*record_.heat,
+                             [](const HeatRun& run) { return run.fit.curve.has_value(); });
 }
 
 }  // namespace bench::cli

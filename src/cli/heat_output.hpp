@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "cli/options.hpp"
 #include "cli/paths.hpp"
@@ -20,27 +19,27 @@ class HeatOutput {
 
   void describe_load(std::string load) { load_ = std::move(load); }
 
-  /// Saves the document, if it is wanted and can be saved again later.
-  void save_so_far() const;
+  /// What it will save and print.
+  ResultFile& record() { return record_; }
+
+  /// Saves the record as incomplete, unless -o names a stream, which can be written only once.
+  void save_so_far();
 
   /// Prints and saves everything. Each output is tried even if another fails.
-  void finish(bool complete) const;
+  void finish(bool complete);
 
   [[nodiscard]] bool all_identifiable() const;
   [[nodiscard]] const render::Format& format() const { return format_; }
 
-  RunContext context;
-  std::vector<Result> results;  ///< Of a workload: its time and its check, before each run.
-  std::vector<HeatRun> runs;
-
  private:
-  [[nodiscard]] ResultFile document(bool complete) const;
+  void apply_limit();
 
   const render::Format& format_;
   std::string load_;
-  double limit_c_ = 65;
+  double limit_c_ = kDefaultLimitC;
   std::optional<OutputFile> file_;
   std::optional<OutputFile> plot_;
+  ResultFile record_{.heat = std::vector<HeatRun>()};
 };
 
 }  // namespace bench::cli

@@ -111,7 +111,7 @@ int without_a_command(std::string_view word, const std::vector<Command>& command
     return kBadInput;
   }
   if (word != "--version" && word != "--help" && word != "-h") find_command(word, commands);
-  print(word == "--version" ? fmt::format("bench {}\n", kVersion)
+  print(word == "--version" ? fmt::format("bench {}\n", runner::kVersion)
                             : program_help(commands, standard_output().width));
   return kDone;
 }
@@ -183,12 +183,12 @@ int enter_command(const Command& command, const std::string& name, Words words,
     if (option->get_lnames().empty()) continue;
     std::string given_name = option->get_lnames().front();
     std::ranges::replace(given_name, '-', '_');
-    std::erase(arguments.option_order, given_name);
-    arguments.option_order.push_back(given_name);
+    std::erase(arguments.invocation.option_order, given_name);
+    arguments.invocation.option_order.push_back(given_name);
   }
   check_operands(arguments.operands, command, name);
   arguments.wrapped = wrapped;
-  arguments.command_line = command_line;
+  arguments.invocation.command = command_line;
   return command.run(arguments);
 }
 

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "analysis/case_labels.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
+#include "cli/progress.hpp"
 #include "files/standard_output.hpp"
 #include "process/interrupt.hpp"
 #include "runner/session.hpp"
@@ -35,58 +35,23 @@ std::size_t rounds_left(const runner::Plan& plan, const runner::Recorder& record
   return left;
 }
 
-// The ceilings that each case is held to: those of its device, on as many threads as it may use.
-class PlanCeilings {
- public:
-  // Measures those that the unfinished cases need.
-  PlanCeilings(const runner::Plan& plan, Session& session) {
-    for (const std::size_t place : unfinished(plan, session.recorder())) {
-      const runner::Job& job = plan.jobs[place];
-      if (!needs_them(job) || measured_.contains(key_of(job))) continue;
-      const DeviceInfo& device = job.planned.spec.device;
-      const auto ceilings = measure_ceilings(session, device, key_of(job).second, plan.sysfs_root);
-      if (!ceilings) return;
-      measured_[key_of(job)] = *ceilings;
-      session.recorder().note_ceilings(device, *ceilings);
-    }
-  }
-
-  [[nodiscard]] const Ceilings* find(const runner::Job& job) const {
-    const auto found = measured_.find(key_of(job));
-    return needs_them(job) && found != measured_.end() ? &found->second : nullptr;
-  }
-
- private:
-  using Key = std::pair<std::string, std::optional<int>>;
-
-  static bool needs_them(const runner::Job& job) {
-    return job.method.ceilings && job.is_possible() && !job.method.survey;
-  }
-
-  static Key key_of(const runner::Job& job) {
-    const CaseSpec& spec = job.planned.spec;
-    if (!spec.settings.threads) return {spec.device.id, std::nullopt};
-    return {spec.device.id, std::min(spec.threads(), spec.device.usable_threads)};
-  }
-
-  std::map<Key, Ceilings> measured_;
-};
-
 // Going through all the cases before coming back to any spreads each case's rounds over the whole
 // run, so that a slow spell of the machine cannot take them all.
-void measure_rounds(const runner::Plan& plan, Session& session, const render::Format& format) {
+void measure_rounds(const runner::Plan& plan, runner::Session& session,
+                    const render::Format& format) {
   const analysis::SuiteLabels labels(plan.specs());
   const runner::Recorder& recorder = session.recorder();
   const auto print_if_done = [&](std::size_t place) {
     if (format.each_result == nullptr || !recorder.is_done(place, plan.jobs[place].method)) return;
-    session.progress().clear();
+    session.monitor().clear();
     format.each_result(*recorder.find(place), standard_output());
   };
   for (std::size_t place = 0; place < plan.jobs.size(); ++place) print_if_done(place);
-  const PlanCeilings ceilings(plan, session);
+  studies::CeilingCache ceilings(session, plan.sysfs_root);
+  for (const std::size_t place : unfinished(plan, recorder)) ceilings.measure_for(plan.jobs[place]);
   while (!unfinished(plan, recorder).empty()) {
     session.runner().replace_worker();
-    session.progress().expect(rounds_left(plan, recorder));
+    session.monitor().expect(rounds_left(plan, recorder));
     for (const std::size_t place : unfinished(plan, recorder)) {
       if (standard_output_is_closed()) return;
       const runner::Job& job = plan.jobs[place];
@@ -124,7 +89,8 @@ bool read_no_energy(const std::vector<Result>& results) {
 int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recorder recorder,
              const render::Format& format) {
   plan.require_energy_sensor();
-  Session session(std::move(recorder));
+  ProgressDisplay progress;
+  runner::Session session(std::move(recorder), progress);
   session.attempt([&] { measure_rounds(plan, session, format); });
   const std::size_t left = unfinished(plan, session.recorder()).size();
   const bool complete = left == 0 && session.recorder().may_complete();

@@ -68,8 +68,18 @@ void ProgressDisplay::clear() {
   if (std::exchange(bar_showing_, false)) write_error_stream("\r\033[K");
 }
 
-// The cases to come are taken to be like those so far. Nothing is known while a first run outlasts
-// them.
+void ProgressDisplay::warn(const std::string& message) {
+  clear();
+  report_warning(message);
+}
+
+void ProgressDisplay::report_error(const std::string& message) {
+  clear();
+  cli::report_error(message);
+}
+
+// Assumes that the cases to come will take as long as those so far. There is no estimate while the
+// last case has given none of its own, and has already taken far longer than the others.
 std::optional<double> ProgressDisplay::left_s(double now_s) const {
   if (end_s_) return std::max(*end_s_ - now_s, 0.0);
   const auto finished = static_cast<double>(begun_ - 1);

@@ -3,30 +3,28 @@
 #include <optional>
 #include <string>
 
-#include "runner/protocol.hpp"
+#include "runner/monitor.hpp"
 
 namespace bench::cli {
 
 /// Shows how far a run has got once it has lasted a while: as a bar on a terminal, and otherwise as
 /// a line now and then.
-class ProgressDisplay {
+class ProgressDisplay final : public runner::Monitor {
  public:
   ProgressDisplay();
-  ~ProgressDisplay() { clear(); }
+  ~ProgressDisplay() override { clear(); }
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
-
-  /// How many cases are still to begin, as far as is known.
-  void expect(std::size_t cases) { cases_ = begun_ + cases; }
 
   /// For a run that goes on until a time, and not for a number of cases.
   void end_in(double left_s);
 
-  void begin_case(std::string name, double max_time_s);
-  void update(const runner::Progress* news);
-
-  /// Makes way for other output.
-  void clear();
+  void expect(std::size_t cases) override { cases_ = begun_ + cases; }
+  void begin_case(std::string name, double max_time_s) override;
+  void update(const runner::Progress* news) override;
+  void clear() override;
+  void warn(const std::string& message) override;
+  void report_error(const std::string& message) override;
 
  private:
   [[nodiscard]] std::optional<double> left_s(double now_s) const;

@@ -8,7 +8,7 @@
 #include "platform/inventory.hpp"
 #include "runner/version.hpp"
 
-namespace bench::cli {
+namespace bench::runner {
 namespace {
 
 std::string utc_now() {
@@ -21,23 +21,23 @@ std::string utc_now() {
 
 }  // namespace
 
-RunContext describe_run(const Arguments& arguments, const runner::Plan& plan) {
+RunContext describe_run(const Invocation& invocation, const Plan& plan) {
   const DeviceInfo cpu = platform::Inventory(plan.sysfs_root).cpu();
   RunContext context{
       kVersion,
       kCommit,
       kBuildType,
       kCompiler,
-      arguments.command_line,
+      invocation.command,
       utc_now(),
       {platform::host_name(), platform::operating_system(), cpu.name, kernels::cpu::simd_target(),
        cpu.usable_threads, cpu.memory_bytes},
       plan.devices,
       {{"Highway", kernels::cpu::highway_version()}, {"oneDNN", kernels::cpu::onednn_version()}}};
   context.suite = plan.suite;
-  context.option_order = arguments.option_order;
+  context.option_order = invocation.option_order;
   if (platform::kHasCuda) context.libraries["CUDA runtime"] = platform::cuda_runtime_version();
   return context;
 }
 
-}  // namespace bench::cli
+}  // namespace bench::runner

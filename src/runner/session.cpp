@@ -1,13 +1,13 @@
 #include "runner/session.hpp"
 
 #include "analysis/bound.hpp"
-#include "cli/command.hpp"
-#include "cli/console.hpp"
+#include "model/exit_code.hpp"
 #include "process/interrupt.hpp"
 
-namespace bench::cli {
+namespace bench::runner {
 
-Session::Session(runner::Recorder recorder) : recorder_(std::move(recorder)) {
+Session::Session(Recorder recorder, Monitor& monitor)
+    : recorder_(std::move(recorder)), monitor_(monitor) {
   process::catch_interrupts();
 }
 
@@ -24,34 +24,33 @@ void Session::attempt(const std::function<void()>& step) {
   }
 }
 
-bool Session::measure(std::size_t place, const runner::Job& job, const std::string& name,
+bool Session::measure(std::size_t index, const Job& job, const std::string& name,
                       const Ceilings* ceilings) {
-  if (job.is_possible()) progress_.begin_case(name, job.method.stopping.max_time_s);
-  auto outcome = runner_.run(job, [&](const runner::Progress* news) {
-    progress_.update(news);
-    recorder_.save_if_cheap();  // A long case earns the time to save the short ones before it.
+  if (job.is_possible()) monitor_.begin_case(name, job.method.stopping.max_time_s);
+  auto outcome = runner_.run(job, [&](const Progress* news) {
+    monitor_.update(news);
+    recorder_.save_if_cheap();  // The results before a long case are saved while it runs.
   });
   if (!outcome) return false;
-  if (outcome->fault == runner::Fault::bad_input) throw InputError(outcome->result.reason);
-  const bool lacking = outcome->fault == runner::Fault::unavailable;
+  if (outcome->fault == Fault::bad_input) throw InputError(outcome->result.reason);
+  const bool lacking = outcome->fault == Fault::unavailable;
   if (outcome->result.status == Status::failed)
     report_failure(name + ": " + outcome->result.reason);
   if (lacking) unavailable_ = true;
   if (job.is_possible() && !lacking) recorder_.note_start(outcome->libraries);
   if (ceilings != nullptr) outcome->result.bound = analysis::find_bound(outcome->result, *ceilings);
-  recorder_.add(place, std::move(outcome->result), job.method);
+  recorder_.add(index, std::move(outcome->result), job.method);
   recorder_.save_if_cheap();
   return true;
 }
 
 void Session::report_failure(const std::string& message) {
-  progress_.clear();
-  report_error(message);
+  monitor_.report_error(message);
   failed_ = true;
 }
 
 bool Session::finish(bool complete) {
-  progress_.clear();
+  monitor_.clear();
   runner_.replace_worker();
   if (recorder_.empty() && !complete && !process::interrupted()) return false;
   attempt([&] { recorder_.finish(complete); });
@@ -59,7 +58,7 @@ bool Session::finish(bool complete) {
 }
 
 int Session::exit_code(bool answer_is_no) const {
-  if (!error_.empty()) report_error(error_);
+  if (!error_.empty()) monitor_.report_error(error_);
   if (process::interrupted()) return kInterrupted;
   if (!error_.empty()) return kBadInput;
   if (unavailable_) return kUnavailable;
@@ -67,4 +66,4 @@ int Session::exit_code(bool answer_is_no) const {
   return answer_is_no ? kAnswerIsNo : kDone;
 }
 
-}  // namespace bench::cli
+}  // namespace bench::runner

@@ -3,46 +3,49 @@
 #include <functional>
 #include <string>
 
-#include "cli/progress.hpp"
+#include "runner/monitor.hpp"
 #include "runner/recorder.hpp"
 #include "runner/runner.hpp"
 
-namespace bench::cli {
+namespace bench::runner {
 
 /// What every command that measures cases has in common: it shows progress, records each result,
 /// reports faults, and turns them into the exit code.
 class Session {
  public:
-  explicit Session(runner::Recorder recorder);
+  /// `monitor` must outlive it.
+  Session(Recorder recorder, Monitor& monitor);
 
-  /// Runs `step`, and holds on to what it throws, so that the results still get out somewhere.
+  /// Runs `step`. If it throws, the fault is noted for the exit code and the command goes on, so
+  /// that the results so far are still saved and printed.
   void attempt(const std::function<void()>& step);
 
-  /// Adds a round to the case at `place`. False if the user interrupts it. Throws `InputError` for
-  /// a fault that would spoil the other cases too. With `ceilings`, the result gets its bound.
-  bool measure(std::size_t place, const runner::Job& job, const std::string& name,
+  /// Adds a round to the case at `index` in the plan. False if the user interrupts it. Throws
+  /// `InputError` for a fault that would spoil the other cases too. With `ceilings`, the result
+  /// gets its bound.
+  bool measure(std::size_t index, const Job& job, const std::string& name,
                const Ceilings* ceilings = nullptr);
 
   void note_unavailable() { unavailable_ = true; }
   void report_failure(const std::string& message);
 
-  /// Ends the measuring, and saves what there is. False if that is nothing, because of a fault.
+  /// Ends the measuring, and saves what there is. Returns false if a fault left nothing to save.
   bool finish(bool complete);
 
   /// Reports the fault that stopped the run, if any.
   [[nodiscard]] int exit_code(bool answer_is_no) const;
 
-  runner::Recorder& recorder() { return recorder_; }
-  runner::Runner& runner() { return runner_; }
-  ProgressDisplay& progress() { return progress_; }
+  Recorder& recorder() { return recorder_; }
+  Runner& runner() { return runner_; }
+  Monitor& monitor() { return monitor_; }
 
  private:
-  runner::Recorder recorder_;
-  runner::Runner runner_;
-  ProgressDisplay progress_;
+  Recorder recorder_;
+  Runner runner_;
+  Monitor& monitor_;
   std::string error_;  // The first fault of the user's or of their files.
   bool unavailable_ = false;
   bool failed_ = false;
 };
 
-}  // namespace bench::cli
+}  // namespace bench::runner

@@ -99,7 +99,7 @@ std::vector<std::string> words_for(const std::string& program, const runner::Job
   return words;
 }
 
-// It may have parameters that we lack, and lack ours.
+// The other build may have more or fewer parameters than this one, so only those of both count.
 bool is_the_case(const CaseSpec& found, const CaseSpec& asked) {
   return std::ranges::all_of(found.params.entries(), [&](const auto& entry) {
     const Value wanted = field_of(asked, entry.first);

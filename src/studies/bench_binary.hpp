@@ -27,14 +27,15 @@ class BenchBinary {
   std::optional<Round> measure(const runner::Job& job, const Description& workload,
                                const std::vector<int>& cpus, double limit_s);
 
-  /// As its results have described it.
+  /// The build and the machine, as its latest result described them.
   [[nodiscard]] const RunContext& context() const { return context_; }
 
  private:
   std::string program_;
   RunContext context_;
 
-  // Cases to ask for without the parameters that are at their defaults, which it may not know.
+  // An older build refuses a parameter that it does not know. For the cases named here, parameters
+  // that are at their defaults are therefore left out.
   std::set<std::string> brief_;
 };
 

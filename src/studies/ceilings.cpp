@@ -1,12 +1,13 @@
 #include "studies/ceilings.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include "cli/console.hpp"
 #include "harness/memory.hpp"
+#include "process/interrupt.hpp"
 #include "workloads/gauges/gauges.hpp"
 
-namespace bench::cli {
+namespace bench::studies {
 namespace {
 
 runner::Job job_for(const workloads::Gauge& gauge, const std::string& sysfs_root) {
@@ -18,13 +19,22 @@ runner::Job job_for(const workloads::Gauge& gauge, const std::string& sysfs_root
   return job;
 }
 
+bool needs_ceilings(const runner::Job& job) {
+  return job.method.ceilings && job.is_possible() && !job.method.survey;
+}
+
+std::pair<std::string, std::optional<int>> device_and_threads(const CaseSpec& spec) {
+  if (!spec.settings.threads) return {spec.device.id, std::nullopt};
+  return {spec.device.id, std::min(spec.threads(), spec.device.usable_threads)};
+}
+
 }  // namespace
 
-std::optional<Ceilings> measure_ceilings(Session& session, const DeviceInfo& device,
+std::optional<Ceilings> measure_ceilings(runner::Session& session, const DeviceInfo& device,
                                          std::optional<int> threads,
                                          const std::string& sysfs_root) {
   const std::vector<workloads::Gauge> gauges = workloads::gauges_for(device, threads);
-  ProgressDisplay& progress = session.progress();
+  runner::Monitor& progress = session.monitor();
   progress.expect(gauges.size());
   Ceilings ceilings{threads, {}};
   for (const workloads::Gauge& gauge : gauges) {
@@ -36,8 +46,7 @@ std::optional<Ceilings> measure_ceilings(Session& session, const DeviceInfo& dev
     const Result& result = outcome->result;
     // A case that needs no cuBLAS should not fail for the lack of it.
     if (outcome->fault == runner::Fault::unavailable) {
-      progress.clear();
-      report_warning(name + " is unknown: " + result.reason);
+      progress.warn(name + " is unknown: " + result.reason);
     } else if (result.status == Status::failed) {
       session.report_failure(name + ": " + result.reason);
     }
@@ -50,4 +59,19 @@ std::optional<Ceilings> measure_ceilings(Session& session, const DeviceInfo& dev
   return ceilings;
 }
 
-}  // namespace bench::cli
+void CeilingCache::measure_for(const runner::Job& job) {
+  if (!needs_ceilings(job) || find(job) != nullptr || process::interrupted()) return;
+  const DeviceInfo& device = job.planned.spec.device;
+  const auto key = device_and_threads(job.planned.spec);
+  if (const auto ceilings = measure_ceilings(session_, device, key.second, sysfs_root_)) {
+    by_device_and_threads_[key] = *ceilings;
+    session_.recorder().note_ceilings(device, *ceilings);
+  }
+}
+
+const Ceilings* CeilingCache::find(const runner::Job& job) const {
+  const auto found = by_device_and_threads_.find(device_and_threads(job.planned.spec));
+  return needs_ceilings(job) && found != by_device_and_threads_.end() ? &found->second : nullptr;
+}
+
+}  // namespace bench::studies

@@ -10,7 +10,7 @@ std::optional<LoadEnd> CommandLoad::poll() {
   return child_->wait(0) ? std::optional(LoadEnd::finished) : std::nullopt;
 }
 
-// What it left running in the background would spoil the cooling too.
+// This stops what the command left running in the background too, which would spoil the cooling.
 void CommandLoad::stop() {
   if (child_) stopping_ = std::async(std::launch::async, [this] { child_->stop(); });
 }

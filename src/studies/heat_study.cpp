@@ -2,22 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
 #include "analysis/heat_fit.hpp"
-#include "cli/console.hpp"
+#include "model/exit_code.hpp"
 #include "platform/inventory.hpp"
 #include "process/interrupt.hpp"
-#include "text/parse.hpp"
 #include "text/strings.hpp"
 
-namespace bench::cli {
+namespace bench::studies {
 namespace {
 
-constexpr double kMostHeatSamples = 1e6;
-constexpr std::int64_t kMostRepeats = 1000;
-
-sensors::Thermometer chosen_thermometer(const DeviceInfo& device, const Arguments& arguments) {
-  const std::string sysfs_root = read_sysfs_root(arguments);
-  const std::string name = arguments.get("sensor");
+sensors::Thermometer chosen_thermometer(const DeviceInfo& device, const HeatSettings& settings) {
+  const std::string& sysfs_root = settings.sysfs_root;
+  const std::string& name = settings.sensor;
   if (name.empty()) return sensors::thermometer_for(device, sysfs_root);
   if (name != "cpu" && !name.starts_with("cuda"))
     return sensors::thermometer_named(name, sysfs_root);
@@ -25,74 +24,127 @@ sensors::Thermometer chosen_thermometer(const DeviceInfo& device, const Argument
                                   sysfs_root);
 }
 
+// Whether the parameter's default is a list of different problems, such as cnn's models. Each of
+// those heats the device in a run of its own.
+bool names_loads(const Parameter& parameter) {
+  return !parameter.variant && split(parameter.default_value, ',').size() > 1;
+}
+
+// Empty if the workload has only one load.
+std::string load_name(const Description& description, const CaseSpec& spec) {
+  std::vector<std::string> parts;
+  for (const Parameter& parameter : description.parameters) {
+    if (names_loads(parameter))
+      parts.push_back(parameter.name + "=" + to_string(spec.params.at(parameter.name)));
+  }
+  return join(parts, " ");
+}
+
 }  // namespace
 
-Options heating_options() {
-  return {
-      {"duration", "TIME", "How long to load each device, at most [30s]", "Heating"},
-      {"settle", "TIME", "The longest wait for a steady temperature before that [30s]", "Heating"},
-      {"cooldown", "TIME", "How long to record the cooling [10s]", "Heating"},
-      {"interval", "TIME", "Time between samples [0.1s]", "Heating"},
-      {"repeats", "N", "How many times to heat each device [1]", "Heating"},
-      {"abort_at", "DEGREES", "Stop the load at this many °C", "Heating"},
-      {"sensor", "NAME", "One that 'bench devices' lists, or a file of millidegrees", "Heating"}};
+HeatStudy::HeatStudy(HeatSettings settings, runner::Monitor& monitor, ResultFile& record,
+                     std::function<void()> save)
+    : settings_(std::move(settings)), monitor_(monitor), record_(record), save_(std::move(save)) {
+  if (!record_.heat) record_.heat.emplace();
 }
 
-HeatStudy::HeatStudy(const Arguments& arguments) : arguments_(arguments) {
-  using Text = const std::string&;
-  with_option(arguments, "duration", [&](Text text) { rules_.duration_s = parse_duration(text); });
-  with_option(arguments, "interval", [&](Text text) { rules_.interval_s = parse_duration(text); });
-  with_option(arguments, "settle",
-              [&](Text text) { rules_.settle_s = parse_duration_or_zero(text); });
-  with_option(arguments, "cooldown",
-              [&](Text text) { rules_.cooldown_s = parse_duration_or_zero(text); });
-  with_option(arguments, "abort_at",
-              [&](Text text) { rules_.abort_at_c = parse_temperature(text); });
-  with_option(arguments, "repeats",
-              [&](Text text) { repeats_ = parse_integer(text, 1, kMostRepeats); });
-  const double samples =
-      (rules_.duration_s + rules_.cooldown_s) / rules_.interval_s * static_cast<double>(repeats_);
-  if (samples > kMostHeatSamples) {
-    throw InputError(
-        fmt::format("that is {:.0f} samples a device, and the most is {:.0f}; raise --interval",
-                    samples, kMostHeatSamples));
-  }
-}
-
-std::vector<DeviceInfo> HeatStudy::equip(const std::vector<DeviceInfo>& devices) {
-  std::vector<DeviceInfo> equipped;
+std::vector<DeviceInfo> HeatStudy::find_sensors(const std::vector<DeviceInfo>& devices) {
+  std::vector<DeviceInfo> with_sensors;
   std::vector<std::string> lacks;
   for (const DeviceInfo& device : devices) {
     try {
-      thermometers_[device.id] = chosen_thermometer(device, arguments_);
-      equipped.push_back(device);
+      thermometers_[device.id] = chosen_thermometer(device, settings_);
+      with_sensors.push_back(device);
     } catch (const UnavailableError& error) {
-      if (arguments_.has("device") || arguments_.has("sensor")) throw;
+      if (settings_.devices_were_named || !settings_.sensor.empty()) throw;
       lacks.emplace_back(error.what());
     }
   }
-  if (equipped.empty()) throw UnavailableError(join(lacks, "; and "));
-  for (const std::string& lack : lacks) report_warning(lack);
-  return equipped;
+  if (with_sensors.empty()) throw UnavailableError(join(lacks, "; and "));
+  for (const std::string& lack : lacks) monitor_.warn(lack);
+  return with_sensors;
 }
 
-void HeatStudy::heat(studies::Load& load, const HeatRun& which, ProgressDisplay& progress,
-                     HeatOutput& output) const {
-  studies::HeatingRules rules = rules_;
+runner::Plan HeatStudy::plan(const Workload& workload, runner::Request request) {
+  const Description description = workload.describe();
+  for (const Parameter& parameter : description.parameters) {
+    if (names_loads(parameter)) request.params.try_emplace(parameter.name, parameter.default_value);
+  }
+  request.first_defaults = true;
+  request.method.sustain = true;
+  request.method.stopping.max_time_s = 1;  // The time is only a by-product of the check.
+  runner::Plan plan = runner::make_plan(workload, request);
+  std::set<std::string> loads;
+  for (const CaseSpec* spec : plan.specs()) loads.insert(load_name(description, *spec));
+  if (plan.jobs.size() > plan.devices.size() * loads.size()) {
+    throw InputError(fmt::format(
+        "thermal takes one case for each device, but this is a sweep of {}", plan.jobs.size()));
+  }
+  plan.devices = find_sensors(plan.devices);
+  std::erase_if(plan.jobs, [&](const runner::Job& job) {
+    return std::ranges::count(plan.devices, job.planned.spec.device.id, &DeviceInfo::id) == 0;
+  });
+  plan.require_a_possible_case();
+  return plan;
+}
+
+void HeatStudy::heat_with_workload(const Description& workload, const runner::Plan& plan,
+                                   runner::Session& session) {
+  monitor_.expect(plan.jobs.size() * settings_.repeats);
+  for (const runner::Job& job : plan.jobs) {
+    HeatRun which{.device = job.planned.spec.device.id,
+                  .case_name = load_name(workload, job.planned.spec)};
+    const std::string name = which.subject();
+    for (; which.repeat <= settings_.repeats; ++which.repeat) {
+      session.runner().replace_worker();
+      const std::size_t index = record_.results.size();
+      if (!session.measure(index, job, name)) return;
+      const Result& result = record_.results.emplace_back(*session.recorder().find(index));
+      record_.context = session.recorder().context();
+      if (result.status == Status::skipped) monitor_.warn(name + " was skipped: " + result.reason);
+      if (!result.timings) break;
+      WorkloadLoad load(session.runner().worker());
+      heat(load, which);
+      if (load.fault().empty()) continue;
+      session.report_failure(name + ": " + load.fault());
+      break;
+    }
+  }
+}
+
+int HeatStudy::heat_with_command(const std::vector<DeviceInfo>& devices, process::Launch launch) {
+  monitor_.expect(devices.size() * settings_.repeats);
+  for (const DeviceInfo& device : devices) {
+    launch.cpus = device.cpus;
+    for (std::int64_t repeat = 1; repeat <= settings_.repeats; ++repeat) {
+      CommandLoad load(launch);
+      monitor_.begin_case(device.id, 0);
+      heat(load, {device.id, repeat});
+      if (process::interrupted()) return kInterrupted;
+      if (const int code = record_.heat->back().exit_code.value_or(0); code != 0) return code;
+    }
+  }
+  return 0;
+}
+
+// Records a run, unless it was interrupted before its first sample. Then it throws if further runs
+// would be pointless, because the sensor is lost or the device was too hot to start.
+void HeatStudy::heat(Load& load, const HeatRun& which) {
+  HeatingRules rules = settings_.rules;
   rules.go_on = [&](const char* phase, double left_s) {
     const runner::Progress news{phase, left_s};
-    progress.update(&news);
+    monitor_.update(&news);
     return !process::interrupted();
   };
-  HeatRun run = studies::record_heating(load, thermometers_.at(which.device), rules);
+  HeatRun run = record_heating(load, thermometers_.at(which.device), rules);
   if (run.samples.empty() && process::interrupted()) return;
   run.device = which.device;
   run.case_name = which.case_name;
   run.repeat = which.repeat;
   analysis::fit_run(run);
-  output.runs.push_back(std::move(run));
-  output.save_so_far();
-  const HeatRun& made = output.runs.back();
+  record_.heat->push_back(std::move(run));
+  save_();
+  const HeatRun& made = record_.heat->back();
   if (made.ended_by == LoadEnd::no_sensor)
     throw UnavailableError(made.sensor + " stopped answering, so --abort-at ended the load");
   if (made.ended_by == LoadEnd::too_hot && made.load_s == 0)
@@ -100,4 +152,4 @@ void HeatStudy::heat(studies::Load& load, const HeatRun& which, ProgressDisplay&
                                  made.device, made.samples.front().temperature_c));
 }
 
-}  // namespace bench::cli
+}  // namespace bench::studies

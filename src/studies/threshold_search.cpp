@@ -9,8 +9,21 @@
 #include "model/identity.hpp"
 #include "runner/axis.hpp"
 #include "text/strings.hpp"
+#include "text/suggest.hpp"
 
-namespace bench::cli {
+namespace bench::studies {
+
+const Parameter& numeric_parameter(const Description& workload, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : workload.parameters) {
+    if (parameter.kind != Parameter::Kind::integer && parameter.kind != Parameter::Kind::real)
+      continue;
+    if (flag_name(parameter.name) == flag_name(name)) return parameter;
+    names.push_back(parameter.name);
+  }
+  throw InputError(fmt::format("{} has no numeric parameter '{}'; {}", workload.name, name,
+                               suggest(name, names)));
+}
 
 ThresholdSearch::ThresholdSearch(const Workload& workload, runner::Request request,
                                  const std::string& text)
@@ -81,4 +94,4 @@ bool ThresholdSearch::run(HeadToHead& head_to_head) const {
   return true;
 }
 
-}  // namespace bench::cli
+}  // namespace bench::studies

@@ -5,7 +5,10 @@
 #include "analysis/threshold.hpp"
 #include "studies/head_to_head.hpp"
 
-namespace bench::cli {
+namespace bench::studies {
+
+/// The parameter with this name, which may have hyphens. Throws `InputError` unless it is a number.
+const Parameter& numeric_parameter(const Description& workload, const std::string& name);
 
 /// Looks for each row's crossover within a range, as `--search size=16:8192` asks.
 class ThresholdSearch {
@@ -31,4 +34,4 @@ class ThresholdSearch {
   runner::Plan top_;
 };
 
-}  // namespace bench::cli
+}  // namespace bench::studies

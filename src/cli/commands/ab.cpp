@@ -49,9 +49,11 @@ bool alternate(studies::AbTest& ab_test, const runner::Plan& plan, std::optional
        }});
 }
 
-// The machine is as this process sees it, since a round may have been confined to one core.
+// The machine is described as this process sees it. The other build's view may be of one core only,
+// since its rounds can be pinned.
 RunContext context_of_build(const RunContext& own, RunContext build) {
   build.command = own.command;
+  build.option_order = own.option_order;
   build.date = own.date;
   build.host = own.host;
   build.devices = own.devices;
@@ -90,7 +92,7 @@ int run_ab(const Workloads& workloads, const Arguments& arguments) {
   const std::array files{paths.writes(arguments, "save_old"), paths.writes(arguments, "save_new")};
   const runner::Plan plan = plan_rounds(workloads, arguments, paths);
   paths.check();
-  const RunContext context = describe_run(arguments, plan);
+  const RunContext context = runner::describe_run(arguments.invocation, plan);
 
   std::map<std::string, Description> descriptions;
   for (const auto& workload : workloads)

@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options.hpp"
+#include "cli/progress.hpp"
 #include "kernels/common/cpu_versions.hpp"
 #include "platform/inventory.hpp"
 #include "sensors/survey.hpp"
@@ -12,11 +13,12 @@ namespace {
 
 // Returns the exit code. After an interruption, the devices that were finished keep their ceilings.
 int add_ceilings(std::vector<DeviceInfo>& devices, const std::string& sysfs_root) {
-  Session session({{}, std::nullopt});
+  ProgressDisplay progress;
+  runner::Session session({{}, std::nullopt}, progress);
   session.attempt([&] {
     for (DeviceInfo& device : devices) {
       const bool cpu = device.kind == DeviceKind::cpu;
-      device.ceilings = measure_ceilings(
+      device.ceilings = studies::measure_ceilings(
           session, device, cpu ? std::optional(device.usable_threads) : std::nullopt, sysfs_root);
     }
   });

@@ -10,36 +10,14 @@
 #include "process/interrupt.hpp"
 #include "sensors/energy_meter.hpp"
 #include "store/field_writer.hpp"
+#include "studies/command_energy.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
 namespace bench::cli {
 namespace {
 
-constexpr double kWatchEveryS = 0.01;
 constexpr double kUncertainShare = 0.05;
-
-struct Metered {
-  Energy energy;
-  int exit_code = 0;
-};
-
-Metered meter_command(const process::Launch& launch, std::vector<sensors::EnergySensor> sensors) {
-  sensors::EnergyMeter meter(std::move(sensors));
-  process::catch_interrupts();
-  meter.await_ticks();
-  const double start_s = platform::now_s();
-  const process::ChildProcess child(launch);
-  while (!child.wait(kWatchEveryS)) {
-    meter.poll();
-    // A terminal's Ctrl-C has reached the command too, and it may be ending in its own way.
-    if (process::interrupted() && !child.wait(0.5)) child.stop();
-  }
-  meter.await_ticks();
-  std::vector<EnergyDomain> domains = meter.during({start_s, child.end_s()});
-  return {{total_of(domains, std::nullopt), child.end_s() - start_s, std::move(domains)},
-          child.exit_code()};
-}
 
 void report_doubts(const Energy& energy) {
   for (const EnergyDomain& domain : one_for_each_reason(energy.domains))
@@ -64,13 +42,12 @@ int run_energy(const Arguments& arguments) {
   std::vector<sensors::EnergySensor> sensors = sensors::energy_sensors(devices, sysfs_root);
   sensors::require_any(sensors);
 
-  const auto [energy, exit_code] =
-      meter_command(wrapped_launch(arguments, format), std::move(sensors));
-  const CommandEnergy measured{arguments.wrapped, exit_code, energy};
+  const CommandEnergy measured =
+      studies::measure_command(wrapped_launch(arguments, format), std::move(sensors));
   if (file) file->write(pretty(store::json_of(measured)));
   format.energy(measured, standard_output());
-  report_doubts(energy);
-  return process::interrupted() ? kInterrupted : exit_code;
+  report_doubts(measured.energy);
+  return process::interrupted() ? kInterrupted : measured.exit_code;
 }
 
 }  // namespace

@@ -3,12 +3,13 @@
 #include "analysis/threshold.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/device_pair.hpp"
 #include "cli/paths.hpp"
+#include "cli/progress.hpp"
 #include "files/standard_output.hpp"
 #include "platform/inventory.hpp"
 #include "process/interrupt.hpp"
 #include "runner/sweep.hpp"
-#include "studies/head_to_head.hpp"
 
 namespace bench::cli {
 namespace {
@@ -39,7 +40,7 @@ void explain(const Result& a, const Result& b, const ThresholdPoint& point, Cost
 
 int run_pick(const Workload& workload, const Arguments& arguments) {
   const Description description = workload.describe();
-  runner::Request request = read_head_to_head(description, arguments);
+  runner::Request request = read_device_pair(description, arguments);
   request.first_defaults = true;
   const std::optional<OutputFile> file = checked_out_file(arguments, description);
   require_one_case(workload, request);
@@ -55,8 +56,9 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
   }
 
   const runner::Plan plan = runner::make_plan(workload, request);
-  HeadToHead head_to_head(arguments, plan, file);
-  Session& session = head_to_head.session();
+  ProgressDisplay progress;
+  runner::Session session({runner::describe_run(arguments.invocation, plan), file}, progress);
+  studies::HeadToHead head_to_head(session, plan, read_head_to_head_rules(arguments));
   bool complete = false;
   session.attempt([&] { complete = head_to_head.measure(plan); });
   session.finish(complete);
@@ -86,7 +88,7 @@ Command pick_command(const Workloads& workloads) {
   for (const auto& workload : workloads) {
     const Description description = workload->describe();
     pick.forms.push_back(
-        {description.name, pick.summary, "", head_to_head_options(description),
+        {description.name, pick.summary, "", device_pair_options(description),
          "It prints A on a tie, and cpu if there is no GPU and none was named.",
          [workload](const Arguments& arguments) { return run_pick(*workload, arguments); }});
   }

@@ -27,7 +27,7 @@ int run_suite(const Workloads& workloads, const Arguments& typed) {
   runner::take_shard(plan, suite.name, arguments.get("shard", "1/1"));
   if (plan.jobs.empty()) report_note("this shard has no cases");
 
-  const RunContext context = describe_run(arguments, plan);
+  const RunContext context = runner::describe_run(arguments.invocation, plan);
   if (arguments.has("dry_run")) return list_plan(plan, context, format);
   runner::Recorder recorder(context, file);
   if (arguments.has("resume") && file->exists()) {

@@ -1,19 +1,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "analysis/case_labels.hpp"
 #include "analysis/heat_fit.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/heat_options.hpp"
+#include "cli/heat_output.hpp"
+#include "cli/progress.hpp"
 #include "cli/wrapping.hpp"
 #include "logs/temperature_log.hpp"
 #include "platform/inventory.hpp"
 #include "process/interrupt.hpp"
 #include "runner/run_context.hpp"
 #include "runner/session.hpp"
-#include "studies/heat_study.hpp"
 #include "text/parse.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
@@ -43,7 +44,7 @@ int fit_log(const Arguments& arguments) {
   Paths paths;
   paths.reads("--fit", path);
   HeatOutput output(arguments, paths, path);
-  output.context = describe_run(arguments, {});
+  output.record().context = runner::describe_run(arguments.invocation, {});
   logs::TemperatureLog trace = logs::read_temperature_log(path, arguments.get("sensor"));
   double length_s = 0;
   for (HeatRun& run : trace.runs) {
@@ -55,38 +56,22 @@ int fit_log(const Arguments& arguments) {
     throw InputError(fmt::format("--window {} is beyond {}, which covers {}",
                                  arguments.get("window"), path, format_duration(length_s)));
   }
-  output.runs = std::move(trace.runs);
+  output.record().heat = std::move(trace.runs);
   output.finish(true);
   for (const std::string& warning : trace.warnings)
     report_warning(fmt::format("{}: {}", path, warning));
   return output.all_identifiable() ? kDone : kAnswerIsNo;
 }
 
-// Returns the command's exit code. Once it has failed, more runs would heat nothing.
-int run_command_on_each(const std::vector<DeviceInfo>& devices, process::Launch launch,
-                        const HeatStudy& study, HeatOutput& output) {
-  ProgressDisplay progress;
-  progress.expect(devices.size() * study.repeats());
-  for (const DeviceInfo& device : devices) {
-    launch.cpus = device.cpus;
-    for (std::int64_t repeat = 1; repeat <= study.repeats(); ++repeat) {
-      studies::CommandLoad load(launch);
-      progress.begin_case(device.id, 0);
-      study.heat(load, {device.id, repeat}, progress, output);
-      if (process::interrupted()) return kInterrupted;
-      if (const int code = output.runs.back().exit_code.value_or(0); code != 0) return code;
-    }
-  }
-  return 0;
-}
-
 int heat_with_command(const Arguments& arguments) {
-  HeatStudy study(arguments);
+  const studies::HeatSettings settings = read_heat_settings(arguments);
   HeatOutput output(arguments, {}, join(arguments.wrapped, " "));
-  runner::Plan plan{{}, {}, read_sysfs_root(arguments)};
-  plan.devices = study.equip(
+  ProgressDisplay progress;
+  studies::HeatStudy study(settings, progress, output.record(), [&] { output.save_so_far(); });
+  runner::Plan plan{{}, {}, settings.sysfs_root};
+  plan.devices = study.find_sensors(
       platform::Inventory(plan.sysfs_root).select(split(arguments.get("device", "cpu"), ',')));
-  output.context = describe_run(arguments, plan);
+  output.record().context = runner::describe_run(arguments.invocation, plan);
   process::Launch launch = wrapped_launch(arguments, output.format());
   launch.own_group = true;
   process::require_program(launch.words.front());  // Now, and not after the wait to settle.
@@ -94,12 +79,14 @@ int heat_with_command(const Arguments& arguments) {
   process::catch_interrupts();
   process::catch_quit();
   const auto finish = [&] {
-    const bool all = std::ssize(output.runs) == std::ssize(plan.devices) * study.repeats();
-    if (!output.runs.empty()) output.finish(all && !process::interrupted());
+    progress.clear();
+    const auto made = std::ssize(*output.record().heat);
+    const bool all = made == std::ssize(plan.devices) * settings.repeats;
+    if (made > 0) output.finish(all && !process::interrupted());
   };
   int exit_code = 0;
   try {
-    exit_code = run_command_on_each(plan.devices, launch, study, output);
+    exit_code = study.heat_with_command(plan.devices, launch);
   } catch (const std::exception&) {
     finish();
     throw;
@@ -108,84 +95,24 @@ int heat_with_command(const Arguments& arguments) {
   return process::interrupted() ? kInterrupted : exit_code;
 }
 
-// A parameter that by default names several problems, as cnn's models. Each is a load of its own.
-bool names_loads(const Parameter& parameter) {
-  return !parameter.variant && split(parameter.default_value, ',').size() > 1;
-}
-
-// Empty if the workload has only one load.
-std::string load_name(const Description& description, const CaseSpec& spec) {
-  std::vector<std::string> parts;
-  for (const Parameter& parameter : description.parameters) {
-    if (names_loads(parameter))
-      parts.push_back(parameter.name + "=" + to_string(spec.params.at(parameter.name)));
-  }
-  return join(parts, " ");
-}
-
-runner::Plan plan_loads(const Workload& workload, const Arguments& arguments, HeatStudy& study) {
-  const Description description = workload.describe();
-  runner::Request request = read_request(description, arguments);
-  for (const Parameter& parameter : description.parameters) {
-    if (names_loads(parameter)) request.params.try_emplace(parameter.name, parameter.default_value);
-  }
-  request.first_defaults = true;
-  request.method.sustain = true;
-  request.method.stopping.max_time_s = 1;  // The time is only a by-product of the check.
-  runner::Plan plan = runner::make_plan(workload, request);
-  std::set<std::string> loads;
-  for (const CaseSpec* spec : plan.specs()) loads.insert(load_name(description, *spec));
-  if (plan.jobs.size() > plan.devices.size() * loads.size()) {
-    throw InputError(fmt::format(
-        "thermal takes one case for each device, but this is a sweep of {}", plan.jobs.size()));
-  }
-  plan.devices = study.equip(plan.devices);
-  std::erase_if(plan.jobs, [&](const runner::Job& job) {
-    return std::ranges::count(plan.devices, job.planned.spec.device.id, &DeviceInfo::id) == 0;
-  });
-  plan.require_a_possible_case();
-  return plan;
-}
-
-// Each run starts from a fresh worker, which has checked its answer.
-void heat_each(const Description& description, const runner::Plan& plan, const HeatStudy& study,
-               Session& session, HeatOutput& output) {
-  session.progress().expect(plan.jobs.size() * study.repeats());
-  for (const runner::Job& job : plan.jobs) {
-    HeatRun which{.device = job.planned.spec.device.id,
-                  .case_name = load_name(description, job.planned.spec)};
-    const std::string name = which.subject();
-    for (; which.repeat <= study.repeats(); ++which.repeat) {
-      session.runner().replace_worker();
-      const std::size_t place = output.results.size();
-      if (!session.measure(place, job, name)) return;
-      const Result& result = output.results.emplace_back(*session.recorder().find(place));
-      output.context = session.recorder().context();
-      if (result.status == Status::skipped) report_warning(name + " was skipped: " + result.reason);
-      if (!result.timings) break;
-      studies::WorkloadLoad load(session.runner().worker());
-      study.heat(load, which, session.progress(), output);
-      if (load.fault().empty()) continue;
-      session.report_failure(name + ": " + load.fault());
-      break;
-    }
-  }
-}
-
 int heat_with_workload(const Workload& workload, const Arguments& arguments) {
-  HeatStudy study(arguments);
+  const Description description = workload.describe();
+  const studies::HeatSettings settings = read_heat_settings(arguments);
   Paths paths;
-  paths.add_arrays(workload.describe(), arguments);
-  HeatOutput output(arguments, paths, workload.describe().name);
-  const runner::Plan plan = plan_loads(workload, arguments, study);
+  paths.add_arrays(description, arguments);
+  HeatOutput output(arguments, paths, description.name);
+  ProgressDisplay progress;
+  studies::HeatStudy study(settings, progress, output.record(), [&] { output.save_so_far(); });
+  const runner::Plan plan = study.plan(workload, read_request(description, arguments));
   output.describe_load(analysis::CaseLabels(plan.specs()).title());
-  Session session({describe_run(arguments, plan), std::nullopt});
+  runner::Session session({runner::describe_run(arguments.invocation, plan), std::nullopt},
+                          progress);
   bool complete = false;
   session.attempt([&] {
-    heat_each(workload.describe(), plan, study, session, output);
+    study.heat_with_workload(description, plan, session);
     complete = !process::interrupted();
   });
-  if (session.finish(complete) && !output.results.empty())
+  if (session.finish(complete) && !output.record().results.empty())
     session.attempt([&] { output.finish(complete); });
   return session.exit_code(!output.all_identifiable());
 }

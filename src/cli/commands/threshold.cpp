@@ -1,15 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
-#include "analysis/case_labels.hpp"
+#include "analysis/saved_thresholds.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/device_pair.hpp"
 #include "cli/paths.hpp"
+#include "cli/progress.hpp"
 #include "files/standard_output.hpp"
-#include "model/rounds.hpp"
-#include "model/workloads.hpp"
 #include "render/table/threshold_blocks.hpp"
 #include "store/result_reader.hpp"
 #include "studies/threshold_search.hpp"
@@ -53,8 +52,8 @@ bool print_answer(const Thresholds& thresholds, const Arguments& arguments) {
 analysis::SweepAxis swept_axis(const Description& workload, const runner::Plan& plan,
                                const Arguments& arguments) {
   const std::string name = read_over(arguments);
-  analysis::SweepAxis over =
-      analysis::find_axis(plan.specs(), name, workload.parameters, arguments.option_order);
+  analysis::SweepAxis over = analysis::find_axis(plan.specs(), name, workload.parameters,
+                                                 arguments.invocation.option_order);
   if (!over.members.empty()) return over;
   if (!name.empty()) throw InputError(fmt::format("--over: {} is not swept in these cases", name));
   throw InputError(
@@ -64,13 +63,13 @@ analysis::SweepAxis swept_axis(const Description& workload, const runner::Plan& 
 
 int run_threshold(const Workload& workload, const Arguments& arguments) {
   const Description description = workload.describe();
-  const runner::Request request = read_head_to_head(description, arguments);
+  const runner::Request request = read_device_pair(description, arguments);
   read_answer_format(arguments);
   with_option(arguments, "over",
-              [&](const std::string& name) { numeric_parameter(description, name); });
+              [&](const std::string& name) { studies::numeric_parameter(description, name); });
   const std::optional<OutputFile> file = checked_out_file(arguments, description);
 
-  std::optional<ThresholdSearch> search;
+  std::optional<studies::ThresholdSearch> search;
   if (arguments.has("search")) search.emplace(workload, request, arguments.get("search"));
   if (search && arguments.has("over") && read_over(arguments) != search->over().name)
     throw InputError("--search gives the axis, so --over cannot name another");
@@ -78,8 +77,9 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   const analysis::SweepAxis over =
       search ? search->over() : swept_axis(description, plan, arguments);
 
-  HeadToHead head_to_head(arguments, plan, file);
-  Session& session = head_to_head.session();
+  ProgressDisplay progress;
+  runner::Session session({runner::describe_run(arguments.invocation, plan), file}, progress);
+  studies::HeadToHead head_to_head(session, plan, read_head_to_head_rules(arguments));
   session.recorder().note_question({over.name});
   bool complete = false;
   session.attempt(
@@ -100,76 +100,20 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   return session.exit_code(!found);
 }
 
-// A threshold run's own devices come in the order that it was given them.
-Thresholds devices_in(const ResultFile& file, const Arguments& arguments) {
-  std::map<std::string, DeviceInfo> devices;
-  std::map<std::string, std::set<std::string>> models;
-  std::vector<std::string> ids;
-  for (const Result& result : file.results) {
-    const DeviceInfo& device = result.spec.device;
-    if (devices.emplace(device.id, device).second) ids.push_back(device.id);
-    models[device.id].insert(device.name);
-  }
-  const std::string held = ids.empty() ? "none" : join(ids, ", ");
-  if (arguments.has("device")) {
-    ids = split(arguments.get("device"), ',');
-    std::ranges::replace(ids, std::string("cuda"), std::string("cuda:0"));
-  } else if (!file.context.threshold && devices.contains("cpu") && devices.contains("cuda:0")) {
-    ids = {"cpu", "cuda:0"};
-  }
-  if (ids.size() != 2 || ids[0] == ids[1] || !devices.contains(ids[0]) ||
-      !devices.contains(ids[1])) {
-    throw InputError(
-        fmt::format("--device must name two of the devices in {}, which are: {}", file.path, held));
-  }
-  for (const std::string& id : ids) {
-    if (models[id].size() < 2) continue;
-    throw InputError(fmt::format("in {}, {} is several devices, which have no one threshold: {}",
-                                 file.path, id,
-                                 join({models[id].begin(), models[id].end()}, ", ")));
-  }
-  return {devices.at(ids[0]), devices.at(ids[1]), {}, read_by(arguments)};
-}
-
 int run_from_file(const Workloads& workloads, const Arguments& arguments) {
   if (!arguments.has("from"))
     throw InputError("give a workload to measure, or saved results with --from FILE");
   read_answer_format(arguments);
   const ResultFile file = store::read_result_file(arguments.get("from"));
-  Thresholds thresholds = devices_in(file, arguments);
-  std::vector<Result> results = combine_repeats(file.results, full_name);
-  std::erase_if(results, [&](const Result& result) {
-    const std::string& id = result.spec.device.id;
-    return (id != thresholds.a.id && id != thresholds.b.id) ||
-           result.skip_cause == SkipCause::dry_run;
-  });
-  const std::string axis_name = arguments.has("over")
-                                    ? read_over(arguments)
-                                    : file.context.threshold.value_or(ThresholdQuestion()).over;
-  std::size_t unpaired = 0;
-  for (const std::vector<Result>& group : group_by(results, workload_key)) {
-    const Workload* workload = find_workload(workloads, group.front().spec.workload);
-    const analysis::SweepAxis over = analysis::find_axis(
-        analysis::specs_of(group), axis_name,
-        workload != nullptr ? workload->describe().parameters : std::vector<Parameter>(),
-        file.context.option_order);
-    if (over.members.empty()) continue;
-    const auto pairs = analysis::pair_up(group, thresholds.a.id, thresholds.b.id);
-    std::set<std::size_t> paired;
-    for (const auto& [a, b] : pairs) paired.insert({a, b});
-    unpaired += group.size() - paired.size();
-    for (ThresholdRow& row : analysis::threshold_rows(group, pairs, over, thresholds.by))
-      thresholds.rows.push_back(std::move(row));
-  }
-  if (thresholds.rows.empty()) {
-    throw InputError(fmt::format("{} has no sweep{} that was measured on both {} and {}", file.path,
-                                 arguments.has("over") ? " over " + arguments.get("over") : "",
-                                 thresholds.a.id, thresholds.b.id));
-  }
-  const bool found = print_answer(thresholds, arguments);
-  report_transfers(results);
-  if (unpaired > 0)
-    report_warning("left out " + format_count(unpaired, "result") + " that the other device lacks");
+  const analysis::SavedThresholds saved = analysis::saved_thresholds(
+      file, workloads,
+      {arguments.has("device") ? split(arguments.get("device"), ',') : std::vector<std::string>(),
+       read_over(arguments), read_by(arguments)});
+  const bool found = print_answer(saved.thresholds, arguments);
+  report_transfers(saved.results);
+  if (saved.unpaired > 0)
+    report_warning("left out " + format_count(saved.unpaired, "result") +
+                   " that the other device lacks");
   if (!file.complete) report_warning(file.path + " is incomplete, so larger sizes may be missing");
   return found ? kDone : kAnswerIsNo;
 }
@@ -191,7 +135,7 @@ Command threshold_command(const Workloads& workloads) {
     const Description description = workload->describe();
     threshold.forms.push_back(
         {description.name, threshold.summary, "",
-         head_to_head_options(description) + answer_options() +
+         device_pair_options(description) + answer_options() +
              Options{{"search", "RANGE", "Bisect a parameter, as in size=16:8192", "Crossover"}},
          "The crossover is the smallest size from which B wins at every larger one. Exits 1 if a "
          "row has none.",

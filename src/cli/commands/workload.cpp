@@ -13,7 +13,7 @@ int run_workload(const std::shared_ptr<const Workload>& workload, const Argument
   const render::Format& format = read_format(arguments, result_formats());
   const std::optional<OutputFile> file = checked_out_file(arguments, description);
   const runner::Plan plan = runner::make_plan(*workload, request);
-  const RunContext context = describe_run(arguments, plan);
+  const RunContext context = runner::describe_run(arguments.invocation, plan);
   if (arguments.has("dry_run")) return list_plan(plan, context, format);
   return run_plan(plan, {workload}, {context, file}, format);
 }

@@ -1,0 +1,14 @@
+// The options of `bench thermal` that say how to heat a device.
+#pragma once
+
+#include "cli/options.hpp"
+#include "studies/heat_study.hpp"
+
+namespace bench::cli {
+
+Options heating_options();
+
+/// Throws `InputError`.
+studies::HeatSettings read_heat_settings(const Arguments& arguments);
+
+}  // namespace bench::cli
