@@ -5,8 +5,9 @@ using namespace bench;
 
 class Saxpy : public Workload {
   Description describe() const override {
-    const Parameter size{"size", Parameter::Kind::integer, "1000000", 1, 1e12, {}, "Elements"};
-    return {.name = "saxpy", .summary = "z = 2 x + y", .parameters = {size}};
+    return {.name = "saxpy",
+            .summary = "z = 2 x + y",
+            .parameters = {Parameter::extent("size", "Elements").defaults_to(1'000'000)}};
   }
 
   Problem problem(const Case& task) const override {

@@ -10,8 +10,10 @@ __global__ void square(const float* x, float* y, std::int64_t size) {
 
 class Square : public Workload {
   Description describe() const override {
-    const Parameter size{"size", Parameter::Kind::integer, "1000000", 1, 1e11, {}, "Elements"};
-    return {"square", "y = x * x", {size}, {Impl::tuned}, {DeviceKind::cpu, DeviceKind::cuda}};
+    return {.name = "square",
+            .summary = "y = x * x",
+            .parameters = {Parameter::extent("size", "Elements").defaults_to(1'000'000)},
+            .devices = {DeviceKind::cpu, DeviceKind::cuda}};
   }
 
   Problem problem(const Case& task) const override {

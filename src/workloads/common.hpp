@@ -9,15 +9,6 @@
 
 namespace bench::workloads {
 
-/// A parameter for the length of an array's axis.
-inline Parameter extent(std::string name, std::string default_value, std::string help) {
-  return {.name = std::move(name),
-          .default_value = std::move(default_value),
-          .min = 1,
-          .max = INT32_MAX,
-          .help = std::move(help)};
-}
-
 /// A workload in all three forms, for the CPU and CUDA.
 inline Description complete(std::string name, std::string summary,
                             std::vector<Parameter> parameters) {

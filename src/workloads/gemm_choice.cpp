@@ -68,12 +68,7 @@ GemmPlans plans_for(const Case& task, const Gemm& gemm, void* shared, Context& c
 Parameter precision_parameter(Arithmetic least) {
   std::vector<std::string> choices = names_of<Arithmetic>();
   choices.resize(static_cast<std::size_t>(least) + 1);
-  return {.name = "precision",
-          .kind = Parameter::Kind::choice,
-          .default_value = "fp32",
-          .choices = choices,
-          .help = "The least accuracy allowed",
-          .variant = true};
+  return Parameter::choice("precision", "The least accuracy allowed", choices).as_variant();
 }
 
 Arithmetic precision_of(const Params& params) {

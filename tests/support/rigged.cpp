@@ -53,12 +53,10 @@ class Rigged final : public workloads::Decay {
         parameter.default_value = "3";
       }
     }
-    description.parameters.push_back(
-        {.name = "fault",
-         .kind = Parameter::Kind::choice,
-         .default_value = "none",
-         .choices = {"none", "wrong", "skips-early", "idles", "crashes", "throws", "lacks-library",
-                     "strays", "waits", "chatters", "sleeps", "hangs", "first-core-lags"}});
+    description.parameters.push_back(Parameter::choice(
+        "fault", "",
+        {"none", "wrong", "skips-early", "idles", "crashes", "throws", "lacks-library", "strays",
+         "waits", "chatters", "sleeps", "hangs", "first-core-lags"}));
     return description;
   }
 

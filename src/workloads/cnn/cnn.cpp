@@ -53,26 +53,23 @@ void draw_images(const Random& random, double scale, Array& images) {
 
 Description Cnn::describe() const {
   const auto side = [](const char* name, const char* help) {
-    return Parameter{.name = name, .min = 1, .max = kLargestImageSide, .help = help};
+    return Parameter::integer(name, help).between(1, kLargestImageSide);
   };
-  Parameter size = side("size", "Sets --height and --width [227 for alexnet, or else 224]");
-  size.sets = {"height", "width"};
+  const Parameter size = side("size", "Sets --height and --width [227 for alexnet, or else 224]")
+                             .shorthand_for({"height", "width"});
   Parameter precision = precision_parameter(kernels::Arithmetic::tf32);
   std::erase(precision.choices, name_of(kernels::Arithmetic::split));
   return complete("cnn", "Image classification by AlexNet, MobileNet and ResNet-50",
-                  {{.name = "model",
-                    .kind = Parameter::Kind::choice,
-                    .default_value = join(model_names(), ","),
-                    .choices = model_names(),
-                    .help = "The network"},
-                   extent("batch", "1", "Images a run"),
-                   size,
-                   side("height", "Of an image, in pixels"),
-                   side("width", "Of an image, in pixels"),
-                   precision,
-                   {.name = "weights",
-                    .kind = Parameter::Kind::file,
-                    .help = "A PyTorch state dict, as .npz [seeded random]"}});
+                  {
+                      Parameter::choice("model", "The network", model_names())
+                          .defaults_to(join(model_names(), ",")),
+                      Parameter::extent("batch", "Images a run").defaults_to(1),
+                      size,
+                      side("height", "Of an image, in pixels"),
+                      side("width", "Of an image, in pixels"),
+                      precision,
+                      Parameter::file("weights", "A PyTorch state dict, as .npz [seeded random]"),
+                  });
 }
 
 void Cnn::adopt(const InputShapes& file, Params& params) const {

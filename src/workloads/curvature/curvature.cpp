@@ -56,26 +56,23 @@ ReferenceNetwork reference_for(const Params& params, const Array& inputs, const 
 }  // namespace
 
 Description Curvature::describe() const {
-  Parameter hidden = extent("hidden", "", "Units in each hidden layer [1024; 128 for rnn]");
-  hidden.max = kWidestNetwork;
-  return complete("curvature", "The Gauss-Newton product of Hessian-free training",
-                  {{.name = "net",
-                    .kind = Parameter::Kind::choice,
-                    .default_value = "ff",
-                    .choices = {"ff", "rnn"},
-                    .help = "Feed-forward, 1-hidden-hidden-1, or recurrent, 1-hidden-1"},
-                   extent("batch", "1024", "Samples, or sequences for rnn"),
-                   hidden,
-                   extent("steps", "128", "Time steps, for rnn"),
-                   {.name = "shape",
-                    .kind = Parameter::Kind::text,
-                    .help = "Any layers, as in 784-500-10, in place of --hidden"},
-                   {.name = "damping",
-                    .kind = Parameter::Kind::real,
-                    .default_value = "0",
-                    .max = 1e30,
-                    .help = "The multiple of v that is added"},
-                   precision_parameter(kernels::Arithmetic::tf32)});
+  const Parameter hidden =
+      Parameter::integer("hidden", "Units in each hidden layer [1024; 128 for rnn]")
+          .between(1, kWidestNetwork);
+  return complete(
+      "curvature", "The Gauss-Newton product of Hessian-free training",
+      {
+          Parameter::choice("net", "Feed-forward, 1-hidden-hidden-1, or recurrent, 1-hidden-1",
+                            {"ff", "rnn"}),
+          Parameter::extent("batch", "Samples, or sequences for rnn").defaults_to(1024),
+          hidden,
+          Parameter::extent("steps", "Time steps, for rnn").defaults_to(128),
+          Parameter::text("shape", "Any layers, as in 784-500-10, in place of --hidden"),
+          Parameter::real("damping", "The multiple of v that is added")
+              .between(0, 1e30)
+              .defaults_to(0),
+          precision_parameter(kernels::Arithmetic::tf32),
+      });
 }
 
 void Curvature::adopt(const InputShapes& file, Params& params) const {

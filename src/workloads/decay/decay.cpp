@@ -63,22 +63,25 @@ Kernel prepare_reference(const Case& task, Context& context) {
 }  // namespace
 
 Description Decay::describe() const {
-  using Kind = Parameter::Kind;
   return complete(
       "decay", "Trace update of a spiking network: state = state * lambda + input[t]",
-      {extent("batch", "128", "Independent copies of the state"),
-       extent("rows", "64", "Rows of the state and of lambda"),
-       extent("cols", "2656", "Columns of the state and of lambda"),
-       {"steps", Kind::integer, "6820", 1, kMostSteps, {}, "Time steps in a run"},
-       {"period", Kind::integer, "10", 1, kMostSteps, {}, "The input is 1 where t mod this is 2"},
-       {"lambda", Kind::real, "0.9", -1, 1, {}, "Mean decay factor"},
-       {"lambda_spread", Kind::real, "0.05", 0, 1, {}, "Each factor is uniform within this of it"},
-       {.name = "observe_every",
-        .default_value = "0",
-        .max = kMostSteps,
-        .help = "Steps between writes of the whole state; 0 for only the end",
-        .variant = true},
-       {.name = "trace", .kind = Kind::flag, .help = "Record state[0,0,0] at each step, untimed"}});
+      {Parameter::extent("batch", "Independent copies of the state").defaults_to(128),
+       Parameter::extent("rows", "Rows of the state and of lambda").defaults_to(64),
+       Parameter::extent("cols", "Columns of the state and of lambda").defaults_to(2656),
+       Parameter::integer("steps", "Time steps in a run").between(1, kMostSteps).defaults_to(6820),
+       Parameter::integer("period", "The input is 1 where t mod this is 2")
+           .between(1, kMostSteps)
+           .defaults_to(10),
+       Parameter::real("lambda", "Mean decay factor").between(-1, 1).defaults_to(0.9),
+       Parameter::real("lambda_spread", "Each factor is uniform within this of it")
+           .between(0, 1)
+           .defaults_to(0.05),
+       Parameter::integer("observe_every",
+                          "Steps between writes of the whole state; 0 for only the end")
+           .between(0, kMostSteps)
+           .defaults_to(0)
+           .as_variant(),
+       Parameter::flag("trace", "Record state[0,0,0] at each step, untimed")});
 }
 
 void Decay::adopt(const InputShapes& file, Params& params) const {

@@ -26,9 +26,7 @@ Description load_called(const std::string& name, std::vector<Parameter> paramete
           {DeviceKind::cpu, DeviceKind::cuda}};
 }
 
-Parameter variant_called(const char* name) {
-  return {.name = name, .kind = Parameter::Kind::choice, .variant = true};
-}
+Parameter variant_called(const char* name) { return Parameter::choice(name, "", {}).as_variant(); }
 
 // The pieces of an output that are compared with the reference. The rest must only be written.
 Shape checked_pieces(const Case& task, std::int64_t count) {
@@ -64,7 +62,7 @@ kernels::GemmPlans load_plans(const Case& task, const kernels::Gemm& gemm, Conte
 }  // namespace
 
 Description StreamLoad::describe() const {
-  return load_called("stream", {extent("chunks", "", ""), variant_called("operation")});
+  return load_called("stream", {Parameter::extent("chunks", ""), variant_called("operation")});
 }
 
 Problem StreamLoad::problem(const Case& task) const {
@@ -102,7 +100,7 @@ void StreamLoad::verify(const Case& task, Verifier& verifier) const {
 }
 
 Description ChainLoad::describe() const {
-  return load_called("chains", {extent("parts", "", ""), extent("steps", "", "")});
+  return load_called("chains", {Parameter::extent("parts", ""), Parameter::extent("steps", "")});
 }
 
 Problem ChainLoad::problem(const Case& task) const {
@@ -139,8 +137,8 @@ void ChainLoad::verify(const Case& task, Verifier& verifier) const {
 }
 
 Description ProductLoad::describe() const {
-  return load_called(
-      "product", {extent("size", "", ""), extent("depth", "", ""), variant_called("precision")});
+  return load_called("product", {Parameter::extent("size", ""), Parameter::extent("depth", ""),
+                                 variant_called("precision")});
 }
 
 Problem ProductLoad::problem(const Case& task) const {
@@ -188,7 +186,7 @@ void ProductLoad::verify(const Case& task, Verifier& verifier) const {
 }
 
 Description LaunchLoad::describe() const {
-  return load_called("launch", {extent("count", "", "")});
+  return load_called("launch", {Parameter::extent("count", "")});
 }
 
 Problem LaunchLoad::problem(const Case& task) const {

@@ -51,20 +51,21 @@ kernels::GemmPlan baseline_plan(const Case& task, Context& context) {
 }  // namespace
 
 Description Matmul::describe() const {
-  Parameter size = extent("size", "1024", "Sets each of --m, --n and --k that is not given");
-  size.sets = {"m", "n", "k"};
+  const Parameter size =
+      Parameter::extent("size", "Sets each of --m, --n and --k that is not given")
+          .defaults_to(1024)
+          .shorthand_for({"m", "n", "k"});
   return complete("matmul", "Dense matrix product: c = a * b",
-                  {size,
-                   extent("m", "", "Rows of a and c"),
-                   extent("n", "", "Columns of b and c"),
-                   extent("k", "", "Columns of a and rows of b"),
-                   {.name = "transpose",
-                    .kind = Parameter::Kind::choice,
-                    .default_value = "nn",
-                    .choices = {"nn", "nt", "tn", "tt"},
-                    .help = "Which of a and b are stored transposed",
-                    .variant = true},
-                   precision_parameter(Arithmetic::bf16)});
+                  {
+                      size,
+                      Parameter::extent("m", "Rows of a and c"),
+                      Parameter::extent("n", "Columns of b and c"),
+                      Parameter::extent("k", "Columns of a and rows of b"),
+                      Parameter::choice("transpose", "Which of a and b are stored transposed",
+                                        {"nn", "nt", "tn", "tt"})
+                          .as_variant(),
+                      precision_parameter(Arithmetic::bf16),
+                  });
 }
 
 void Matmul::adopt(const InputShapes& file, Params& params) const {

@@ -58,28 +58,20 @@ std::string decibels(const Finding& finding, const std::string& name) {
 
 Description Precoding::describe() const {
   const auto count = [](const char* name, const char* default_value, const char* help) {
-    return Parameter{.name = name,
-                     .default_value = default_value,
-                     .min = kFewestUes,
-                     .max = kMostAps,
-                     .help = help};
+    return Parameter::integer(name, help).between(kFewestUes, kMostAps).defaults_to(default_value);
   };
-  return complete("precoding", "A cell-free MIMO precoder from a graph transformer (OLP-GNN)",
-                  {count("aps", "64", "Access points"),
-                   count("ues", "18", "Users, at most as many as access points"),
-                   {.name = "environment",
-                    .kind = Parameter::Kind::choice,
-                    .default_value = "urban",
-                    .choices = environment_names(),
-                    .help = "How channels are generated"},
-                   extent("channels", "16", "Distinct channels, taken in turn"),
-                   extent("batch", "1", "Channels a run"),
-                   {.name = "weights",
-                    .kind = Parameter::Kind::file,
-                    .help = "Trained weights and their normalisation, as .npz [seeded random]"},
-                   {.name = "widths",
-                    .kind = Parameter::Kind::text,
-                    .help = fmt::format("The layers of random weights [{}]", kPublishedWidths)}});
+  return complete(
+      "precoding", "A cell-free MIMO precoder from a graph transformer (OLP-GNN)",
+      {count("aps", "64", "Access points"),
+       count("ues", "18", "Users, at most as many as access points"),
+       Parameter::choice("environment", "How channels are generated", environment_names())
+           .defaults_to("urban"),
+       Parameter::extent("channels", "Distinct channels, taken in turn").defaults_to(16),
+       Parameter::extent("batch", "Channels a run").defaults_to(1),
+       Parameter::file("weights",
+                       "Trained weights and their normalisation, as .npz [seeded random]"),
+       Parameter::text("widths",
+                       fmt::format("The layers of random weights [{}]", kPublishedWidths))});
 }
 
 void Precoding::adopt(const InputShapes& file, Params& params) const {

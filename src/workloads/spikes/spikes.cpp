@@ -140,21 +140,21 @@ kernels::Readout bind_readout(const Case& task, Context& context) {
 }  // namespace
 
 Description Spikes::describe() const {
-  using Kind = Parameter::Kind;
   Description description = complete(
       "spikes", "Read-out of a spike record, stored dense or sparse",
-      {extent("samples", "1500", "Samples in the record"),
-       extent("steps", "500", "Time steps a sample"),
-       extent("neurons", "500", "Neurons"),
-       {"labels", Kind::integer, "10", 1, kMostLabels, {}, "Classes that a sample can belong to"},
-       {"density", Kind::real, "0.03", 0, 1, {}, "Share of the slots that hold a spike"},
-       {"alpha", Kind::real, "1", 0, 1, {}, "How much of the old rates is kept"},
-       {.name = "layout",
-        .kind = Kind::choice,
-        .default_value = "all",
-        .choices = names_of<SpikeLayout>(),
-        .help = "How the record is stored",
-        .variant = true}});
+      {Parameter::extent("samples", "Samples in the record").defaults_to(1500),
+       Parameter::extent("steps", "Time steps a sample").defaults_to(500),
+       Parameter::extent("neurons", "Neurons").defaults_to(500),
+       Parameter::integer("labels", "Classes that a sample can belong to")
+           .between(1, kMostLabels)
+           .defaults_to(10),
+       Parameter::real("density", "Share of the slots that hold a spike")
+           .between(0, 1)
+           .defaults_to(0.03),
+       Parameter::real("alpha", "How much of the old rates is kept").between(0, 1).defaults_to(1),
+       Parameter::choice("layout", "How the record is stored", names_of<SpikeLayout>())
+           .defaults_to("all")
+           .as_variant()});
   description.survey = {"memory",
                         "Only build the records and compare their sizes, over 19 densities",
                         {{"samples", "300"}, {"density", "0.005:0.095:0.005"}}};
