@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/array.hpp"
+#include "bench/chart.hpp"
 #include "bench/context.hpp"
 #include "bench/errors.hpp"
 #include "bench/parameters.hpp"
@@ -23,6 +24,7 @@ struct Description {
   std::vector<Impl> impls = {Impl::tuned};
   std::vector<DeviceKind> devices = {DeviceKind::cpu};
   std::optional<Survey> survey{};
+  std::vector<ChartSpec> charts{};
 };
 
 /// The shapes of the arrays in a user's `--input` file.

@@ -177,11 +177,22 @@ std::vector<Thresholds> thresholds_of(const std::vector<Result>& results, const 
   return found;
 }
 
+// A workload that this program lacks may derive from one that it has, and record the same metrics.
+// So it is offered every chart, and gets those whose metric it has.
+std::vector<ChartSpec> charts_for(const Workloads& workloads, const std::string& name) {
+  if (const Workload* workload = find_workload(workloads, name)) return workload->describe().charts;
+  std::vector<ChartSpec> all;
+  for (const auto& workload : workloads)
+    std::ranges::copy(workload->describe().charts, std::back_inserter(all));
+  return all;
+}
+
 ReportGroup analysed(OpenGroup open, const Workloads& workloads) {
   ReportGroup& group = open.group;
   const std::vector<const CaseSpec*> specs = specs_of(group.results);
   const std::vector<Parameter> declared =
       declared_parameters(workloads, group.results.front().spec.workload);
+  group.charts = charts_for(workloads, group.results.front().spec.workload);
   group.labels = CaseLabels(specs);
   group.sweeps = sweeps_of(group.results, group.labels, declared);
   group.speedups = speedups(group.results, stored_parameters(group.results.front(), declared));

@@ -39,6 +39,7 @@ struct ReportGroup {
   std::vector<std::string> paths{};               ///< Its files; empty if the report has only one.
   std::vector<std::optional<double>> speedups{};  ///< One for each result.
   std::vector<Thresholds> thresholds{};
+  std::vector<ChartSpec> charts{};  ///< Those that its workload asks for.
 };
 
 struct ComparedFiles {

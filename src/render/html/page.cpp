@@ -12,23 +12,41 @@ namespace bench::render::html {
 namespace {
 
 struct Section {
-  const char* id;
-  const char* title;
-  const char* guide;  // How to read it.
+  std::string id;
+  std::string title;
+  std::string guide;  // How to read it.
   Markup body;
 };
+
+Markup group_heading(const analysis::ReportGroup& group) {
+  const std::string files = group.paths.empty() ? "" : " · " + join(group.paths, ", ");
+  return heading(group.results.front().spec.workload, group.labels.shared() + files);
+}
 
 Markup for_each_group(const analysis::Report& report,
                       Markup (*part)(const analysis::ReportGroup&)) {
   Markup html;
   for (const analysis::ReportGroup& group : report.groups) {
-    const Markup body = part(group);
-    if (body.empty()) continue;
-    const std::string& workload = group.results.front().spec.workload;
-    const std::string files = group.paths.empty() ? "" : " · " + join(group.paths, ", ");
-    html += heading(workload, group.labels.shared() + files) + body;
+    if (const Markup body = part(group); !body.empty()) html += group_heading(group) + body;
   }
   return html;
+}
+
+// The charts of one name share a section.
+std::vector<Section> workload_sections(const analysis::Report& report) {
+  std::vector<Section> sections;
+  for (const analysis::ReportGroup& group : report.groups) {
+    for (const ChartSpec& spec : group.charts) {
+      const Markup body = workload_chart_part(group, spec);
+      if (body.empty()) continue;
+      auto section = std::ranges::find(sections, spec.name, &Section::id);
+      if (section == sections.end())
+        section = sections.insert(section, {spec.name, spec.title, spec.guide, {}});
+      section->body += group_heading(group) + body;
+    }
+  }
+  std::ranges::sort(sections, {}, &Section::id);
+  return sections;
 }
 
 std::vector<Section> sections_of(const analysis::Report& report) {
@@ -64,15 +82,14 @@ std::vector<Section> sections_of(const analysis::Report& report) {
        "Each case's rate of arithmetic, under the most that the device's memory and arithmetic "
        "allow. Data that stays in the cache can lift a case above the slope.",
        roofline_section(report) + each(bound_part)},
-      {"storage", "Storage", "The size of a spike record in each layout.", each(storage_part)},
       {"energy", "Energy",
        "Joules a run. Whiskers show the uncertainty of reading the counter, or the 95% interval of "
        "several rounds; the sensor's own error comes on top.",
        each(energy_part)},
-      {"trace", "Decay trace", "The first element of the state, after each step.",
-       each(trace_part)},
       {"heat", "Heat", "The fit is T(t) = q0 + qi·(1 − exp(−t/τ)), and each ± a standard error.",
        heat_section(report)}};
+  const std::vector<Section> own = workload_sections(report);
+  sections.insert(std::ranges::find(sections, "energy", &Section::id), own.begin(), own.end());
   std::erase_if(sections, [](const Section& section) { return section.body.empty(); });
   return sections;
 }
@@ -89,7 +106,7 @@ std::string html_page(const analysis::Report& report) {
   Markup links;
   Markup main;
   for (const Section& section : sections_of(report)) {
-    const std::string id = section.id;
+    const std::string& id = section.id;
     links += tag("a" + attribute("href", "#" + id), section.title);
     main += tag("section" + attribute("id", id),
                 tag("h2", section.title) + note(section.guide) + section.body);

@@ -22,8 +22,7 @@ Markup winners_part(const analysis::ReportGroup& group);
 Markup stage_part(const analysis::ReportGroup& group);
 Markup distribution_part(const analysis::ReportGroup& group);
 Markup bound_part(const analysis::ReportGroup& group);
-Markup storage_part(const analysis::ReportGroup& group);
 Markup energy_part(const analysis::ReportGroup& group);
-Markup trace_part(const analysis::ReportGroup& group);
+Markup workload_chart_part(const analysis::ReportGroup& group, const ChartSpec& spec);
 
 }  // namespace bench::render::html

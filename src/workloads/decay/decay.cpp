@@ -63,7 +63,7 @@ Kernel prepare_reference(const Case& task, Context& context) {
 }  // namespace
 
 Description Decay::describe() const {
-  return complete(
+  Description description = complete(
       "decay", "Trace update of a spiking network: state = state * lambda + input[t]",
       {Parameter::extent("batch", "Independent copies of the state").defaults_to(128),
        Parameter::extent("rows", "Rows of the state and of lambda").defaults_to(64),
@@ -82,6 +82,12 @@ Description Decay::describe() const {
            .defaults_to(0)
            .as_variant(),
        Parameter::flag("trace", "Record state[0,0,0] at each step, untimed")});
+  description.charts = {{.name = "trace",
+                         .title = "Decay trace",
+                         .guide = "The first element of the state, after each step.",
+                         .x = {.label = "step"},
+                         .y = {.source = "trace", .label = "state"}}};
+  return description;
 }
 
 void Decay::adopt(const InputShapes& file, Params& params) const {

@@ -158,6 +158,14 @@ Description Spikes::describe() const {
   description.survey = {"memory",
                         "Only build the records and compare their sizes, over 19 densities",
                         {{"samples", "300"}, {"density", "0.005:0.095:0.005"}}};
+  description.charts = {
+      {.name = "storage",
+       .title = "Storage",
+       .guide = "The size of a spike record in each layout.",
+       .x = {.source = "density", .label = "density", .unit = "%"},
+       .y = {.source = "storage_bytes", .label = "size", .unit = "B"},
+       .curves = {"layout", "samples", "steps", "neurons"},
+       .landmark = {{"break_even_density", "breaks even with dense at a density of"}}}};
   return description;
 }
 

@@ -15,7 +15,8 @@ using Row = std::vector<const Finding*>;
 
 // Rows that differ only in density.
 struct Group {
-  std::string title;
+  std::string conditions;
+  std::string sizes;  // " samples=300 steps=500 ..."
   std::vector<Row> rows;
 };
 
@@ -43,12 +44,12 @@ std::vector<Group> group(const std::vector<Finding>& findings) {
   std::vector<Group> groups;
   std::map<std::string, std::size_t> places;
   for (const Finding& finding : findings) {
-    std::string title = finding.conditions;
+    std::string sizes;
     for (const char* name : {"samples", "steps", "neurons", "labels", "alpha"}) {
-      title += fmt::format(" {}={}", name, to_string(finding.params.at(name)));
+      sizes += fmt::format(" {}={}", name, to_string(finding.params.at(name)));
     }
-    const auto [place, is_new] = places.try_emplace(title, groups.size());
-    if (is_new) groups.push_back({title, {}});
+    const auto [place, is_new] = places.try_emplace(finding.conditions + sizes, groups.size());
+    if (is_new) groups.push_back({finding.conditions, sizes, {}});
     std::vector<Row>& rows = groups[place->second].rows;
     if (rows.empty() || rows.back().front()->params.at("density") != finding.params.at("density")) {
       rows.emplace_back();
@@ -69,7 +70,7 @@ const Finding& smallest(const Row& row) {
 }
 
 Summary winners(const Group& group) {
-  Summary summary{"Best layouts for " + group.title,
+  Summary summary{"Best layouts for " + group.conditions + group.sizes,
                   {"density", "smallest", "size", "fastest", "median"},
                   {},
                   {}};
@@ -83,11 +84,8 @@ Summary winners(const Group& group) {
 }
 
 Summary sizes(const Group& group) {
-  Summary summary{"Record sizes, and their ratios to dense, for" +
-                      group.title.substr(group.title.find(" samples=")),
-                  {"density"},
-                  {},
-                  {}};
+  Summary summary{
+      "Record sizes, and their ratios to dense, for" + group.sizes, {"density"}, {}, {}};
   const Row& widest =
       *std::max_element(group.rows.begin(), group.rows.end(),
                         [](const Row& a, const Row& b) { return a.size() < b.size(); });
