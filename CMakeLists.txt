@@ -18,6 +18,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(cmake/Commit.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Flags.cmake)
@@ -45,15 +46,11 @@ endif()
 file(GLOB hopper_sources CONFIGURE_DEPENDS kernels/*/*_sm90a.cu)
 list(REMOVE_ITEM sources ${hopper_sources})
 
-set(version_source ${PROJECT_BINARY_DIR}/version.cpp)
-add_custom_target(bench_version
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${version_source} -DVERSION=${PROJECT_VERSION}
-          -DBUILD_TYPE=$<CONFIG> "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
-          -P ${PROJECT_SOURCE_DIR}/cmake/Version.cmake
-  BYPRODUCTS ${version_source}
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  COMMENT "Reading the commit"
-  VERBATIM)
+bench_add_commit_target(${PROJECT_BINARY_DIR}/commit)
+set_source_files_properties(src/runner/version.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/commit
+  COMPILE_DEFINITIONS "BENCH_VERSION=\"${PROJECT_VERSION}\";BENCH_BUILD_TYPE=\"$<CONFIG>\""
+  SKIP_UNITY_BUILD_INCLUSION ON)
 
 # What all of the code is compiled with.
 add_library(bench_common INTERFACE)
@@ -77,13 +74,13 @@ set(untimed_sources ${sources})
 list(FILTER untimed_sources INCLUDE REGEX "/src/(arrays|cli|logs|process|render|runner|studies)/")
 list(REMOVE_ITEM sources ${untimed_sources})
 add_library(bench_untimed OBJECT ${untimed_sources})
+add_dependencies(bench_untimed bench_commit)
 bench_group_sources(bench_untimed commands "src/(cli|process|runner|studies)/")
 bench_group_sources(bench_untimed output "src/(arrays|logs|render)/")
 target_compile_options(bench_untimed PRIVATE ${untimed_flags})
 target_link_libraries(bench_untimed PRIVATE bench_common CLI11::CLI11 PkgConfig::libzip)
 
-add_library(bench_core STATIC ${sources} ${suites_source} ${version_source})
-add_dependencies(bench_core bench_version)
+add_library(bench_core STATIC ${sources} ${suites_source})
 bench_group_sources(bench_core harness "src/(api|harness|model|platform|sensors|stats|text)/")
 bench_group_sources(bench_core results "src/(analysis|files|store)/")
 bench_group_sources(bench_core json src/json/)

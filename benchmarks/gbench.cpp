@@ -131,7 +131,7 @@ cli::Command command_for(const std::shared_ptr<const Workload>& workload, Suite&
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  const bench::Workloads workloads = bench::workloads::registered();
+  const bench::Workloads workloads = bench::workloads::built_in();
   bench::Suite suite;
   std::vector<bench::cli::Command> commands;
   for (const auto& workload : workloads) commands.push_back(bench::command_for(workload, suite));
@@ -142,5 +142,5 @@ int main(int argc, char** argv) {
        }});
   std::vector<const char*> arguments(argv, argv + argc);
   if (arguments.size() == 1) arguments.push_back("all");
-  return bench::cli::dispatch(static_cast<int>(arguments.size()), arguments.data(), commands);
+  return bench::cli::dispatch(static_cast<int>(arguments.size()), arguments.data(), commands, {});
 }

@@ -9,6 +9,7 @@
 #include "cli/commands/commands.hpp"
 #include "platform/device.hpp"
 #include "runner/axis.hpp"
+#include "runner/version.hpp"
 #include "text/parse.hpp"
 #include "text/strings.hpp"
 #include "workloads/cnn/cnn.hpp"
@@ -59,5 +60,6 @@ Workloads slowed() {
 int main(int argc, char** argv) {
   using namespace bench::workloads;
   return bench::cli::run_program(
-      argc, argv, bench::slowed<Decay, Spikes, Precoding, Curvature, Matmul, cnn::Cnn>());
+      argc, argv, bench::slowed<Decay, Spikes, Precoding, Curvature, Matmul, cnn::Cnn>(), {},
+      bench::runner::kLibraryBuild);
 }

@@ -24,6 +24,7 @@ install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE)
 configure_package_config_file(cmake/benchConfig.cmake.in package/benchConfig.cmake
   INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
 write_basic_package_version_file(package/benchConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/Commit.cmake DESTINATION ${package_dir})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
 
 set(CPACK_GENERATOR DEB)

@@ -9,10 +9,12 @@
 
 namespace bench {
 
-int cli::run_program(int argc, char** argv, const Workloads& workloads) {
+int cli::run_program(int argc, char** argv, const Workloads& built_in, const Workloads& own,
+                     const BuildInfo& build) {
   process::ignore_write_signals();
+  const Workloads workloads = workloads::combined(built_in, own);
   if (argc == 2 && std::string_view(argv[1]) == runner::kWorkerArgument)
-    return runner::serve(workloads::with_gauges(workloads));
+    return runner::serve(workloads::with_gauges(workloads), build.optimised ? Workloads() : own);
 
   std::vector<Command> commands;
   for (const auto& workload : workloads) commands.push_back(workload_command(workload));
@@ -21,11 +23,11 @@ int cli::run_program(int argc, char** argv, const Workloads& workloads) {
                    pick_command(workloads), run_command(workloads), merge_command(),
                    compare_command(), ab_command(workloads), energy_command(),
                    thermal_command(workloads), report_command(workloads)});
-  return dispatch(argc, argv, commands);
+  return dispatch(argc, argv, commands, build);
 }
 
-int main(int argc, char** argv, const Workloads& own) {
-  return cli::run_program(argc, argv, workloads::registered(own));
+int main(int argc, char** argv, const Workloads& own, const BuildInfo& build) {
+  return cli::run_program(argc, argv, workloads::built_in(), own, build);
 }
 
 }  // namespace bench

@@ -149,7 +149,7 @@ void check_operands(const Words& operands, const Command& command, const std::st
 }
 
 int enter_command(const Command& command, const std::string& name, Words words,
-                  const Words& command_line) {
+                  const runner::Invocation& invocation) {
   Words wrapped;
   if (const auto mark = std::ranges::find(words, "--"); command.wraps && mark != words.end()) {
     wrapped.assign(mark + 1, words.end());
@@ -159,7 +159,7 @@ int enter_command(const Command& command, const std::string& name, Words words,
       !command.forms.empty() && word != words.end() && wrapped.empty()) {
     const Command& form = find_command(*word, command.forms, "workload");
     words.erase(word);
-    return enter_command(form, name + " " + form.name, words, command_line);
+    return enter_command(form, name + " " + form.name, words, invocation);
   }
   CLI::App app(command.summary, name);
   Given given;
@@ -170,6 +170,7 @@ int enter_command(const Command& command, const std::string& name, Words words,
   }
 
   Arguments arguments = collect(command, given);
+  arguments.invocation = invocation;
   for (const CLI::Option* option : app.get_options()) {
     if (!option->get_positional()) continue;
     for (const std::string& word : option->results()) arguments.operands.push_back(word);
@@ -188,15 +189,15 @@ int enter_command(const Command& command, const std::string& name, Words words,
   }
   check_operands(arguments.operands, command, name);
   arguments.wrapped = wrapped;
-  arguments.invocation.command = command_line;
   return command.run(arguments);
 }
 
-int parse_and_run(int argc, const char* const* argv, const std::vector<Command>& commands) {
-  const Words command_line(argv, argv + argc);
+int parse_and_run(int argc, const char* const* argv, const std::vector<Command>& commands,
+                  const BuildInfo& build) {
   if (argc < 2 || argv[1][0] == '-') return without_a_command(argc < 2 ? "" : argv[1], commands);
   const Command& command = find_command(argv[1], commands);
-  return enter_command(command, "bench " + command.name, {argv + 2, argv + argc}, command_line);
+  return enter_command(command, "bench " + command.name, {argv + 2, argv + argc},
+                       {build, Words(argv, argv + argc)});
 }
 
 bool is_wrapping(const Words& words, const std::vector<Command>& commands) {
@@ -218,9 +219,10 @@ int code_for(const std::exception& error, bool wrapping) {
 
 }  // namespace
 
-int dispatch(int argc, const char* const* argv, const std::vector<Command>& commands) {
+int dispatch(int argc, const char* const* argv, const std::vector<Command>& commands,
+             const BuildInfo& build) {
   try {
-    return parse_and_run(argc, argv, commands);
+    return parse_and_run(argc, argv, commands, build);
   } catch (const std::exception& error) {
     report_error(error.what());
     return code_for(error, is_wrapping({argv, argv + argc}, commands));

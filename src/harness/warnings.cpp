@@ -120,7 +120,8 @@ std::vector<Warning> condition_warnings(const CaseSpec& spec, const Method& meth
   if (method.profile) warnings.push_back(warn(WarningKind::profiled, "times include the profiler"));
   if (!method.verify)
     warnings.push_back(warn(WarningKind::unverified, "the answer was not checked"));
-  if (!kOptimised) warnings.push_back(warn(WarningKind::unoptimised, "this is a debug build"));
+  if (!kOptimised || method.debug_build)
+    warnings.push_back(warn(WarningKind::unoptimised, "this is a debug build"));
   return warnings;
 }
 

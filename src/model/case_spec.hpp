@@ -126,6 +126,9 @@ struct Method {
   /// The result is to say which of its device's ceilings bounds it.
   bool ceilings = false;
 
+  /// The workload is a user's, and was compiled without optimisation. The worker sets this itself.
+  bool debug_build = false;
+
   void list_fields(auto& field) {
     field("stopping", stopping);
     field("verify", verify);

@@ -19,6 +19,12 @@ bool will_do(const Result& result, const Method& method) {
          (!method.energy_window_s || (result.energy && result.energy->total));
 }
 
+// Only a user's own program records one, since its commit is then not the library's.
+std::string library_build(const RunContext& context) {
+  const auto found = context.libraries.find("bench");
+  return found != context.libraries.end() ? found->second : "";
+}
+
 }  // namespace
 
 std::size_t resume(ResultFile earlier, const Plan& plan, Recorder& recorder) {
@@ -37,8 +43,9 @@ std::size_t resume(ResultFile earlier, const Plan& plan, Recorder& recorder) {
     places[key_with_id(plan.jobs[i].planned.spec)] = i;
 
   const RunContext& now = recorder.context();
-  const bool moved =
-      earlier.context.host.name != now.host.name || earlier.context.commit != now.commit;
+  const bool moved = earlier.context.host.name != now.host.name ||
+                     earlier.context.commit != now.commit ||
+                     library_build(earlier.context) != library_build(now);
   const auto origin = moved ? std::make_shared<RunContext>(earlier.context) : nullptr;
   std::size_t spare = plan.jobs.size();
   std::size_t done = 0;

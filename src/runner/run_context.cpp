@@ -7,6 +7,7 @@
 #include "platform/cpu/host.hpp"
 #include "platform/inventory.hpp"
 #include "runner/version.hpp"
+#include "text/strings.hpp"
 
 namespace bench::runner {
 namespace {
@@ -19,15 +20,21 @@ std::string utc_now() {
   return text.data();
 }
 
+std::string summary_of(const BuildInfo& build) {
+  std::vector<std::string> parts{build.commit, build.build_type, build.compiler};
+  std::erase(parts, "");
+  return join(parts, ", ");
+}
+
 }  // namespace
 
 RunContext describe_run(const Invocation& invocation, const Plan& plan) {
   const DeviceInfo cpu = platform::Inventory(plan.sysfs_root).cpu();
   RunContext context{
       kVersion,
-      kCommit,
-      kBuildType,
-      kCompiler,
+      invocation.build.commit,
+      invocation.build.build_type,
+      invocation.build.compiler,
       invocation.command,
       utc_now(),
       {platform::host_name(), platform::operating_system(), cpu.name, kernels::cpu::simd_target(),
@@ -36,6 +43,9 @@ RunContext describe_run(const Invocation& invocation, const Plan& plan) {
       {{"Highway", kernels::cpu::highway_version()}, {"oneDNN", kernels::cpu::onednn_version()}}};
   context.suite = plan.suite;
   context.option_order = invocation.option_order;
+  if (const std::string library = summary_of(kLibraryBuild);
+      library != summary_of(invocation.build))
+    context.libraries["bench"] = std::string(kVersion) + " (" + library + ")";
   if (platform::kHasCuda) context.libraries["CUDA runtime"] = platform::cuda_runtime_version();
   return context;
 }

@@ -3,13 +3,15 @@
 #include <string>
 #include <vector>
 
+#include "bench/build_info.hpp"
 #include "model/run_context.hpp"
 #include "runner/plan.hpp"
 
 namespace bench::runner {
 
-/// How the program was started.
+/// Which program was started, and how.
 struct Invocation {
+  BuildInfo build{};
   std::vector<std::string> command{};
   std::vector<std::string> option_order{};
 };

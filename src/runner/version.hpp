@@ -1,11 +1,11 @@
-// Facts about the build, which CMake writes into a source file of their own.
+// The version and the build of the library. A user's program that links it has a build of its own.
 #pragma once
+
+#include "bench/build_info.hpp"
 
 namespace bench::runner {
 
 extern const char* const kVersion;
-extern const char* const kCommit;  ///< Empty outside a git checkout.
-extern const char* const kBuildType;
-extern const char* const kCompiler;
+extern const BuildInfo kLibraryBuild;
 
 }  // namespace bench::runner

@@ -8,6 +8,7 @@
 #include "harness/measure.hpp"
 #include "harness/memory.hpp"
 #include "harness/prepared_case.hpp"
+#include "model/workloads.hpp"
 #include "platform/library.hpp"
 #include "process/channel.hpp"
 #include "runner/input_file.hpp"
@@ -63,13 +64,15 @@ harness::Instruments instruments_for(const DeviceInfo& device, const Method& met
 
 class Worker {
  public:
-  explicit Worker(const Workloads& workloads) {
+  Worker(const Workloads& workloads, Workloads unoptimised) : unoptimised_(std::move(unoptimised)) {
     for (const auto& workload : workloads) workloads_[workload->describe().name] = workload.get();
   }
 
   void serve() {
     while (const auto message = channel_.receive()) {
-      channel_.send(encode(attempt(decode_job(*message))));
+      Job job = decode_job(*message);
+      job.method.debug_build = find_workload(unoptimised_, job.planned.spec.workload) != nullptr;
+      channel_.send(encode(attempt(job)));
     }
   }
 
@@ -149,6 +152,7 @@ class Worker {
 
   process::Channel channel_{kWorkerSocket};
   std::map<std::string, const Workload*> workloads_;
+  Workloads unoptimised_;
 
   // Making or reading the inputs can take longer than measuring, so the last case's are kept.
   Arrays kept_;
@@ -157,10 +161,10 @@ class Worker {
 
 }  // namespace
 
-int serve(const Workloads& workloads) {
+int serve(const Workloads& workloads, const Workloads& unoptimised) {
   // If memory runs out after all, the kernel should end this process and not the user's others.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
-  Worker(workloads).serve();
+  Worker(workloads, unoptimised).serve();
   return 0;
 }
 

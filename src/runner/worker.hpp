@@ -9,6 +9,7 @@ inline constexpr const char* kWorkerArgument = "--internal-worker";
 inline constexpr int kWorkerSocket = 3;
 
 /// Measures the cases that the runner sends, until it sends no more. Returns the exit code.
-int serve(const Workloads& workloads);
+/// Those in `unoptimised` were compiled without optimisation, and get a warning.
+int serve(const Workloads& workloads, const Workloads& unoptimised);
 
 }  // namespace bench::runner

@@ -4,7 +4,9 @@
 
 namespace bench::workloads {
 
-/// The built-in workloads and then `own`. Throws `std::logic_error` if two share a name.
-Workloads registered(const Workloads& own = {});
+Workloads built_in();
+
+/// `first` and then `own`. Throws `InputError` if one has no usable name, or the name of another.
+Workloads combined(Workloads first, const Workloads& own);
 
 }  // namespace bench::workloads

@@ -11,6 +11,7 @@
 #include "kernels/decay/cpu.hpp"
 #include "kernels/decay/cuda.hpp"
 #include "platform/cuda/cuda.hpp"
+#include "runner/version.hpp"
 #include "workloads/decay/decay.hpp"
 
 #if BENCH_HAS_CUDA
@@ -96,5 +97,5 @@ class Rigged final : public workloads::Decay {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  return bench::main(argc, argv, {std::make_shared<bench::Rigged>()});
+  return bench::main(argc, argv, {std::make_shared<bench::Rigged>()}, bench::runner::kLibraryBuild);
 }

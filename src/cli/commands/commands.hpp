@@ -18,7 +18,8 @@ Command energy_command();
 Command thermal_command(const Workloads& workloads);
 Command report_command(const Workloads& workloads);
 
-/// `bench::main`, with exactly these workloads.
-int run_program(int argc, char** argv, const Workloads& workloads);
+/// `bench::main`, with `built_in` in place of the library's workloads. `build` is that of `own`.
+int run_program(int argc, char** argv, const Workloads& built_in, const Workloads& own,
+                const BuildInfo& build);
 
 }  // namespace bench::cli
