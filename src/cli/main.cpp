@@ -1,6 +1,7 @@
 #include <string_view>
 
 #include "cli/commands/commands.hpp"
+#include "cli/errors.hpp"
 #include "cli/parser.hpp"
 #include "process/interrupt.hpp"
 #include "runner/worker.hpp"
@@ -27,7 +28,8 @@ int cli::run_program(int argc, char** argv, const Workloads& built_in, const Wor
 }
 
 int main(int argc, char** argv, const Workloads& own, const BuildInfo& build) {
-  return cli::run_program(argc, argv, workloads::built_in(), own, build);
+  return cli::with_errors_reported(
+      [&] { return cli::run_program(argc, argv, workloads::built_in(), own, build); });
 }
 
 }  // namespace bench

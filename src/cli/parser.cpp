@@ -7,9 +7,9 @@
 
 #include "bench/errors.hpp"
 #include "cli/console.hpp"
+#include "cli/errors.hpp"
 #include "cli/help.hpp"
 #include "files/standard_output.hpp"
-#include "process/child_process.hpp"
 #include "runner/version.hpp"
 #include "text/strings.hpp"
 #include "text/suggest.hpp"
@@ -20,6 +20,20 @@ namespace {
 using Words = std::vector<std::string>;
 using Given = std::map<std::string, Words>;
 
+void declare_option(CLI::App& app, const Option& option, Given& given) {
+  const std::string names =
+      (option.letter != 0 ? fmt::format("-{},", option.letter) : "") + flag_name(option.name);
+  const auto keep = [&given, name = option.name](const std::string& value) {
+    given[name].push_back(value);
+  };
+  if (option.value_name.empty()) {
+    app.add_flag_callback(names, [keep] { keep("true"); });
+  } else {
+    app.add_option(names)->each(keep)->expected(1)->multi_option_policy(
+        CLI::MultiOptionPolicy::TakeAll);
+  }
+}
+
 void declare(CLI::App& app, const Command& command, Given& given) {
   for (const Operand& operand : command.operands) {
     const bool many = operand.name.ends_with("...");
@@ -28,20 +42,19 @@ void declare(CLI::App& app, const Command& command, Given& given) {
         ->allow_extra_args(many)
         ->required();
   }
+  // Only the name of a user's parameter can be at fault here.
   for (const Option& option : command.options) {
-    const std::string names =
-        (option.letter != 0 ? fmt::format("-{},", option.letter) : "") + flag_name(option.name);
-    const auto keep = [&given, name = option.name](const std::string& value) {
-      given[name].push_back(value);
-    };
-    if (option.value_name.empty()) {
-      app.add_flag_callback(names, [keep] { keep("true"); });
-    } else {
-      app.add_option(names)
-          ->each(keep)
-          ->type_name(option.value_name)
-          ->expected(1)
-          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    try {
+      declare_option(app, option, given);
+    } catch (const CLI::OptionAlreadyAdded&) {
+      throw InputError(
+          fmt::format("'{}' would have two options called {}; rename the workload's parameter",
+                      app.get_name(), flag_name(option.name)));
+    } catch (const CLI::ConstructionError&) {
+      throw InputError(
+          fmt::format("the parameter '{}' of {} cannot be an option; name it with letters, digits "
+                      "and underscores",
+                      option.name, command.name));
     }
   }
 }
@@ -207,26 +220,12 @@ bool is_wrapping(const Words& words, const std::vector<Command>& commands) {
          });
 }
 
-int code_for(const std::exception& error, bool wrapping) {
-  // As shells have it.
-  if (const auto* start = dynamic_cast<const process::StartError*>(&error);
-      start != nullptr && wrapping)
-    return start->not_found() ? 127 : 126;
-  if (wrapping) return kWrapperFailed;
-  if (dynamic_cast<const InputError*>(&error) != nullptr) return kBadInput;
-  return dynamic_cast<const UnavailableError*>(&error) != nullptr ? kUnavailable : kCaseFailed;
-}
-
 }  // namespace
 
 int dispatch(int argc, const char* const* argv, const std::vector<Command>& commands,
              const BuildInfo& build) {
-  try {
-    return parse_and_run(argc, argv, commands, build);
-  } catch (const std::exception& error) {
-    report_error(error.what());
-    return code_for(error, is_wrapping({argv, argv + argc}, commands));
-  }
+  return with_errors_reported([&] { return parse_and_run(argc, argv, commands, build); },
+                              is_wrapping({argv, argv + argc}, commands));
 }
 
 }  // namespace bench::cli

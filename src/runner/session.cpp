@@ -19,6 +19,8 @@ void Session::attempt(const std::function<void()>& step) {
   } catch (const UnavailableError& error) {
     report_failure(error.what());
     unavailable_ = true;
+  } catch (const std::bad_alloc&) {
+    report_failure("out of memory");
   } catch (const std::exception& error) {
     report_failure(error.what());
   }
