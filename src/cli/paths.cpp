@@ -32,6 +32,7 @@ void Paths::check() const {
       if (file.is_same_as(path)) file.fail("it is also the file of " + role);
     }
     file.check();
+    file.claim();
     earlier.insert(written);
   }
 }

@@ -11,8 +11,8 @@
 
 namespace bench::cli {
 
-/// The files of a run. It finds one that cannot be written, or that would overwrite another of
-/// them, before any time is spent.
+/// The files of a run. Before any time is spent, it finds one that cannot be written, that would
+/// overwrite another of them, or that another run is writing.
 class Paths {
  public:
   void reads(const std::string& role, const std::string& path) { read_.emplace_back(role, path); }

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "bench/errors.hpp"
+#include "files/claim.hpp"
 #include "files/standard_output.hpp"
 #include "text/strings.hpp"
 
@@ -63,6 +64,11 @@ void OutputFile::check() const {
   const RemoveOnExit remove(temporary_path());
   // This much needs disk blocks of its own, and so fails on a full disk.
   write_to_path(temporary_path(), [](const TextSink& sink) { sink(std::string(8192, ' ')); });
+}
+
+void OutputFile::claim() const {
+  if (!is_stream() && !claim_file(target_))
+    fail("another run of bench is writing it; wait for that to end, or choose another name");
 }
 
 void OutputFile::write(std::string_view text) const {

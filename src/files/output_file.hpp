@@ -18,6 +18,10 @@ class OutputFile {
   /// Proves that the file can be written, without touching it.
   void check() const;
 
+  /// Refuses the file if another run is writing it, and otherwise keeps later runs off it until
+  /// this process ends. Without that, the run that saved last would replace the other's results.
+  void claim() const;
+
   void write(std::string_view text) const;
 
   /// Writes all that `produce` gives to its sink.

@@ -7,23 +7,12 @@
 #include <set>
 
 #include "model/identity.hpp"
+#include "text/hash.hpp"
 #include "text/parse.hpp"
 #include "text/strings.hpp"
 
 namespace bench::runner {
 namespace {
-
-// FNV-1a, which unlike std::hash is the same in every build.
-class Fingerprint {
- public:
-  void add(const std::string& text) {
-    for (const unsigned char byte : text) hash_ = (hash_ ^ byte) * 0x100000001b3;
-  }
-  [[nodiscard]] std::string text() const { return fmt::format("{:016x}", hash_); }
-
- private:
-  std::uint64_t hash_ = 0xcbf29ce484222325;
-};
 
 std::pair<std::int64_t, std::int64_t> parse_shard(const std::string& text) {
   const std::vector<std::string> parts = split(text, '/');
@@ -57,18 +46,18 @@ void filter(Plan& plan, const std::string& text) {
 
 void take_shard(Plan& plan, const std::string& suite, const std::string& text) {
   const std::pair<std::int64_t, std::int64_t> shard = parse_shard(text);
-  Fingerprint fingerprint;
+  std::string all_tasks;
   std::set<std::string> tasks;
   std::map<std::string, std::int64_t> turns;
   for (const Job& job : plan.jobs) {
     turns.try_emplace(problem_key(job.planned.spec), turns.size());
     if (const auto [task, is_new] = tasks.insert(task_key(job.planned.spec)); is_new)
-      fingerprint.add(*task + "\n");
+      all_tasks += *task + "\n";
   }
   std::erase_if(plan.jobs, [&](const Job& job) {
     return turns.at(problem_key(job.planned.spec)) % shard.second != shard.first - 1;
   });
-  plan.suite = {suite, fingerprint.text(), {shard.first}, shard.second};
+  plan.suite = {suite, fmt::format("{:016x}", stable_hash(all_tasks)), {shard.first}, shard.second};
 }
 
 }  // namespace bench::runner
