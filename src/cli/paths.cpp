@@ -8,6 +8,7 @@ namespace bench::cli {
 
 std::optional<OutputFile> Paths::writes(const Arguments& arguments, const std::string& option) {
   if (!arguments.has(option)) return std::nullopt;
+  is_dry_run_ = is_dry_run_ || arguments.has("dry_run");
   written_.emplace_back(flag_name(option), arguments.get(option));
   return OutputFile(arguments.get(option));
 }
@@ -32,7 +33,7 @@ void Paths::check() const {
       if (file.is_same_as(path)) file.fail("it is also the file of " + role);
     }
     file.check();
-    file.claim();
+    if (!is_dry_run_) file.claim();
     earlier.insert(written);
   }
 }

@@ -29,6 +29,7 @@ class Paths {
  private:
   std::vector<std::pair<std::string, std::string>> read_;
   std::vector<std::pair<std::string, std::string>> written_;
+  bool is_dry_run_ = false;  // It writes nothing, and so must not keep a real run off its files.
 };
 
 /// The `--out` file of a command that writes no others, apart from its workload's arrays. Throws

@@ -26,12 +26,14 @@ int lock_byte(int folder, int command, short type, off_t offset) {
   return fcntl(folder, command, &lock) == 0 ? lock.l_type : F_UNLCK;
 }
 
-// A suite may write thousands of files, so they share one descriptor for each folder.
+// A suite may write thousands of files, so those in a folder share one descriptor. Past a limit,
+// folders go unlocked, so that the run is left with descriptors for its work.
 int kept_open(const std::filesystem::path& folder) {
   static std::map<std::filesystem::path, int> descriptors;
-  if (!descriptors.contains(folder))
-    descriptors[folder] = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  return descriptors[folder];
+  constexpr std::size_t kMostFolders = 100;
+  if (descriptors.contains(folder)) return descriptors.at(folder);
+  if (descriptors.size() == kMostFolders) return -1;
+  return descriptors[folder] = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
 }  // namespace

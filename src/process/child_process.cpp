@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <system_error>
 
 #include "platform/cpu/topology.hpp"
 #include "platform/device.hpp"
@@ -116,13 +117,21 @@ ChildProcess::ChildProcess(const Launch& launch)
     : pid_(start_process(launch)), own_group_(launch.own_group) {
   // The child is not reaped until the destructor, so that its PID cannot be reused by another
   // process, which we might then signal.
-  ending_ = std::async(std::launch::async, [pid = pid_] {
+  const auto await_end = [pid = pid_] {
     siginfo_t info{};
     while (waitid(P_PID, pid, &info, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
     }
     const bool exited = info.si_code == CLD_EXITED;
     return Ending{exited ? info.si_status : 0, exited ? 0 : info.si_status, platform::now_s()};
-  });
+  };
+  try {
+    ending_ = std::async(std::launch::async, await_end);
+  } catch (const std::system_error& error) {
+    signal(SIGKILL);
+    reap(pid_);
+    throw std::system_error(error.code(),
+                            "cannot start a thread, for lack of memory or of processes");
+  }
 }
 
 ChildProcess::~ChildProcess() {

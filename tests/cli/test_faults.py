@@ -220,3 +220,48 @@ def test_saving_to_a_redirected_stream_adds_to_it():
         run(f"{SMALL_DECAY} {QUICK} -o /dev/stdout", stdout=log)
     text = Path("log").read_text()
     assert text.startswith("earlier\n{") and "throughput  check" in text
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        f"{SMALL_DECAY} {QUICK} -o out.json",
+        f"{SMALL_DECAY} {QUICK} -o link.json",
+        "run smoke --resume -o out.json",
+        "merge out.json -o ./out.json",
+    ],
+)
+def test_a_file_that_another_run_is_writing_is_refused(second):
+    Path("link.json").symlink_to("out.json")
+    with sweep("none,hangs"):
+        wait_until(Path("out.json").exists)
+        before = Path("out.json").read_text()
+        assert "another run of bench is writing it" in refusal(second)
+        assert Path("out.json").read_text() == before
+        run(f"{SMALL_DECAY} {QUICK} --device cpu -o other.json")
+        run(f"{SMALL_DECAY} --dry-run -o out.json")
+    run(f"{SMALL_DECAY} {QUICK} --device cpu -o out.json")
+
+
+def test_of_runs_that_start_together_only_one_gets_the_file():
+    line = command(f"rigged {QUICK} --fault hangs --device cpu -o out.json")
+    runs = [subprocess.Popen(line, stderr=subprocess.DEVNULL) for _ in range(4)]
+    try:
+        wait_until(lambda: sum(each.poll() == 2 for each in runs) >= 3)
+        assert [each.poll() for each in runs].count(None) == 1
+    finally:
+        for each in runs:
+            each.kill()
+            each.wait()
+
+
+@pytest.mark.parametrize("line", ["merge r.json r.json", "compare r.json r.json", "report r.json -o r.html", "run r.json"])
+def test_running_out_of_memory_is_one_line(line):
+    def limited(mib):
+        return ["prlimit", f"--data={mib << 20}", "--core=0"]
+
+    if run("--version", prefix=limited(40), code=None).returncode != 0:
+        pytest.skip("this build cannot start under a memory limit")
+    Path("r.json").write_text('{"results": [' + ",".join(['{"a": [[1], {"b": 2}]}'] * 500_000) + "]}")
+    for mib in 40, 55, 70:
+        assert "out of memory" in refusal(line, code=4, prefix=limited(mib))
