@@ -134,12 +134,16 @@ void after_reading(const Node& node, Result& result) {
   if (result.status == Status::skipped && !result.skip_cause)
     result.skip_cause = skip_cause_from(result.reason);
   for (Warning& warning : result.warnings) {
-    if (warning.code.empty()) warning.code = warning.message.substr(0, warning.message.find(':'));
+    // The code may also be stale, if someone has edited the message.
+    if (!warning.message.starts_with(warning.code + ":"))
+      warning.code = warning.message.substr(0, warning.message.find(':'));
   }
   if (!node.json().contains("deadline")) take_from_metrics(node["metrics"], result);
   for (const auto& [name, copy] : copies_in_metrics(result)) {
     const auto found = result.metrics.find(name);
-    if (found != result.metrics.end() && found->second == copy) result.metrics.erase(found);
+    // They are compared as JSON, since tools such as jq write 0.0 as 0.
+    if (found != result.metrics.end() && json_of(found->second) == json_of(copy))
+      result.metrics.erase(found);
   }
 }
 

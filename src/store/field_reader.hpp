@@ -85,6 +85,7 @@ class FieldReader {
     } else if constexpr (requires { value.begin()->second; }) {
       for (const auto& [name, member] : node.members()) {
         typename T::value_type::second_type item{};
+        if (member.is_null() && std::is_same_v<decltype(item), std::string>) continue;  // Unknown.
         decode(member, item, rules);
         value.insert(value.end(), {name, std::move(item)});
       }

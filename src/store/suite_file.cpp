@@ -16,7 +16,13 @@ namespace {
 
 // Not `Node::value`, which would turn a whole number that is too large into another.
 std::string as_typed(const Node& node) {
-  if (node.json().is_string()) return node.text();
+  if (node.json().is_string()) {
+    // Decoding has put this in place of bytes that are not UTF-8, so a path would name another
+    // file.
+    if (node.text().find("\uFFFD") != std::string::npos)
+      node.expected("in UTF-8; save the file as that");
+    return node.text();
+  }
   if (!node.json().is_primitive() || node.is_null()) node.expected("a number or a string");
   return compact(node.json());
 }

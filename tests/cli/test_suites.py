@@ -247,3 +247,11 @@ def test_every_commands_help_fits_the_page():
     for line in [*commands, "threshold decay", "pick decay", "thermal decay"]:
         text = run(line, "--help").stdout
         assert f"bench {line} [OPTIONS]" in text and max(map(len, text.splitlines())) <= 100
+
+
+def test_a_suite_in_another_encoding_is_refused_only_where_that_matters():
+    suite = '// café\n{"description": "café", "cases": [{"workload": "matmul", "input": %s}]}'
+    Path("suite.json").write_text(suite % "null", encoding="latin-1")
+    run("run suite.json --dry-run")
+    Path("suite.json").write_text(suite % '"café.npz"', encoding="latin-1")
+    assert "cases[0].input" in (complaint := refusal("run suite.json")) and "UTF-8" in complaint

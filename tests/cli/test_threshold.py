@@ -1,6 +1,8 @@
 """`threshold` and `pick`."""
 
+import json
 import os
+from pathlib import Path
 
 import pytest
 from documents import load, result, save
@@ -75,6 +77,24 @@ def test_any_two_devices_take_turns_and_the_saved_file_gives_the_same_answer(cor
     assert answer("threshold --from r.json") == report
     assert len(answer("threshold --from r.json --over k")["rows"]) == 3
     assert answer(f"{line} --over k") == answer("threshold --from r.json")
+
+
+def test_the_axis_of_a_saved_run_is_stored_and_not_read_from_its_command():
+    sizes = [(m, n) for m in (1, 2) for n in (3, 4)]
+    cases = [result(5, 0.5, device, m=m, n=n) for m, n in sizes for device in ("cpu", "cuda:0")]
+    document = load(save("r.json", *cases))
+
+    def axis(**context):
+        context["command"] = ["bench", "threshold", "--over", "k"]
+        Path("r.json").write_text(json.dumps({**document, "context": context}))
+        printed = run("threshold --from r.json --format json", code=1).stdout
+        return strict_json(printed)["rows"][0]["over"]
+
+    assert axis(option_order=["n", "m"]) == "m"
+    assert axis(option_order=["m", "n"]) == "n"
+    assert axis(option_order=["m", "n"], threshold={"over": "m"}) == "m"
+    planned = run("matmul --n 3 --m=4 -o x --size 2 --n 5 --dry-run --format json").stdout
+    assert strict_json(planned)["context"]["option_order"][:4] == ["m", "out", "size", "n"]
 
 
 def test_a_search_closes_in_on_the_crossover(cores):

@@ -28,6 +28,10 @@ std::string sample_document() {
       combine_rounds(std::vector{testing::made_up("cpu", 1, 1), testing::made_up("cpu", 1, 2)});
   first.checks = {{"timed inputs", true, 1e-7, 1e-5, 1}};
   first.metrics = {{"a", 1.5}, {"b", std::int64_t{2}}, {"c", "text"}, {"d", std::vector{1.0, 2.0}}};
+  first.deadline = {2, 0.25};
+  first.choices = {{1, 0}, {3, 2}};
+  first.traffic = {4, 16, 8};
+  first.warnings = {{"noise", "noise: seen; advice"}};
   first.bound = {Limit::memory, 2, 1.25, true};
   context.devices = {first.spec.device};
   context.devices[0].ceilings = {2, {{Ceiling::read, 2e10}, {Ceiling::launch, 1e-6}}};
@@ -43,6 +47,54 @@ TEST(ResultReader, ReadsBackWhatWasWritten) {
   const Ceilings& ceilings = *file.context.devices[0].ceilings;
   EXPECT_EQ(ceilings[Ceiling::read], 2e10);
   EXPECT_FALSE(ceilings[Ceiling::tf32]);
+}
+
+TEST(ResultReader, KeepsAWorkloadsMetricsApartFromTheHarnesssFigures) {
+  Result result = testing::made_up("cuda:0", 1, 1);
+  result.metrics = {{"launches", "many"}, {"deadline_s", 5.0}, {"deadline_missed_share", 0.5}};
+  result.traffic = {3, 16, 8};
+  const std::string text = text_of({"", true, {}, {result}});
+  const Result read = parse_result_file(text, "sample").results.at(0);
+  EXPECT_EQ(read.metrics, result.metrics);
+  EXPECT_EQ(read.traffic->launches, 3);
+  EXPECT_FALSE(read.deadline);
+  EXPECT_EQ(parse_json(text)["results"][0]["metrics"]["upload_bytes"], 16);
+}
+
+TEST(ResultReader, TheOrderOfTheKeysDoesNotMatter) {
+  const std::string sorted = nlohmann::json::parse(sample_document()).dump();
+  EXPECT_EQ(text_of(parse_result_file(sorted, "sample")), sample_document());
+}
+
+TEST(ResultReader, TakesAFileThatAnotherToolHasEdited) {
+  Json edited = parse_json(sample_document());
+  Json& first = edited["results"][0];
+  first["metrics"]["deadline_s"] = 2;
+  first["warnings"] = {"drift: edited"};
+  edited["context"]["libraries"]["oneDNN"] = nullptr;
+  const ResultFile file = parse_result_file(compact(edited), "sample");
+  EXPECT_FALSE(file.results[0].metrics.contains("deadline_s"));
+  EXPECT_TRUE(file.results[0].warnings.at(0).is(WarningKind::drift));
+  EXPECT_TRUE(file.context.libraries.empty());
+}
+
+TEST(ResultReader, SaysWhereAFaultIs) {
+  const auto complaint = [](const char* place, const Json& value) -> std::string {
+    Json changed = parse_json(sample_document());
+    changed[Json::json_pointer(place)] = value;
+    try {
+      parse_result_file(compact(changed), "f");
+      return "none";
+    } catch (const InputError& error) {
+      return error.what();
+    }
+  };
+  EXPECT_EQ(complaint("/results/0/time_s/samples/2", "x"),
+            "cannot read f: results[0].time_s.samples[2] is \"x\", but must be a number");
+  EXPECT_EQ(complaint("/results/1/device", nullptr),
+            "cannot read f: results[1].device.id is missing, but must be a string");
+  EXPECT_EQ(complaint("/context/suite/shards/0", 4),
+            "cannot read f: context.suite.shards[0] is 4, but must be 1 to shard_count");
 }
 
 TEST(ResultReader, RefusesEveryTruncation) {
