@@ -4,7 +4,7 @@
 
 # The help of this command line, with each option, operand or command on one line.
 _bench_help() {
-  "$@" --help 2>/dev/null </dev/null |
+  COLUMNS=1000 "$@" --help 2>/dev/null </dev/null |
     awk 'match($0, /[^ ]/) > 20 { printf " %s", substr($0, RSTART); next } { printf "\n%s", $0 }'
 }
 

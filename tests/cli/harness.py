@@ -29,7 +29,7 @@ def run(line, *more, code=0, prefix=(), env=None, program="bench", **options):
         encoding="utf-8",
         errors="replace",
         timeout=300,
-        env={**os.environ, **(env or {})},
+        env={**os.environ, "COLUMNS": "", **(env or {})},
         **options,
     )
     assert code is None or done.returncode == code, done.stderr

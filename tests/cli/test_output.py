@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from documents import result as made_up
+from documents import save
 from harness import (
     QUICK,
     SMALL_DECAY,
@@ -53,6 +55,32 @@ def test_standard_output_is_pure_data_in_every_format():
     assert [row["median_s"] != "" for row in rows] == [status == "ok" for status in statuses]
     table = [r for r in run(line, "markdown", code=4).stdout.splitlines() if r.startswith("|")]
     assert len(table) == 8 and len({row.count("|") for row in table}) == 1
+
+
+def csv_rows(line):
+    return list(csv.DictReader(run(line, "--format", "csv", code=None).stdout.splitlines()))
+
+
+def test_a_parameter_does_not_overwrite_a_fixed_column():
+    rows = csv_rows("spikes --samples 10,20 --steps 9 --layout bits --reps 15 --device cpu")
+    assert [(row["param_samples"], row["samples"]) for row in rows] == [("10", "15"), ("20", "15")]
+
+
+def test_each_parameter_metric_and_fixed_column_keeps_its_own_values():
+    first = made_up(8, 0.5, status=1, param_status=2, shared=3)
+    first["metrics"] = {"status": 4, "metric_status": 5, "shared": 6, "elsewhere": 7}
+    save("r.json", first, made_up(9, 0.5, workload="other", elsewhere=8))
+    one, other = csv_rows("merge r.json")
+    assert (one["status"], one["param_param_status"], one["param_status"]) == ("ok", "1", "2")
+    assert (one["metric_metric_status"], one["metric_status"]) == ("4", "5")
+    assert (one["shared"], one["metric_shared"]) == ("3", "6")
+    assert (one["elsewhere"], other["elsewhere"]) == ("7", "8")
+
+
+def test_a_thresholds_columns_are_kept_apart_too():
+    cases = [made_up(n, 0.5, device, winner="me") for n in (1, 2) for device in ("cpu", "cuda:0")]
+    row = csv_rows(f"threshold --from {save('r.json', *cases)}")[0]
+    assert (row["param_winner"], row["winner"]) == ("me", "tie")
 
 
 def test_the_table_fits_the_page_however_many_axes_there_are():

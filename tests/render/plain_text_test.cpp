@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <random>
 
 #include "text/strings.hpp"
@@ -50,6 +51,13 @@ TEST(PlainText, AWideTableGivesWayInSteps) {
             "impl       rate\n\nsize=1024\nplain  1.2 GB/s\ntuned   20 GB/s\n");
 }
 
+TEST(PlainText, OnlyALongNameGetsALineOfItsOwn) {
+  const Grid grid{{{"case", false, Column::Role::name}, {"verdict"}},
+                  {{"short", "same"}, {"a much longer name", "slower"}}};
+  EXPECT_EQ(shown(grid, 20),
+            "case         verdict\nshort        same\na much longer name\n             slower\n");
+}
+
 TEST(PlainText, ProseWrapsInItsColumn) {
   const Grid grid{{label_column("name"), prose_column("summary")},
                   {{"decay", "The trace update of a spiking network"}}};
@@ -68,8 +76,9 @@ TEST(PlainText, AnyTableFitsAnyWidthWithEveryValueWhole) {
   for (int trial = 0; trial < 300; ++trial) {
     Grid grid{{}, std::vector<Row>(1 + random() % 3)};
     for (std::size_t i = 0, columns = 1 + random() % 14; i < columns; ++i) {
-      const auto role =
-          i + 1 < columns ? static_cast<Column::Role>(random() % 5) : Column::Role::figure;
+      constexpr std::array kRoles{Column::Role::figure, Column::Role::label,
+                                  Column::Role::parameter, Column::Role::name, Column::Role::prose};
+      const auto role = kRoles.at(i + 1 < columns ? random() % kRoles.size() : 0);
       grid.columns.push_back({"c" + std::to_string(i), random() % 2 == 0, role});
       for (Row& row : grid.rows) row.push_back(std::to_string(random() % 100'000) + " µs");
     }

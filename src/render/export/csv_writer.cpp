@@ -1,6 +1,6 @@
 #include "render/export/csv_writer.hpp"
 
-#include <array>
+#include <algorithm>
 #include <charconv>
 #include <map>
 #include <set>
@@ -29,37 +29,63 @@ std::string escape_csv(std::string_view cell) {
   return quoted + '"';
 }
 
+// The columns that some records need.
 class CsvColumns {
  public:
-  /// A cell that is the first of its name and origin gets a new column.
-  std::size_t index_of(const Cell& cell) {
-    return indices_.try_emplace({cell.origin, cell.name}, indices_.size()).first->second;
+  void add(const Record& record) {
+    std::set<std::string_view> parameters;
+    for (const Cell& cell : record) {
+      if (indices_.try_emplace({cell.origin, cell.name}, 0).second)
+        in_order_.emplace_back(cell.origin, cell.name);
+      if (cell.origin == Origin::parameter) parameters.insert(cell.name);
+      if (cell.origin == Origin::metric && parameters.contains(cell.name))
+        clashing_metrics_.insert(cell.name);
+    }
   }
 
-  [[nodiscard]] std::size_t size() const { return indices_.size(); }
-
-  // The map is sorted by origin, so fixed columns have the first choice of a title.
-  [[nodiscard]] std::vector<std::string> titles() const {
-    constexpr std::array kPrefixes{"", "param_", "metric_"};
-    std::vector<std::string> titles(size());
+  /// Numbers the columns, and returns their titles. All records must have been added.
+  std::vector<std::string> finish() {
+    std::vector<Key> keys = in_order_;
+    std::erase_if(keys, [&](const Key& key) { return shares_a_column(key); });
+    for (std::size_t i = 0; i < keys.size(); ++i) indices_[keys[i]] = i;
+    for (const Key& key : in_order_) {
+      if (shares_a_column(key)) indices_[key] = indices_.at({Origin::parameter, key.second});
+    }
+    // Sorted by origin, fixed columns have the first choice of a title, and then parameters.
+    std::ranges::sort(keys);
     std::set<std::string> taken;
-    std::vector<const decltype(indices_)::value_type*> clashing;
-    for (const auto& entry : indices_) {
-      titles[entry.second] = entry.first.second;
-      if (!taken.insert(entry.first.second).second) clashing.push_back(&entry);
+    std::vector<std::string> titles(keys.size());
+    std::vector<Key> renamed;
+    for (const Key& key : keys) {
+      titles[indices_.at(key)] = key.second;
+      if (!taken.insert(key.second).second) renamed.push_back(key);
     }
-    for (const auto* entry : clashing) {
-      std::string& title = titles[entry->second];
-      do {
-        title.insert(0, kPrefixes.at(static_cast<std::size_t>(entry->first.first)));
-      } while (!taken.insert(title).second);
+    for (const Key& key : renamed) {
+      std::string& title = titles[indices_.at(key)];
+      while (!taken.insert(title).second)
+        title.insert(0, key.first == Origin::parameter ? "param_" : "metric_");
     }
-    for (std::string& title : titles) title = escape_csv(title);
     return titles;
   }
 
+  [[nodiscard]] std::size_t index_of(const Cell& cell) const {
+    return indices_.at({cell.origin, cell.name});
+  }
+
  private:
-  std::map<std::pair<Cell::Origin, std::string>, std::size_t> indices_;
+  using Origin = Cell::Origin;
+  using Key = std::pair<Origin, std::string>;
+
+  // One workload's metric may use the column of another's parameter, since no row has both.
+  [[nodiscard]] bool shares_a_column(const Key& key) const {
+    return key.first == Origin::metric && !clashing_metrics_.contains(key.second) &&
+           indices_.contains({Origin::parameter, key.second}) &&
+           !indices_.contains({Origin::fixed, key.second});
+  }
+
+  std::map<Key, std::size_t> indices_;
+  std::vector<Key> in_order_;
+  std::set<std::string> clashing_metrics_;
 };
 
 }  // namespace
@@ -69,12 +95,12 @@ void write_csv(std::size_t count, const std::function<Record(std::size_t)>& reco
   constexpr std::size_t kBlockBytes = 1 << 16;
   if (count == 0) return;
   CsvColumns columns;
+  for (std::size_t i = 0; i < count; ++i) columns.add(record_at(i));
+  std::vector<std::string> titles = columns.finish();
+  for (std::string& title : titles) title = escape_csv(title);
+  std::string text = join(titles, ",") + "\n";
   for (std::size_t i = 0; i < count; ++i) {
-    for (const Cell& cell : record_at(i)) columns.index_of(cell);
-  }
-  std::string text = join(columns.titles(), ",") + "\n";
-  for (std::size_t i = 0; i < count; ++i) {
-    std::vector<std::string> row(columns.size());
+    std::vector<std::string> row(titles.size());
     for (const Cell& cell : record_at(i))
       row[columns.index_of(cell)] = escape_csv(to_string(cell.value));
     text += join(row, ",") + "\n";

@@ -47,7 +47,7 @@ Page page_of(const Comparison& comparison) {
              {"change", true},
              {"95% interval", true},
              {"rounds", true},
-             {"verdict"}},
+             {"verdict", false, Column::Role::verdict}},
             {}};
   std::vector<std::string> notes;
   for (const ComparedCase& item : comparison.cases) {

@@ -14,8 +14,9 @@ struct Column {
   enum class Role {
     figure,     ///< It may move to a further table below.
     label,      ///< It says which row this is, and so is repeated in each such table.
+    verdict,    ///< It is repeated likewise, and stays beside the figures whatever else moves.
     parameter,  ///< It moves into a heading over its rows, as "title=value".
-    name,       ///< The same, as the value alone.
+    name,       ///< Each value that is too long gets a line of its own.
     prose,      ///< Its text is wrapped.
     optional,   ///< It is left out.
   };

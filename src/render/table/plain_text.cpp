@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <optional>
 
 #include "text/strings.hpp"
 #include "text/unicode.hpp"
@@ -30,8 +32,13 @@ class FittedGrid {
     // Each step gives up a little more than the one before.
     if (!fits(shown_)) std::erase_if(shown_, [&](std::size_t i) { return is(i, Role::optional); });
     narrow_prose();
-    if (!fits(shown_)) move_to_headings({Role::parameter, Role::name});
-    if (!each_fits_beside_labels()) move_to_headings({Role::label});
+    if (!fits(shown_)) move_to_headings([&](auto i) { return is(i, Role::parameter); });
+    if (!fits(shown_))
+      move_to_headings(
+          [&](auto i) { return is(i, Role::label) && grid_.rows.size() > 1 && is_constant(i); });
+    narrow_names();
+    if (!fits(shown_)) move_to_headings([&](auto i) { return is(i, Role::name); });
+    if (!each_fits_beside_repeated()) move_to_headings([&](auto i) { return is(i, Role::label); });
   }
 
   [[nodiscard]] std::string text() const {
@@ -46,6 +53,10 @@ class FittedGrid {
 
   [[nodiscard]] bool is(std::size_t column, Role role) const {
     return grid_.columns[column].role == role;
+  }
+
+  [[nodiscard]] bool is_repeated(std::size_t column) const {
+    return is(column, Role::label) || is(column, Role::verdict);
   }
 
   [[nodiscard]] std::string title(std::size_t column, const Selection& part) const {
@@ -67,9 +78,9 @@ class FittedGrid {
     return total <= output_.width + kGapWidth;
   }
 
-  [[nodiscard]] Selection labels() const {
+  [[nodiscard]] Selection repeated() const {
     Selection found = shown_;
-    std::erase_if(found, [&](std::size_t i) { return !is(i, Role::label); });
+    std::erase_if(found, [&](std::size_t i) { return !is_repeated(i); });
     return found;
   }
 
@@ -78,9 +89,9 @@ class FittedGrid {
     return part;
   }
 
-  [[nodiscard]] bool each_fits_beside_labels() const {
+  [[nodiscard]] bool each_fits_beside_repeated() const {
     return std::ranges::all_of(
-        shown_, [&](std::size_t i) { return is(i, Role::label) || fits(with(labels(), i)); });
+        shown_, [&](std::size_t i) { return is_repeated(i) || fits(with(repeated(), i)); });
   }
 
   // The widest prose column gives way first. None gets narrower than a word in it.
@@ -100,20 +111,33 @@ class FittedGrid {
     }
   }
 
-  void move_to_headings(const std::vector<Role>& roles) {
+  // A name that is too long for the room that is left gets a line of its own, over its row.
+  void narrow_names() {
+    for (const std::size_t i : shown_) {
+      const std::size_t narrowest = display_width(grid_.columns[i].title);
+      while (is(i, Role::name) && widths_[i] > narrowest && !fits(shown_)) --widths_[i];
+    }
+  }
+
+  [[nodiscard]] bool is_constant(std::size_t column) const {
+    return std::ranges::all_of(
+        grid_.rows, [&](const Row& row) { return row[column] == grid_.rows.front()[column]; });
+  }
+
+  void move_to_headings(const std::function<bool(std::size_t)>& should_move) {
     for (const std::size_t i : Selection(shown_)) {
-      if (std::ranges::count(roles, grid_.columns[i].role) == 0) continue;
+      if (!should_move(i)) continue;
       std::erase(shown_, i);
       in_headings_ = with(in_headings_, i);
     }
   }
 
-  // As many columns as fit beside the labels, and then the rest in further tables.
+  // As many columns as fit beside the repeated ones, and then the rest in further tables.
   [[nodiscard]] std::vector<Selection> parts() const {
-    std::vector<Selection> all{labels()};
+    std::vector<Selection> all{repeated()};
     for (const std::size_t i : shown_) {
-      if (is(i, Role::label)) continue;
-      if (all.back() != labels() && !fits(with(all.back(), i))) all.push_back(labels());
+      if (is_repeated(i)) continue;
+      if (all.back() != repeated() && !fits(with(all.back(), i))) all.push_back(repeated());
       all.back() = with(all.back(), i);
     }
     return all;
@@ -140,8 +164,12 @@ class FittedGrid {
         text += "\n" + wrap(next, output_.width);
         last_heading = std::move(next);
       }
-      for (const Row& cells : lines_of(grid_.rows[row], part))
-        text += line(cells, part, widths, row) + "\n";
+      Row shown = grid_.rows[row];
+      for (const std::size_t i : part) {
+        if (is(i, Role::name) && display_width(shown[i]) > widths_[i])
+          text += wrap(std::exchange(shown[i], ""), output_.width);
+      }
+      for (const Row& cells : lines_of(shown, part)) text += line(cells, part, widths, row) + "\n";
     }
     return text;
   }
