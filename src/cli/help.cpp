@@ -1,6 +1,7 @@
 #include "cli/help.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "text/strings.hpp"
 #include "text/unicode.hpp"
@@ -14,8 +15,8 @@ constexpr const char* kHelpText = "Print this help message and exit";
 // Collects entries under titles, in the order in which each title first appears.
 class HelpSections {
  public:
-  // The completion script takes a line that is indented by over 20 columns for a continuation.
-  explicit HelpSections(std::size_t width) : width_(width), text_column_(width >= 70 ? 29 : 22) {}
+  // On a narrow terminal, each entry's text goes below its label.
+  explicit HelpSections(std::size_t width) : width_(width), text_column_(width >= 60 ? 29 : 6) {}
 
   void add(const std::string& title, const std::string& label, const std::string& help) {
     auto section = std::ranges::find(sections_, title, &Section::title);

@@ -39,7 +39,7 @@ def sweeps():
         "threshold cnn --help",
         "run --help",
         "list",
-        "devices --device cpu --sysfs-root none",
+        "devices --device cpu --sysfs-root .",
         SWEEP,
         f"precoding --aps 4 --ues 2 --channels 1 {QUICK} --device cpu",
         "spikes --memory --samples 1 --steps 50 --density 0.01,0.02",
@@ -57,7 +57,8 @@ def test_tables_help_and_warnings_fit_the_width_with_every_word_whole(line, widt
     if QUICK not in line:
         wide = run(line, env={"COLUMNS": "1000"}).stdout
         words = set(re.split(r"[\s=]+", done.stdout))
-        assert not set(re.split(r"[\s=]+", wide)) - words
+        # A column of names needs no title once those are headings.
+        assert not set(re.split(r"[\s=]+", wide)) - words - {"case"}
 
 
 def on_a_terminal(line, columns):
