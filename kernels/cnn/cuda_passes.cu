@@ -189,10 +189,11 @@ LayerPlans pass_plans(const Layer& layer, int batch, void* stream) {
   const int height = layer.out.height;
   if (layer.kind == Layer::Kind::convolution && layer.groups == layer.in.channels &&
       layer.groups == layer.out.channels && layer.window == 3 && layer.stride <= 2) {
-    const bool dense = layer.stride == 1;
-    add(dense ? convolve_depthwise<1, 1> : convolve_depthwise<2, 1>, "convolve_depthwise", height);
-    add(dense ? convolve_depthwise<1, 7> : convolve_depthwise<2, 4>, "convolve_depthwise",
-        ceil_div(height, dense ? 7 : 4));
+    const bool unit_stride = layer.stride == 1;
+    add(unit_stride ? convolve_depthwise<1, 1> : convolve_depthwise<2, 1>, "convolve_depthwise",
+        height);
+    add(unit_stride ? convolve_depthwise<1, 7> : convolve_depthwise<2, 4>, "convolve_depthwise",
+        ceil_div(height, unit_stride ? 7 : 4));
   }
   if (layer.kind == Layer::Kind::max_pool && layer.window == 3)
     add(pool_largest, "pool_largest", height);

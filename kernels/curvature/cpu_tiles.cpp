@@ -22,7 +22,7 @@ namespace bench::kernels::cpu {
 namespace {
 
 // An `Update` whose `Place`s have been resolved to pointers and strides.
-struct Bound {
+struct ResolvedUpdate {
   struct Product {
     const float* a;
     std::int64_t per_row;
@@ -56,7 +56,8 @@ constexpr int kMostRows = kWidest == 16 || HWY_ARCH_ARM_A64 ? 8 : 4;  // For 32 
 // Updates a register tile of c, of `kRows` rows by `kVectors` vectors. The terms are summed before
 // the old c is added, which keeps the long sums of the gradient accurate.
 template <int kRows, int kVectors, class Floats>
-HWY_NOINLINE void update_corner(const Bound& job, std::int64_t row, std::int64_t column) {
+HWY_NOINLINE void update_register_tile(const ResolvedUpdate& job, std::int64_t row,
+                                       std::int64_t column) {
   const Floats d;
   constexpr int kLanes = hn::MaxLanes(Floats());
   const std::int64_t columns = job.columns;
@@ -95,27 +96,28 @@ HWY_NOINLINE void update_corner(const Bound& job, std::int64_t row, std::int64_t
 // Updates as many strips of `kVectors` vectors' width as fit, starting at `column`. Returns the
 // first column that is left over.
 template <int kVectors, int kLanes>
-std::int64_t update_strips(const Bound& job, std::int64_t column) {
+std::int64_t update_strips(const ResolvedUpdate& job, std::int64_t column) {
   using Floats = hn::CappedTag<float, kLanes>;
   constexpr int kStrip = kVectors * hn::MaxLanes(Floats());
   for (; column + kStrip <= job.columns; column += kStrip) {
     std::int64_t row = 0;
     for (; row + kMostRows <= job.rows; row += kMostRows)
-      update_corner<kMostRows, kVectors, Floats>(job, row, column);
-    for (; row + 4 <= job.rows; row += 4) update_corner<4, kVectors, Floats>(job, row, column);
-    for (; row < job.rows; ++row) update_corner<1, kVectors, Floats>(job, row, column);
+      update_register_tile<kMostRows, kVectors, Floats>(job, row, column);
+    for (; row + 4 <= job.rows; row += 4)
+      update_register_tile<4, kVectors, Floats>(job, row, column);
+    for (; row < job.rows; ++row) update_register_tile<1, kVectors, Floats>(job, row, column);
   }
   return column;
 }
 
 // Updates a c that has one column, as for a layer of width 1. This vectorises along the depth.
-void update_column(const Bound& job) {
+void update_column(const ResolvedUpdate& job) {
   const hn::CappedTag<float, kWidest> d;
   for (std::int64_t row = 0; row < job.rows; ++row) {
     auto sums = hn::Zero(d);
     float sum = 0;
     for (int t = 0; t < job.count; ++t) {
-      const Bound::Product& term = job.products[t];
+      const ResolvedUpdate::Product& term = job.products[t];
       const float* a = term.a + row * term.per_row;
       std::int64_t p = 0;
       for (; term.per_depth == 1 && p + kWidest <= term.depth; p += kWidest) {
@@ -131,7 +133,7 @@ void update_column(const Bound& job) {
 
 }  // namespace
 
-void apply_update(const Bound& job) {
+void apply_update(const ResolvedUpdate& job) {
   if (job.columns == 1) return update_column(job);
   update_strips<1, 1>(job, update_strips<1, 4>(job, update_strips<1, kWidest>(
                                                         job, update_strips<2, kWidest>(job, 0))));
@@ -211,14 +213,14 @@ class Tile {
     return bases[static_cast<int>(place.space)] + place.offset + repeat * place.step;
   }
 
-  [[nodiscard]] Bound bind(const Update& update, std::int64_t repeat, Range rows) const {
+  [[nodiscard]] ResolvedUpdate bind(const Update& update, std::int64_t repeat, Range rows) const {
     const std::int64_t skipped = rows.begin * update.columns;
-    Bound job{const_cast<float*>(find(update.c, repeat)) + skipped,
-              rows.length(),
-              update.columns,
-              update.keep,
-              update.gate,
-              find(update.gates, repeat) + skipped};
+    ResolvedUpdate job{const_cast<float*>(find(update.c, repeat)) + skipped,
+                       rows.length(),
+                       update.columns,
+                       update.keep,
+                       update.gate,
+                       find(update.gates, repeat) + skipped};
     for (const Term& term : update.terms) {
       const std::int64_t moves = term.a.space == Space::ones ? 0 : 1;
       const std::int64_t per_row = moves * (term.transposed ? 1 : term.depth);
@@ -229,9 +231,9 @@ class Tile {
     return job;
   }
 
-  [[nodiscard]] Bound bind_depth(const Update& update, Range depth) const {
-    Bound job = bind(update, 0, {0, update.rows});
-    Bound::Product& term = job.products.front();
+  [[nodiscard]] ResolvedUpdate bind_depth(const Update& update, Range depth) const {
+    ResolvedUpdate job = bind(update, 0, {0, update.rows});
+    ResolvedUpdate::Product& term = job.products.front();
     term.a += depth.begin * term.per_depth;
     term.b += depth.begin * job.columns;
     term.depth = depth.length();

@@ -64,12 +64,13 @@ class Scheduler {
   }
 
   void gradient(std::size_t layer) {
-    gather(connections_.forward[layer], cached(layer - 1, 0), signal(layer, 0), network_.rows());
-    gather_bias(connections_.forward[layer], layer, network_.rows());
+    add_gradient(connections_.forward[layer], cached(layer - 1, 0), signal(layer, 0),
+                 network_.rows());
+    add_bias_gradient(connections_.forward[layer], layer, network_.rows());
     if (!network_.recurs(layer)) return;
-    gather(connections_.recurrent[layer], cached(layer, 0), signal(layer, network_.batch),
-           network_.rows() - network_.batch);
-    gather_bias(connections_.recurrent[layer], layer, network_.batch);
+    add_gradient(connections_.recurrent[layer], cached(layer, 0), signal(layer, network_.batch),
+                 network_.rows() - network_.batch);
+    add_bias_gradient(connections_.recurrent[layer], layer, network_.batch);
   }
 
  private:
@@ -127,7 +128,7 @@ class Scheduler {
   // Adds the update for the gradient of a connection's matrix. A matrix with one column is stored
   // exactly like one with one row, and the kernels are faster on rows, so it is computed
   // transposed.
-  void gather(const Connection& connection, Place before, Place after, std::int64_t depth) {
+  void add_gradient(const Connection& connection, Place before, Place after, std::int64_t depth) {
     const bool column = connection.out == 1;
     Update update{Pass::gradient,
                   {Space::gradient, connection.offset},
@@ -138,7 +139,7 @@ class Scheduler {
     schedule_.updates.push_back(update);
   }
 
-  void gather_bias(const Connection& connection, std::size_t layer, std::int64_t rows) {
+  void add_bias_gradient(const Connection& connection, std::size_t layer, std::int64_t rows) {
     schedule_.updates.push_back({Pass::gradient,
                                  {Space::gradient, connection.bias()},
                                  1,

@@ -190,16 +190,19 @@ __global__ void __launch_bounds__(kThreads, 1)
 
 using BlockedKernel = void (*)(const float*, const float*, float*, int, int, int);
 
-// With `turned`, the kernel computes the transpose of c as b' * a', and stores it transposed back.
-void add_plan(GemmPlans& plans, const Gemm& gemm, BlockedKernel kernel, bool turned, void* stream) {
-  const std::int64_t m = turned ? gemm.n : gemm.m;
-  const std::int64_t n = turned ? gemm.m : gemm.n;
+// With `transposed_c`, the kernel computes the transpose of c as b' * a', and stores it transposed
+// back.
+void add_plan(GemmPlans& plans, const Gemm& gemm, BlockedKernel kernel, bool transposed_c,
+              void* stream) {
+  const std::int64_t m = transposed_c ? gemm.n : gemm.m;
+  const std::int64_t n = transposed_c ? gemm.m : gemm.n;
   if (m % kRows != 0 || n % kColumns != 0) return;
-  plans.push_back({turned ? "blocked, turned" : "blocked", Arithmetic::fp32, [=](const Gemm& at) {
-                     launch({"multiply_blocks", m / kRows * (n / kColumns), kThreads, stream},
-                            kernel, turned ? at.b : at.a, turned ? at.a : at.b, at.c,
-                            static_cast<int>(m), static_cast<int>(n), static_cast<int>(at.k));
-                   }});
+  plans.push_back(
+      {transposed_c ? "blocked, turned" : "blocked", Arithmetic::fp32, [=](const Gemm& at) {
+         launch({"multiply_blocks", m / kRows * (n / kColumns), kThreads, stream}, kernel,
+                transposed_c ? at.b : at.a, transposed_c ? at.a : at.b, at.c, static_cast<int>(m),
+                static_cast<int>(n), static_cast<int>(at.k));
+       }});
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ __device__ void read_lines(const Splitting& job, std::int64_t line, std::int64_t
 __device__ void read_across_lines(const Splitting& job, std::int64_t line, std::int64_t depth,
                                   LaneValues& values) {
   constexpr int kEach = kStretchDepth / kWarps;
-  __shared__ float turned[kStretchDepth][kLinesPerBlock];
+  __shared__ float transposed_tile[kStretchDepth][kLinesPerBlock];
   const int lane = threadIdx.x % 32;
   const int warp = threadIdx.x / 32;
   const float* from = job.from + (depth + warp * kEach) * job.lines + line + lane;
@@ -81,13 +81,13 @@ __device__ void read_across_lines(const Splitting& job, std::int64_t line, std::
   for (int i = 0; i < kEach; ++i) held[i] = i < left ? from[i * job.lines] : 0;
 #pragma unroll
   for (int i = 0; i < kEach; ++i)
-    turned[warp * kEach + i][(lane + (warp * kEach + i) / 8) % 32] = held[i];
+    transposed_tile[warp * kEach + i][(lane + (warp * kEach + i) / 8) % 32] = held[i];
   __syncthreads();
 #pragma unroll
   for (int i = 0; i < kLinesPerWarp; ++i) {
 #pragma unroll
     for (int p = 0; p < 8; ++p)
-      values[i][p] = turned[lane * 8 + p][(warp * kLinesPerWarp + i + lane) % 32];
+      values[i][p] = transposed_tile[lane * 8 + p][(warp * kLinesPerWarp + i + lane) % 32];
   }
 }
 
@@ -263,19 +263,19 @@ bool has_portable_kernel() {
 
 GemmMemory split_memory(const Gemm& gemm) {
   GemmMemory memory;
-  (gemm.constant_a ? memory.own_bytes : memory.shared_bytes) += operand_bytes(gemm.m, gemm.k);
-  (gemm.constant_b ? memory.own_bytes : memory.shared_bytes) += operand_bytes(gemm.n, gemm.k);
+  (gemm.constant_a ? memory.own_bytes : memory.reusable_bytes) += operand_bytes(gemm.m, gemm.k);
+  (gemm.constant_b ? memory.own_bytes : memory.reusable_bytes) += operand_bytes(gemm.n, gemm.k);
   return memory;
 }
 
 GemmPlans split_gemm_plans(const Gemm& gemm, GemmWorkspace workspace, void* stream) {
   if (!has_portable_kernel() || gemm.k > INT32_MAX) return {};
   char* own = static_cast<char*>(workspace.own);
-  char* shared = static_cast<char*>(workspace.shared);
+  char* reusable = static_cast<char*>(workspace.reusable);
   const Splitting a =
-      place(gemm.a, gemm.m, gemm.k, gemm.transposed_a, gemm.constant_a ? own : shared);
+      place(gemm.a, gemm.m, gemm.k, gemm.transposed_a, gemm.constant_a ? own : reusable);
   const Splitting b =
-      place(gemm.b, gemm.n, gemm.k, !gemm.transposed_b, gemm.constant_b ? own : shared);
+      place(gemm.b, gemm.n, gemm.k, !gemm.transposed_b, gemm.constant_b ? own : reusable);
   if (gemm.constant_a || gemm.constant_b) split(a, gemm.constant_a, b, gemm.constant_b, stream);
 
   GemmPlans plans;

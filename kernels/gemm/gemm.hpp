@@ -35,14 +35,14 @@ struct Gemm {
 enum class Arithmetic { fp32, split, tf32, bf16 };
 
 /// The sizes of the workspace that a product's plans need. Other products may overwrite the
-/// `shared` part between runs, whereas the `own` part must keep its contents.
+/// `reusable` part between runs, whereas the `own` part must keep its contents.
 struct GemmMemory {
-  std::int64_t shared_bytes = 0;
+  std::int64_t reusable_bytes = 0;
   std::int64_t own_bytes = 0;
 };
 
 struct GemmWorkspace {
-  void* shared;
+  void* reusable;
   void* own = nullptr;
 };
 

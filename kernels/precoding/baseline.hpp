@@ -28,10 +28,10 @@ struct PlainPrecoding {
   Linear head;
   const float* weights;
   std::array<EdgeList, kSides> edges;
-  Wide* grams;            ///< [2, channels, ues, ues]
-  Wide* pseudo_inverses;  ///< [channels, nodes]
-  float* node_values;     ///< [kPlainNodeArrays, channels, nodes, widest]
-  float* edge_values;     ///< [channels, nodes, aps]
+  ComplexDouble* grams;            ///< [2, channels, ues, ues]
+  ComplexDouble* pseudo_inverses;  ///< [channels, nodes]
+  float* node_values;              ///< [kPlainNodeArrays, channels, nodes, widest]
+  float* edge_values;              ///< [channels, nodes, aps]
   std::int64_t widest;
 };
 
@@ -41,13 +41,13 @@ inline constexpr int kPlainNodeArrays = 6;
 /// [2, channels, ues, ues]. The halves are used alternately, and the one that holds the result is
 /// returned.
 template <class Each>
-Wide* sweep_plainly(CellSizes size, Wide* grams, const Each& each) {
+ComplexDouble* sweep_plainly(CellSizes size, ComplexDouble* grams, const Each& each) {
   const std::int64_t k = size.ues;
-  Wide* from = grams;
-  Wide* to = grams + size.channels * k * k;
+  ComplexDouble* from = grams;
+  ComplexDouble* to = grams + size.channels * k * k;
   for (std::int64_t p = 0; p < k; ++p, std::swap(from, to)) {
     each(size.channels * k * k, [=] BENCH_PORTABLE(std::int64_t at) {
-      const Wide* a = from + at / (k * k) * (k * k);
+      const ComplexDouble* a = from + at / (k * k) * (k * k);
       const std::int64_t i = at / k % k;
       const std::int64_t j = at % k;
       to[at] = swept(from[at], a[i * k + p], a[p * k + j], 1 / a[p * k + p].re, i == p, j == p);
@@ -57,17 +57,18 @@ Wide* sweep_plainly(CellSizes size, Wide* grams, const Each& each) {
 }
 
 template <class Each>
-void preprocess_plainly(Precoding run, Wide* grams, Wide* pseudo_inverses, const Each& each) {
+void preprocess_plainly(Precoding run, ComplexDouble* grams, ComplexDouble* pseudo_inverses,
+                        const Each& each) {
   const std::int64_t k = run.ues;
   each(run.channels * k * k, [=] BENCH_PORTABLE(std::int64_t at) {
     const Complex<float>* row = run.g + at / (k * k) * run.nodes();
-    Wide sum{0, 0};
+    ComplexDouble sum{0, 0};
     for (std::int64_t m = 0; m < run.aps; ++m, row += k) {
       sum = multiply_add(conjugate(widen(row[at / k % k])), widen(row[at % k]), sum);
     }
     grams[at] = sum;
   });
-  const Wide* swept_grams = sweep_plainly(run, grams, each);
+  const ComplexDouble* swept_grams = sweep_plainly(run, grams, each);
   each(run.all_nodes(), [=] BENCH_PORTABLE(std::int64_t node) {
     pseudo_inverses[node] = pseudo_inverse_at(run, swept_grams, node);
   });

@@ -26,7 +26,7 @@
 namespace bench::kernels::cpu {
 namespace {
 
-constexpr std::int64_t kStretch = 16;  // Rows are padded with zeros to a multiple of this.
+constexpr std::int64_t kRowAlignment = 16;  // Rows are padded with zeros to a multiple of this.
 
 // A complex matrix in which each row is its real parts and then its imaginary parts.
 struct Planes {
@@ -46,17 +46,17 @@ namespace bench::kernels::cpu::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Floats = hn::CappedTag<float, kStretch>;
-using Doubles = hn::CappedTag<double, kStretch / 2>;
+using Floats = hn::CappedTag<float, kRowAlignment>;
+using Doubles = hn::CappedTag<double, kRowAlignment / 2>;
 constexpr std::int64_t kFloatLanes = hn::MaxLanes(Floats());
 constexpr std::int64_t kDoubleLanes = hn::MaxLanes(Doubles());
 
-// Converts `kStretch` complex numbers in place: `re` becomes log2(magnitude + `offset`), and `im`
-// becomes the phase.
+// Converts `kRowAlignment` complex numbers in place: `re` becomes log2(magnitude + `offset`), and
+// `im` becomes the phase.
 void to_log_polar(float* re, float* im, float offset) {
   const Floats d;
   const auto pi = hn::Set(d, std::numbers::pi_v<float>);
-  for (std::int64_t i = 0; i < kStretch; i += kFloatLanes) {
+  for (std::int64_t i = 0; i < kRowAlignment; i += kFloatLanes) {
     const auto x = hn::Load(d, re + i);
     const auto y = hn::Load(d, im + i);
     const auto larger = hn::Max(hn::Max(hn::Abs(x), hn::Abs(y)), hn::Set(d, FLT_TRUE_MIN));
@@ -71,13 +71,13 @@ void to_log_polar(float* re, float* im, float offset) {
   }
 }
 
-// Computes `kStretch` entries of the pseudo-inverse, for user k and the access points from `first`
-// on. `swept_gram` is minus the inverse of the Gram matrix.
+// Computes `kRowAlignment` entries of the pseudo-inverse, for user k and the access points from
+// `first` on. `swept_gram` is minus the inverse of the Gram matrix.
 void pseudo_inverse(Planes g, Planes swept_gram, std::int64_t ues, std::int64_t k,
                     std::int64_t first, float* re, float* im) {
   const Doubles d;
-  HWY_ALIGN double found[2][kStretch];
-  for (std::int64_t i = 0; i < kStretch; i += kDoubleLanes) {
+  HWY_ALIGN double found[2][kRowAlignment];
+  for (std::int64_t i = 0; i < kRowAlignment; i += kDoubleLanes) {
     hn::Vec<Doubles> sums[4] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
     for (std::int64_t j = 0; j < ues; ++j) {
       const auto x = hn::Load(d, g.re(j) + first + i);
@@ -92,8 +92,8 @@ void pseudo_inverse(Planes g, Planes swept_gram, std::int64_t ues, std::int64_t 
     hn::Store(hn::Add(sums[0], sums[1]), d, found[0] + i);
     hn::Store(hn::Add(sums[2], sums[3]), d, found[1] + i);
   }
-  std::copy_n(found[0], kStretch, re);
-  std::copy_n(found[1], kStretch, im);
+  std::copy_n(found[0], kRowAlignment, re);
+  std::copy_n(found[1], kRowAlignment, im);
 }
 
 }  // namespace
@@ -130,7 +130,7 @@ void sweep_gram(Planes a, std::int64_t ues) {
     const double reciprocal = 1 / a.re(p)[p];
     for (std::int64_t i = 0; i < ues; ++i) {
       if (i == p) continue;
-      const Wide factor = scale({a.re(i)[p], a.im(i)[p]}, reciprocal);
+      const ComplexDouble factor = scale({a.re(i)[p], a.im(i)[p]}, reciprocal);
       const auto x = hn::Set(d, factor.re);
       const auto y = hn::Set(d, factor.im);
       for (std::int64_t j = 0; j < ues; j += kDoubleLanes) {
@@ -155,15 +155,15 @@ void sweep_gram(Planes a, std::int64_t ues) {
 void form_features(const Precoding& channel, Planes g, Planes swept_gram, Range ues) {
   const Normalisation normalisation = channel.normalisation;
   for (std::int64_t k = ues.begin; k < ues.end; ++k) {
-    for (std::int64_t first = 0; first < channel.aps; first += kStretch) {
-      HWY_ALIGN float raw[kNodeFeatures][kStretch];
-      std::copy_n(g.re(k) + first, kStretch, raw[0]);
-      std::copy_n(g.im(k) + first, kStretch, raw[1]);
+    for (std::int64_t first = 0; first < channel.aps; first += kRowAlignment) {
+      HWY_ALIGN float raw[kNodeFeatures][kRowAlignment];
+      std::copy_n(g.re(k) + first, kRowAlignment, raw[0]);
+      std::copy_n(g.im(k) + first, kRowAlignment, raw[1]);
       pseudo_inverse(g, swept_gram, channel.ues, k, first, raw[2], raw[3]);
       to_log_polar(raw[0], raw[1], 0);
       to_log_polar(raw[2], raw[3], 1);
       float* to = channel.features + (k * channel.aps + first) * kNodeFeatures;
-      for (std::int64_t m = 0; m < std::min(kStretch, channel.aps - first); ++m) {
+      for (std::int64_t m = 0; m < std::min(kRowAlignment, channel.aps - first); ++m) {
         for (int f = 0; f < kNodeFeatures; ++f) {
           to[m * kNodeFeatures + f] =
               (raw[f][m] - normalisation.x_mean[f]) / normalisation.x_std[f];
@@ -223,8 +223,8 @@ constexpr double kLeastAttendedPerThread = 1 << 6;
 
 void preprocess(const Precoding& channel, double* workspace, int threads) {
   const std::int64_t ues = channel.ues;
-  const Planes g{workspace, round_up(channel.aps, kStretch)};
-  const Planes gram{g.re(ues), round_up(ues, kStretch)};
+  const Planes g{workspace, round_up(channel.aps, kRowAlignment)};
+  const Planes gram{g.re(ues), round_up(ues, kRowAlignment)};
   std::fill(workspace, gram.re(ues), 0);
   for (std::int64_t m = 0; m < channel.aps; ++m) {
     for (std::int64_t k = 0; k < ues; ++k) {
@@ -245,7 +245,7 @@ void postprocess(const Precoding& channel, int threads) {
   const int parts =
       threads_for(static_cast<double>(channel.nodes()), kLeastNodesPerThread, threads);
   parallel(parts, [&](int part) {
-    HWY_DYNAMIC_DISPATCH(form_deltas)(channel, share(channel.aps, kStretch, part, parts));
+    HWY_DYNAMIC_DISPATCH(form_deltas)(channel, share(channel.aps, kRowAlignment, part, parts));
   });
 }
 
@@ -256,7 +256,7 @@ int teams_for(CellSizes size, int threads) { return size.channels >= threads ? t
 // as the largest of them needs.
 std::int64_t team_bytes(CellSizes size, int widest, int threads) {
   const std::int64_t planes =
-      2 * size.ues * (round_up(size.aps, kStretch) + round_up(size.ues, kStretch));
+      2 * size.ues * (round_up(size.aps, kRowAlignment) + round_up(size.ues, kRowAlignment));
   return std::max<std::int64_t>(
       planes * sizeof(double),
       inference_floats(size, widest, threads / teams_for(size, threads)) * sizeof(float));

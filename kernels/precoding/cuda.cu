@@ -17,7 +17,7 @@ constexpr int kMostHeldUes = 77;
 constexpr int kMostThreads = 1024;
 static_assert(kMostHeldUes * (kMostHeldUes + 1) / 2 <= kEntriesHeld * kMostThreads);
 
-__global__ void __launch_bounds__(kThreads) form_grams(Precoding run, Wide* grams) {
+__global__ void __launch_bounds__(kThreads) form_grams(Precoding run, ComplexDouble* grams) {
   await_previous();
   const auto k = static_cast<unsigned>(run.ues);
   const std::int64_t count = run.channels * k * k;
@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(kThreads) form_grams(Precoding run, Wide* gram
   const std::int64_t channel = at / (k * k);
   const auto entry = static_cast<unsigned>(at - channel * (k * k));
   const Complex<float>* g = run.g + channel * run.nodes();
-  Wide sum{0, 0};
+  ComplexDouble sum{0, 0};
 #pragma unroll 8
   for (unsigned m = threadIdx.x % kLanesPerEntry; m < run.aps; m += kLanesPerEntry) {
     sum = multiply_add(conjugate(widen(g[m * k + entry / k])), widen(g[m * k + entry % k]), sum);
@@ -38,12 +38,12 @@ __global__ void __launch_bounds__(kThreads) form_grams(Precoding run, Wide* gram
 // Hermitian, so a step needs only the pivot's column in shared memory. In that copy of the column,
 // the pivot itself is replaced by its reciprocal.
 template <int kHeld>
-__global__ void __launch_bounds__(kMostThreads) sweep_grams(Wide* grams, int k) {
-  __shared__ Wide columns[2][kMostHeldUes];
-  Wide* gram = grams + std::int64_t{blockIdx.x} * k * k;
+__global__ void __launch_bounds__(kMostThreads) sweep_grams(ComplexDouble* grams, int k) {
+  __shared__ ComplexDouble columns[2][kMostHeldUes];
+  ComplexDouble* gram = grams + std::int64_t{blockIdx.x} * k * k;
   int i[kHeld];
   int j[kHeld];
-  Wide held[kHeld];
+  ComplexDouble held[kHeld];
 #pragma unroll
   for (int n = 0; n < kHeld; ++n) {
     const int place = n * blockDim.x + threadIdx.x;
@@ -52,12 +52,12 @@ __global__ void __launch_bounds__(kMostThreads) sweep_grams(Wide* grams, int k) 
   }
   await_previous();
 #pragma unroll
-  for (int n = 0; n < kHeld; ++n) held[n] = j[n] < k ? gram[i[n] * k + j[n]] : Wide{0, 0};
+  for (int n = 0; n < kHeld; ++n) held[n] = j[n] < k ? gram[i[n] * k + j[n]] : ComplexDouble{0, 0};
   for (int p = 0; p < k; ++p) {
-    Wide* column = columns[p % 2];
+    ComplexDouble* column = columns[p % 2];
 #pragma unroll
     for (int n = 0; n < kHeld; ++n) {
-      if (j[n] == p) column[i[n]] = i[n] == p ? Wide{__drcp_rn(held[n].re), 0} : held[n];
+      if (j[n] == p) column[i[n]] = i[n] == p ? ComplexDouble{__drcp_rn(held[n].re), 0} : held[n];
       if (i[n] == p && j[n] > p && j[n] < k) column[j[n]] = conjugate(held[n]);
     }
     __syncthreads();
@@ -76,13 +76,14 @@ __global__ void __launch_bounds__(kMostThreads) sweep_grams(Wide* grams, int k) 
   }
 }
 
-__global__ void __launch_bounds__(kThreads) form_features(Precoding run, const Wide* swept_grams) {
+__global__ void __launch_bounds__(kThreads)
+    form_features(Precoding run, const ComplexDouble* swept_grams) {
   await_previous();
   const std::int64_t node = thread_index();
   if (node < run.all_nodes()) store_features(run, node, pseudo_inverse_at(run, swept_grams, node));
 }
 
-void preprocess(const Precoding& run, Wide* grams, void* stream) {
+void preprocess(const Precoding& run, ComplexDouble* grams, void* stream) {
   const std::int64_t entries = run.channels * run.ues * run.ues;
   launch({"form_grams", ceil_div(entries * kLanesPerEntry, kThreads), kThreads, stream}, form_grams,
          run, grams);
@@ -116,7 +117,9 @@ std::int64_t precoding_workspace_bytes(CellSizes size, int widest) {
 PrecodingPlan precoding_tuned(const FoldedNetwork& network, const float* weights, void* workspace,
                               void* stream) {
   return {"cliques",
-          [=](const Precoding& run) { preprocess(run, static_cast<Wide*>(workspace), stream); },
+          [=](const Precoding& run) {
+            preprocess(run, static_cast<ComplexDouble*>(workspace), stream);
+          },
           graph_inferences(network, weights, static_cast<float*>(workspace), stream),
           [=](const Precoding& run) { postprocess_plainly(run, EachOnGpu{stream}); }};
 }

@@ -30,14 +30,17 @@ struct alignas(2 * sizeof(T)) Complex {
   T im;
 };
 
-using Wide = Complex<double>;
+using ComplexDouble = Complex<double>;
 
-BENCH_PORTABLE inline Wide widen(Complex<float> z) { return {z.re, z.im}; }
-BENCH_PORTABLE inline Wide conjugate(Wide z) { return {z.re, -z.im}; }
-BENCH_PORTABLE inline Wide scale(Wide z, double factor) { return {z.re * factor, z.im * factor}; }
+BENCH_PORTABLE inline ComplexDouble widen(Complex<float> z) { return {z.re, z.im}; }
+BENCH_PORTABLE inline ComplexDouble conjugate(ComplexDouble z) { return {z.re, -z.im}; }
+BENCH_PORTABLE inline ComplexDouble scale(ComplexDouble z, double factor) {
+  return {z.re * factor, z.im * factor};
+}
 
 /// sum + a * b
-BENCH_PORTABLE inline Wide multiply_add(Wide a, Wide b, Wide sum) {
+BENCH_PORTABLE inline ComplexDouble multiply_add(ComplexDouble a, ComplexDouble b,
+                                                 ComplexDouble sum) {
   return {sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
 }
 
@@ -96,24 +99,26 @@ struct PrecodingPlan {
 /// The sweep operator. Sweeping a Hermitian matrix on each pivot in turn leaves minus its inverse.
 /// This returns entry [i, j] after the sweep on pivot p, given the entries [i, j], [i, p] and
 /// [p, j] and the reciprocal of [p, p] from before that sweep.
-BENCH_PORTABLE inline Wide swept(Wide ij, Wide ip, Wide pj, double reciprocal, bool i_is_p,
-                                 bool j_is_p) {
+BENCH_PORTABLE inline ComplexDouble swept(ComplexDouble ij, ComplexDouble ip, ComplexDouble pj,
+                                          double reciprocal, bool i_is_p, bool j_is_p) {
   if (i_is_p && j_is_p) return {-reciprocal, 0};
   if (i_is_p || j_is_p) return scale(ij, reciprocal);
   return multiply_add(scale(ip, -reciprocal), pj, ij);
 }
 
 /// A node's entry of the pseudo-inverse, from the swept Gram matrices [channels, ues, ues].
-BENCH_PORTABLE inline Wide pseudo_inverse_at(const Precoding& run, const Wide* swept_grams,
-                                             std::int64_t node) {
+BENCH_PORTABLE inline ComplexDouble pseudo_inverse_at(const Precoding& run,
+                                                      const ComplexDouble* swept_grams,
+                                                      std::int64_t node) {
   const Complex<float>* gains = run.g + (node / run.nodes() * run.aps + node % run.aps) * run.ues;
-  const Wide* row = swept_grams + node / run.aps * run.ues;
-  Wide sum{0, 0};
+  const ComplexDouble* row = swept_grams + node / run.aps * run.ues;
+  ComplexDouble sum{0, 0};
   for (int j = 0; j < run.ues; ++j) sum = multiply_add(conjugate(widen(gains[j])), row[j], sum);
   return scale(sum, -1);
 }
 
-BENCH_PORTABLE inline void store_features(const Precoding& run, std::int64_t node, Wide inverse) {
+BENCH_PORTABLE inline void store_features(const Precoding& run, std::int64_t node,
+                                          ComplexDouble inverse) {
   const Complex<float> g = run.g[run.entry_of(node)];
   const Complex<float> p{static_cast<float>(inverse.re), static_cast<float>(inverse.im)};
   const float raw[kNodeFeatures] = {log2f(hypotf(g.re, g.im)), atan2f(g.im, g.re),

@@ -9,12 +9,12 @@
 namespace bench::analysis {
 namespace {
 
-// The chance that noise alone makes any case in a comparison slower.
-constexpr double kFalseAlarms = 0.01;
-constexpr double kFalseEarlyAlarms = 0.001;
+// The family-wise error rate: the chance that noise alone makes any case count as slower.
+constexpr double kFamilyErrorRate = 0.01;
+constexpr double kEarlyStopErrorRate = 0.001;
 
-// The least that runs are taken to differ by where one round cannot show it, and the guess where
-// there are hardly any samples either.
+// One round cannot show the noise between runs, so it is assumed: at least 1%, or 10% if there are
+// too few samples to estimate it. Several rounds are taken to scatter by at least 0.2%.
 constexpr double kLeastScatter = 0.01;
 constexpr double kUnknownScatter = 0.1;
 constexpr double kLeastScatterOfRounds = 0.002;
@@ -29,15 +29,15 @@ double mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-// Of the logarithm of a figure.
+// The mean of the logarithms of a figure, and the variance of that mean.
 struct LogFigure {
   double mean = 0;
   double variance = 0;
-  double freedom = kManyDegrees;
+  double degrees_of_freedom = kManyDegrees;
   std::int64_t rounds = 1;
 };
 
-// More samples from one process do not average its luck away, so their count plays no part.
+// The samples of one process share its bias, so having more of them does not lower this.
 double scatter_of_one_round(const Statistics& stats) {
   constexpr double kQuartileInSigmas = 0.6745;
   const double own = stats.samples.size() < 3
@@ -59,9 +59,9 @@ LogFigure log_figure(const Statistics& stats) {
 
 bool is_beyond(double ratio, double tolerance) { return std::abs(ratio - 1) > tolerance; }
 
-bool is_real(const Change& change, double tolerance, std::size_t cases, double false_alarms) {
+bool is_significant(const Change& change, double tolerance, std::size_t cases, double error_rate) {
   return is_beyond(change.ratio, tolerance) &&
-         change.p_value * static_cast<double>(cases) <= false_alarms;
+         change.p_value * static_cast<double>(cases) <= error_rate;
 }
 
 }  // namespace
@@ -73,15 +73,17 @@ Change independent_change(const Statistics& before, const Statistics& after) {
   const bool one_measurement = before.median == after.median && before.samples == after.samples &&
                                before.rounds == after.rounds;
   const double variance = first.variance + second.variance;
-  const double freedom = std::pow(variance, 2) / (std::pow(first.variance, 2) / first.freedom +
-                                                  std::pow(second.variance, 2) / second.freedom);
-  const std::int64_t degrees = std::max<std::int64_t>(1, std::llround(freedom - 0.49));
-  const double reach = one_measurement ? 0 : students_t_critical_95(degrees) * std::sqrt(variance);
+  const double degrees_of_freedom =
+      std::pow(variance, 2) / (std::pow(first.variance, 2) / first.degrees_of_freedom +
+                               std::pow(second.variance, 2) / second.degrees_of_freedom);
+  const std::int64_t degrees = std::max<std::int64_t>(1, std::llround(degrees_of_freedom - 0.49));
+  const double half_width =
+      one_measurement ? 0 : students_t_critical_95(degrees) * std::sqrt(variance);
   return {std::exp(first.mean),
           std::exp(second.mean),
           std::min(first.rounds, second.rounds),
           std::exp(difference),
-          Interval{std::exp(difference - reach), std::exp(difference + reach)},
+          Interval{std::exp(difference - half_width), std::exp(difference + half_width)},
           students_t_survival(std::abs(difference) / std::sqrt(variance), degrees)};
 }
 
@@ -106,7 +108,7 @@ Change paired_change(const std::vector<double>& before, const std::vector<double
 }
 
 Verdict judge(const Change& change, double tolerance, std::size_t cases) {
-  if (is_real(change, tolerance, cases, kFalseAlarms))
+  if (is_significant(change, tolerance, cases, kFamilyErrorRate))
     return change.ratio > 1 ? Verdict::slower : Verdict::faster;
   const bool precise = change.ci95 && change.ci95->high - change.ci95->low <= 2 * tolerance;
   return precise && !is_beyond(change.ratio, tolerance) ? Verdict::same : Verdict::inconclusive;
@@ -117,7 +119,8 @@ bool is_clear(const Change& change, double tolerance, std::size_t cases) {
   const bool low_is_beyond = is_beyond(change.ci95->low, tolerance);
   const bool high_is_beyond = is_beyond(change.ci95->high, tolerance);
   if (!low_is_beyond && !high_is_beyond) return true;
-  return low_is_beyond && high_is_beyond && is_real(change, tolerance, cases, kFalseEarlyAlarms);
+  return low_is_beyond && high_is_beyond &&
+         is_significant(change, tolerance, cases, kEarlyStopErrorRate);
 }
 
 }  // namespace bench::analysis

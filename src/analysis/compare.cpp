@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "analysis/change.hpp"
 #include "model/identity.hpp"

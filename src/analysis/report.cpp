@@ -24,13 +24,13 @@ ReportFile source_of(const ResultFile& file) {
       source.contexts.push_back(*result.origin);
   }
   if (file.heat) source.heat = *file.heat;
-  // A merged file does not say which of its results made which heat.
+  // In a file of several problems, nothing says which of them made which heat.
   if (!source.heat.empty() && group_by(pointers_to(file.results), problem_key).size() == 1)
     source.load = CaseLabels(specs_of(file.results)).title();
   return source;
 }
 
-// Among many files, a few cases in common are chance, and do not make two runs of one thing.
+// With three files or more, two are compared only if they share most of their cases.
 std::vector<ComparedFiles> comparisons_of(const std::vector<ResultFile>& files,
                                           const Comparison& rules) {
   if (files.size() < 2) return {};

@@ -17,7 +17,8 @@ bool has_name(const std::vector<std::string>& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-// Two sets of cores each have their own default number of threads, and are still a pair.
+// Whether two results have settings that can be compared. Two sets of cores may differ in their
+// thread counts, as long as that count is not being swept.
 bool go_together(const std::vector<Result>& results, const Pair& pair,
                  const std::vector<std::size_t>& on_a) {
   for (const char* name : {"threads", "transfer"}) {
@@ -172,7 +173,7 @@ Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const SweepAxis
       if (name != "clock" || spec->settings.clock != Clock::host) fields.set(name, value);
     }
   }
-  // Then the number of threads is part of what the devices are.
+  // Two sets of cores with different thread counts still make one row, labelled as in "4/8".
   if (a.settings.threads && b.settings.threads && a.settings.threads != b.settings.threads)
     fields.set("threads", std::to_string(a.threads()) + "/" + std::to_string(b.threads()));
   return fields.entries();

@@ -33,7 +33,7 @@ Comparison read_gate(const Arguments& arguments) {
   return rules;
 }
 
-int close_gate(Comparison comparison, const render::Format& format) {
+int print_verdict(Comparison comparison, const render::Format& format) {
   if (comparison.matched == 0) {
     throw InputError("no case matches: of their cases, OLD has " + example_of(comparison, true) +
                      ", and NEW has " + example_of(comparison, false));

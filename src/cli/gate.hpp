@@ -12,6 +12,6 @@ Options gate_options();
 Comparison read_gate(const Arguments& arguments);
 
 /// Prints a comparison, and returns its exit code. Throws `InputError` if no case matched.
-int close_gate(Comparison comparison, const render::Format& format);
+int print_verdict(Comparison comparison, const render::Format& format);
 
 }  // namespace bench::cli

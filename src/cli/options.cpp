@@ -73,7 +73,7 @@ Method read_method(const Arguments& arguments) {
   return method;
 }
 
-// A deadline is about what a caller waits for runs that are really made and undisturbed.
+// A deadline needs plain runs that the host times, so options that change those are refused.
 void apply_deadline(const Description& workload, const Arguments& arguments,
                     runner::Request& request) {
   const auto refuse = [](const std::string& other) {
@@ -150,7 +150,7 @@ Options method_options() {
       {"ceilings", "", "Also say which limit of its device bounds each case", "Measuring"},
       {"no_verify", "", "Do not check the answer", "Measuring"},
       {"profile", "", "Make warmed runs inside profiler markers", "Measuring"},
-      {"choices", "N,...", "Take the algorithms of an earlier result's metrics.choices",
+      {"choices", "N,...", "Take the algorithms of an earlier result's choices.chosen",
        "Measuring"},
       sysfs_option(),
       {"save_input", "FILE", "Write one case's inputs as .npz", "Output"},

@@ -35,8 +35,8 @@ std::size_t rounds_left(const runner::Plan& plan, const runner::Recorder& record
   return left;
 }
 
-// Going through all the cases before coming back to any spreads each case's rounds over the whole
-// run, so that a slow spell of the machine cannot take them all.
+// Every case gets one round before any gets another. That spreads its rounds over the whole run, so
+// that one slow spell of the machine cannot affect them all.
 void measure_rounds(const runner::Plan& plan, runner::Session& session,
                     const render::Format& format) {
   const analysis::SuiteLabels labels(plan.specs());
@@ -74,7 +74,7 @@ bool report_missed_deadlines(const std::vector<Result>& results) {
   return late;
 }
 
-// Sensors that seemed to be there may turn out not to count.
+// Whether energy was asked for, but no sensor gave a reading.
 bool read_no_energy(const std::vector<Result>& results) {
   bool asked = false;
   for (const Result& result : results) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "cli/console.hpp"
 #include "platform/device.hpp"
@@ -78,8 +79,8 @@ void ProgressDisplay::report_error(const std::string& message) {
   cli::report_error(message);
 }
 
-// Assumes that the cases to come will take as long as those so far. There is no estimate while the
-// last case has given none of its own, and has already taken far longer than the others.
+// Assumes that the cases to come will take as long as those so far. There is no estimate if the
+// final case reports no time left, and has already run far longer than the others.
 std::optional<double> ProgressDisplay::left_s(double now_s) const {
   if (end_s_) return std::max(*end_s_ - now_s, 0.0);
   const auto finished = static_cast<double>(begun_ - 1);

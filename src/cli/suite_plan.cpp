@@ -28,7 +28,7 @@ const Option* find_option(const Options& options, const std::string& name) {
   throw InputError(fmt::format("unknown {} '{}'; {}", kind, name, suggest(name, names)));
 }
 
-// Null and false take back what the defaults gave.
+// Null and false remove a value that the defaults gave.
 void apply_key(const store::Suite& suite, const Option& option, const store::SuiteValue& value,
                Arguments& arguments) {
   arguments.options.erase(option.name);
@@ -110,7 +110,7 @@ Arguments arguments_of(const store::Suite& suite, const store::SuiteEntry& entry
   return arguments;
 }
 
-// What would be lost if a case ran only as it was first given.
+// The parts of a method that two entries for the same case must agree on, since it runs only once.
 auto asks_for(const Method& method) {
   return std::tie(method.stopping.deadline_s, method.save_input, method.save_output,
                   method.energy_window_s);
@@ -118,7 +118,7 @@ auto asks_for(const Method& method) {
 
 class PlanBuilder {
  public:
-  // A missing device is held back, because a fault further on in the suite outranks it.
+  // The error for a missing device is thrown last, since a mistake later in the suite matters more.
   void add(const Workload& workload, const runner::Request& request) {
     try {
       runner::Plan part = runner::make_partial_plan(workload, request);

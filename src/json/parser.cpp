@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <sstream>
+#include <utility>
 
 #include "bench/errors.hpp"
 #include "text/unicode.hpp"

@@ -7,7 +7,7 @@
 
 namespace bench::runner {
 
-/// Is told how a run is going. The command line's shows that on standard error.
+/// Receives the progress of a run. The command line shows it on standard error.
 class Monitor {
  public:
   virtual ~Monitor() = default;

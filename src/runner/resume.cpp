@@ -9,7 +9,7 @@
 namespace bench::runner {
 namespace {
 
-bool will_do(const Result& result, const Method& method) {
+bool is_reusable(const Result& result, const Method& method) {
   const std::optional<double>& deadline_s = method.stopping.deadline_s;
   const bool same_deadline = result.deadline ? deadline_s == result.deadline->limit_s : !deadline_s;
   // Rounds from another machine or build cannot be pooled with new ones.
@@ -47,17 +47,17 @@ std::size_t resume(ResultFile earlier, const Plan& plan, Recorder& recorder) {
                      earlier.context.commit != now.commit ||
                      library_build(earlier.context) != library_build(now);
   const auto origin = moved ? std::make_shared<RunContext>(earlier.context) : nullptr;
-  std::size_t spare = plan.jobs.size();
+  std::size_t next_extra_place = plan.jobs.size();
   std::size_t done = 0;
   for (Result& result : earlier.results) {
     if (!result.origin) result.origin = origin;
     const auto place = places.extract(key_with_id(result.spec));
     if (!place) {
-      recorder.hold(spare++, std::move(result));
+      recorder.hold(next_extra_place++, std::move(result));
       continue;
     }
     const Method& method = plan.jobs[place.mapped()].method;
-    if (!will_do(result, method)) {
+    if (!is_reusable(result, method)) {
       recorder.hold(place.mapped(), std::move(result));
       continue;
     }
@@ -65,7 +65,7 @@ std::size_t resume(ResultFile earlier, const Plan& plan, Recorder& recorder) {
     if (recorder.is_done(place.mapped(), method)) ++done;
   }
   // This run cannot finish cases that it does not ask for.
-  if (!earlier.complete && spare > plan.jobs.size()) recorder.never_complete();
+  if (!earlier.complete && next_extra_place > plan.jobs.size()) recorder.never_complete();
   for (const DeviceInfo& device : earlier.context.devices) {
     if (!moved && device.ceilings) recorder.note_ceilings(device, *device.ceilings);
   }

@@ -20,9 +20,9 @@ class Session {
   /// that the results so far are still saved and printed.
   void attempt(const std::function<void()>& step);
 
-  /// Adds a round to the case at `index` in the plan. False if the user interrupts it. Throws
-  /// `InputError` for a fault that would spoil the other cases too. With `ceilings`, the result
-  /// gets its bound.
+  /// Measures one round of the case at `index` in the plan. Returns false if the user interrupts.
+  /// Throws `InputError` for a fault that would spoil the other cases too. With `ceilings`, the
+  /// result gets its bound.
   bool measure(std::size_t index, const Job& job, const std::string& name,
                const Ceilings* ceilings = nullptr);
 

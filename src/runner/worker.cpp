@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
+#include <utility>
 
 #include "arrays/npz_writer.hpp"
 #include "harness/measure.hpp"

@@ -30,16 +30,16 @@ Interval interval_from_ranks(const std::vector<double>& sorted) {
   return {sorted[outside], sorted[sorted.size() - 1 - outside]};
 }
 
-double student_reach(const Statistics& stats) {
+double students_t_half_width(const Statistics& stats) {
   return students_t_critical_95(stats.count - 1) * *stats.std /
          std::sqrt(static_cast<double>(stats.count));
 }
 
 // Student's interval, which is wider than the range of so few samples.
 Interval interval_from_few(const Statistics& stats) {
-  const double reach = student_reach(stats);
-  return {std::clamp(stats.median - reach, 0.0, stats.min),
-          std::max(stats.median + reach, stats.max)};
+  const double half_width = students_t_half_width(stats);
+  return {std::clamp(stats.median - half_width, 0.0, stats.min),
+          std::max(stats.median + half_width, stats.max)};
 }
 
 // The same for logarithms, so that one slow round cannot stretch the interval down to zero.
@@ -47,7 +47,7 @@ std::optional<Interval> interval_of_ratios(const Statistics& stats) {
   if (stats.count < 2 || stats.min <= 0) return stats.ci95;
   std::vector<double> logs = stats.samples;
   for (double& value : logs) value = std::log(value / stats.min);
-  const double factor = std::exp(student_reach(summarise(logs)));
+  const double factor = std::exp(students_t_half_width(summarise(logs)));
   return Interval{std::min(stats.median / factor, stats.min),
                   std::max(stats.median * factor, stats.max)};
 }

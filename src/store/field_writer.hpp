@@ -5,6 +5,7 @@
 #include <ranges>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <variant>
 
 #include "json/fields.hpp"

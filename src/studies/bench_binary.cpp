@@ -77,13 +77,13 @@ bool is_default(const Description& workload, const std::string& name, const Valu
 }
 
 std::vector<std::string> words_for(const std::string& program, const runner::Job& job,
-                                   const Description& workload, bool brief) {
+                                   const Description& workload, bool omit_defaults) {
   std::vector<std::string> words{program, workload.name, "--format=json"};
   const auto add = [&](const std::string& name, const Value& value) {
     words.push_back(flag_name(name) + (value == Value(true) ? "" : "=" + to_string(value)));
   };
   for (const auto& [name, value] : fields_of(job.planned.spec)) {
-    if (!brief || !is_default(workload, name, value)) add(name, value);
+    if (!omit_defaults || !is_default(workload, name, value)) add(name, value);
   }
   const Method& method = job.method;
   const StoppingRule& rule = method.stopping;
@@ -131,10 +131,12 @@ std::optional<BenchBinary::Round> BenchBinary::measure(const runner::Job& job,
                                                        double limit_s) {
   const std::string name = full_name(job.planned.spec);
   const auto ask = [&] {
-    return run_captured(words_for(program_, job, workload, brief_.contains(name)), cpus, limit_s);
+    return run_captured(words_for(program_, job, workload, cases_omitting_defaults_.contains(name)),
+                        cpus, limit_s);
   };
   Transcript transcript = ask();
-  if (transcript.exit_code == kBadInput && brief_.insert(name).second) transcript = ask();
+  if (transcript.exit_code == kBadInput && cases_omitting_defaults_.insert(name).second)
+    transcript = ask();
   if (process::interrupted()) return std::nullopt;
 
   Round round{job.planned,

@@ -36,7 +36,7 @@ class BenchBinary {
 
   // An older build refuses a parameter that it does not know. For the cases named here, parameters
   // that are at their defaults are therefore left out.
-  std::set<std::string> brief_;
+  std::set<std::string> cases_omitting_defaults_;
 };
 
 }  // namespace bench::studies

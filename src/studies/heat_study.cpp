@@ -26,7 +26,7 @@ sensors::Thermometer chosen_thermometer(const DeviceInfo& device, const HeatSett
 
 // Whether the parameter's default is a list of different problems, such as cnn's models. Each of
 // those heats the device in a run of its own.
-bool names_loads(const Parameter& parameter) {
+bool lists_several_loads(const Parameter& parameter) {
   return !parameter.variant && split(parameter.default_value, ',').size() > 1;
 }
 
@@ -34,7 +34,7 @@ bool names_loads(const Parameter& parameter) {
 std::string load_name(const Description& description, const CaseSpec& spec) {
   std::vector<std::string> parts;
   for (const Parameter& parameter : description.parameters) {
-    if (names_loads(parameter))
+    if (lists_several_loads(parameter))
       parts.push_back(parameter.name + "=" + to_string(spec.params.at(parameter.name)));
   }
   return join(parts, " ");
@@ -68,7 +68,8 @@ std::vector<DeviceInfo> HeatStudy::find_sensors(const std::vector<DeviceInfo>& d
 runner::Plan HeatStudy::plan(const Workload& workload, runner::Request request) {
   const Description description = workload.describe();
   for (const Parameter& parameter : description.parameters) {
-    if (names_loads(parameter)) request.params.try_emplace(parameter.name, parameter.default_value);
+    if (lists_several_loads(parameter))
+      request.params.try_emplace(parameter.name, parameter.default_value);
   }
   request.first_defaults = true;
   request.method.sustain = true;

@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace bench::studies {
 namespace {
 
 // The temperature has settled when the means of two stretches of this length agree this well.
-constexpr double kSettleStretchS = 2;
+constexpr double kSettleWindowS = 2;
 constexpr double kSettledWithinC = 0.25;
 
-// However seldom samples are kept, the load and the limit are looked at this often.
-constexpr double kLookS = 0.05;
-constexpr double kLongestBlindS = 2;
+// Whatever the interval between saved samples, the load and --abort-at are checked this often.
+constexpr double kPollS = 0.05;
+constexpr double kLongestSensorGapS = 2;
 
 class Heating {
  public:
@@ -36,9 +37,9 @@ class Heating {
   [[nodiscard]] double elapsed_s() const { return pace_.now_s() - start_s_; }
 
   bool settle() {
-    const auto stretch = static_cast<std::ptrdiff_t>(kSettleStretchS / kLookS);
+    const auto stretch = static_cast<std::ptrdiff_t>(kSettleWindowS / kPollS);
     std::vector<double> degrees;
-    for (start_s_ = pace_.now_s(); elapsed_s() < rules_.settle_s; pace_.sleep_s(kLookS)) {
+    for (start_s_ = pace_.now_s(); elapsed_s() < rules_.settle_s; pace_.sleep_s(kPollS)) {
       const double left_s = rules_.settle_s - elapsed_s() + rules_.duration_s + rules_.cooldown_s;
       if (!rules_.go_on("settling", left_s)) return false;
       if (const auto sample = thermometer_.read()) degrees.push_back(sample->temperature_c);
@@ -54,7 +55,7 @@ class Heating {
 
   // Samples are due at multiples of the interval, however long reading takes. Late ones are
   // dropped.
-  std::optional<double> look(Phase phase, bool must_read) {
+  std::optional<double> read_sensor(Phase phase, bool must_read) {
     const double now_s = elapsed_s();
     const bool due = now_s >= next_s_;
     std::optional<HeatSample> sample = due || must_read ? thermometer_.read() : std::nullopt;
@@ -68,17 +69,17 @@ class Heating {
   }
 
   void sleep_towards(double end_s) const {
-    pace_.sleep_s(std::clamp(std::min(next_s_, end_s) - elapsed_s(), 1e-6, kLookS));
+    pace_.sleep_s(std::clamp(std::min(next_s_, end_s) - elapsed_s(), 1e-6, kPollS));
   }
 
   LoadEnd heat() {
     const std::optional<double>& limit_c = rules_.abort_at_c;
     for (double last_seen_s = 0;; sleep_towards(rules_.duration_s)) {
-      if (const std::optional<double> degrees = look(Phase::load, limit_c.has_value())) {
+      if (const std::optional<double> degrees = read_sensor(Phase::load, limit_c.has_value())) {
         if (limit_c && *degrees >= *limit_c) return LoadEnd::too_hot;
         last_seen_s = elapsed_s();
       }
-      if (limit_c && elapsed_s() - last_seen_s > kLongestBlindS) return LoadEnd::no_sensor;
+      if (limit_c && elapsed_s() - last_seen_s > kLongestSensorGapS) return LoadEnd::no_sensor;
       if (!std::exchange(started_, true)) load_.start();
       if (!rules_.go_on("heating", rules_.duration_s - elapsed_s() + rules_.cooldown_s))
         return LoadEnd::interrupted;
@@ -88,10 +89,10 @@ class Heating {
   }
 
   void cool() {
-    next_s_ = elapsed_s();  // The fastest fall comes first.
+    next_s_ = elapsed_s();  // Sample at once, since cooling is fastest at the start.
     const double end_s = next_s_ + rules_.cooldown_s;
     while (elapsed_s() < end_s && rules_.go_on("cooling", end_s - elapsed_s())) {
-      look(Phase::cool, false);
+      read_sensor(Phase::cool, false);
       sleep_towards(end_s);
     }
   }

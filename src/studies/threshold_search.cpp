@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "analysis/search.hpp"
 #include "model/identity.hpp"
@@ -87,7 +88,8 @@ bool ThresholdSearch::run(HeadToHead& head_to_head) const {
     for (const ThresholdRow& row :
          analysis::threshold_rows(results, pairs, over_, head_to_head.by())) {
       const std::optional<Value> size = analysis::next_size(row);
-      // A workload may turn a size into another, and then asking again would never end.
+      // A workload may round a size to another, so each is asked for only once, or this might never
+      // end.
       if (size && asked.emplace(*size, row.fields).second) wanted[*size].insert(row.fields);
     }
   } while (!wanted.empty());

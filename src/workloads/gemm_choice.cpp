@@ -29,17 +29,17 @@ GemmMemory memory_for(const Case& task, const Gemm& gemm) {
     if (task.device == DeviceKind::cuda) {
       GemmMemory memory =
           allowed == Arithmetic::split ? kernels::cuda::split_memory(gemm) : GemmMemory();
-      memory.shared_bytes =
-          std::max(memory.shared_bytes, kernels::cuda::cublas_workspace_bytes(gemm, allowed));
+      memory.reusable_bytes =
+          std::max(memory.reusable_bytes, kernels::cuda::cublas_workspace_bytes(gemm, allowed));
       return memory;
     }
   }
   return {kernels::cpu::packed_workspace_bytes(gemm)};
 }
 
-std::int64_t shared_bytes_for(const Case& task, const std::vector<Gemm>& gemms) {
+std::int64_t reusable_bytes_for(const Case& task, const std::vector<Gemm>& gemms) {
   std::int64_t most = 0;
-  for (const Gemm& gemm : gemms) most = std::max(most, memory_for(task, gemm).shared_bytes);
+  for (const Gemm& gemm : gemms) most = std::max(most, memory_for(task, gemm).reusable_bytes);
   return most;
 }
 
@@ -48,18 +48,18 @@ GemmPlans either(GemmPlans first, const GemmPlans& second) {
   return first;
 }
 
-GemmPlans plans_for(const Case& task, const Gemm& gemm, void* shared, Context& context) {
+GemmPlans plans_for(const Case& task, const Gemm& gemm, void* reusable, Context& context) {
   const Arithmetic allowed = allowed_for(task, gemm);
   if constexpr (platform::kHasCuda) {
     if (void* stream = context.stream(); task.device == DeviceKind::cuda) {
-      GemmPlans plans = either(kernels::cuda::cublas_gemm_plans(gemm, allowed, shared, stream),
+      GemmPlans plans = either(kernels::cuda::cublas_gemm_plans(gemm, allowed, reusable, stream),
                                kernels::cuda::blocked_gemm_plans(gemm, stream));
       if (allowed != Arithmetic::split) return plans;
       void* own = context.scratch<std::byte>(memory_for(task, gemm).own_bytes);
-      return either(kernels::cuda::split_gemm_plans(gemm, {shared, own}, stream), plans);
+      return either(kernels::cuda::split_gemm_plans(gemm, {reusable, own}, stream), plans);
     }
   }
-  return either(kernels::cpu::packed_gemm_plans(gemm, shared, task.threads),
+  return either(kernels::cpu::packed_gemm_plans(gemm, reusable, task.threads),
                 kernels::cpu::onednn_gemm_plans(gemm, allowed));
 }
 
@@ -84,15 +84,15 @@ std::int64_t gemm_scratch_bytes(const Case& task, const std::vector<Gemm>& gemms
         task.device == DeviceKind::cpu && allowed_for(task, gemm) == Arithmetic::bf16;
     bytes = sum({bytes, memory_for(task, gemm).own_bytes, copied ? padded_bytes / 4 : 0});
   }
-  return sum({bytes, shared_bytes_for(task, gemms)});
+  return sum({bytes, reusable_bytes_for(task, gemms)});
 }
 
 GemmPlans choose_gemms(const Case& task, const std::vector<Gemm>& gemms, Context& context) {
-  void* shared = context.scratch<std::byte>(shared_bytes_for(task, gemms));
+  void* reusable = context.scratch<std::byte>(reusable_bytes_for(task, gemms));
   std::map<Shape, std::size_t> winners;  // The same kind of product has the same plans.
   GemmPlans chosen;
   for (const Gemm& gemm : gemms) {
-    const GemmPlans plans = plans_for(task, gemm, shared, context);
+    const GemmPlans plans = plans_for(task, gemm, reusable, context);
     const auto flag = [](bool set) { return set ? 1 : 0; };
     const auto [winner, is_new] = winners.try_emplace(
         {gemm.m, gemm.n, gemm.k, flag(gemm.transposed_a), flag(gemm.transposed_b),

@@ -65,14 +65,14 @@ class SplitKernel : public testing::DeviceTest {
       const kernels::Gemm gemm{matrix(0), matrix(1), matrix(2), given.size[0], given.size[1], k,
                                has(0),    has(1),    true,      has(2),        has(3)};
       const kernels::GemmMemory need = kernels::cuda::split_memory(gemm);
-      const std::array memory{device->allocate(need.shared_bytes),
+      const std::array memory{device->allocate(need.reusable_bytes),
                               device->allocate(need.own_bytes)};
       const kernels::GemmPlans plans = kernels::cuda::split_gemm_plans(
           gemm, {memory[0].get(), memory[1].get()}, device->stream());
       if (plans.empty()) GTEST_SKIP() << "this GPU has no float16 tensor cores that we use";
       for (const kernels::GemmPlan& plan : plans) {
         device->fill(gemm.c, 0xFF, count * sizeof(float));
-        device->fill(memory[0].get(), 0xFF, need.shared_bytes);
+        device->fill(memory[0].get(), 0xFF, need.reusable_bytes);
         plan.run(gemm);
         const double error = error_of(download<float>(there[2], count), given);
         worst = std::max(worst, error);

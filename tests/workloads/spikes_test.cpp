@@ -1,5 +1,7 @@
 #include "workloads/spikes/spikes.hpp"
 
+#include <utility>
+
 #include "support/workload_test.hpp"
 #include "workloads/spikes/record.hpp"
 

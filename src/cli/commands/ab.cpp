@@ -116,7 +116,7 @@ int run_ab(const Workloads& workloads, const Arguments& arguments) {
   comparison.warnings = shortfalls(results[0], comparison);
   if (comparison.matched == 0 && !comparison.warnings.empty())
     throw InputError("no case matches: " + comparison.warnings.front());
-  return close_gate(comparison, format);
+  return print_verdict(comparison, format);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ int run_compare(const Arguments& arguments) {
     throw InputError(after.path + " is incomplete: it holds only " + part_name(part) +
                      "; merge the shards first");
   }
-  return close_gate(analysis::compare_files(before, after, rules), format);
+  return print_verdict(analysis::compare_files(before, after, rules), format);
 }
 
 }  // namespace

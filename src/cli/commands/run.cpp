@@ -39,7 +39,8 @@ int run_suite(const Workloads& workloads, const Arguments& typed) {
       report_warning(file->path() +
                      " has results from another machine or build, which keep their own context");
   }
-  if (plan.jobs.empty()) recorder.note_start({});  // So that no older file passes for this shard.
+  // Even an empty shard writes its file, so that a stale one is replaced.
+  if (plan.jobs.empty()) recorder.note_start({});
   return run_plan(plan, workloads, std::move(recorder), format);
 }
 

@@ -52,7 +52,7 @@ std::string dot_steps(const std::vector<Placed>& points) {
   return steps;
 }
 
-// For the same reason, of the points in one column of pixels only the extremes are joined.
+// To bound the size of the file, only the highest and lowest point in each pixel column are joined.
 std::string line_steps(const std::vector<Placed>& points) {
   std::string steps;
   for (auto first = points.begin(); first != points.end();) {

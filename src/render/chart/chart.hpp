@@ -28,7 +28,7 @@ struct Series {
 
   std::string label;
   Style style = Style::line;
-  std::size_t palette_index = 0;  ///< See svg_marks.hpp.
+  std::size_t palette_index = 0;  ///< See marks.hpp.
   std::vector<Point> points{};
 };
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "text/strings.hpp"
 #include "text/unicode.hpp"

@@ -3,6 +3,8 @@
 #include "text/strings.hpp"
 #include "text/unicode.hpp"
 
+#include <utility>
+
 namespace bench::render {
 namespace {
 

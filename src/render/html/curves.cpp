@@ -37,7 +37,8 @@ void share_heights(std::vector<Chart>& charts) {
   for (Chart& chart : charts) chart.y.covers = {lowest, highest};
 }
 
-// The conditions come first, since those are what a chart should compare; and then named choices.
+// The fields that tell curves apart, in the order in which they deserve a place in the legend: the
+// device and the settings, then parameters with named values, then numbers.
 std::vector<std::string> other_fields(const analysis::ReportGroup& group,
                                       const analysis::Sweep& sweep) {
   std::vector<analysis::Field> columns = group.labels.varying_params();

@@ -27,7 +27,7 @@ std::string gpu_text(const DeviceInfo& gpu) {
                 gpu.driver.empty() ? "" : "driver " + gpu.driver});
 }
 
-// All that the runs on one host say of it. Each names only the GPUs and libraries that it used.
+// What the runs on one host say about it. Each run names only the GPUs and libraries that it used.
 struct Machine {
   std::set<std::pair<std::string, std::string>> gpus;
   std::set<std::string> builds;

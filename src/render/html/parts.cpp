@@ -26,7 +26,7 @@ Markup cut_note(std::size_t count, std::size_t most) {
   return tag("p", alert(fmt::format("Only the first {} of {} are shown.", most, count)));
 }
 
-// A fold for only a few would save nothing.
+// Shows the first `open` items, and folds the rest away unless they are only a few.
 Markup folded(std::size_t count, std::size_t open, std::size_t most, const Maker& item_at,
               const std::function<Markup(const Markup&)>& box) {
   if (count == 0) return {};

@@ -39,7 +39,7 @@ Markup figures(const std::vector<Chart>& charts, std::size_t open = 4);
 /// A label, a picture that is as wide as there is room for, and figures.
 Markup row(const Markup& label, const Markup& picture, const Markup& figures);
 
-/// `top` stands over those that are open, and again over those that are folded.
+/// `top` is shown above the visible rows, and again above the folded ones.
 Markup rows(std::size_t count, const Maker& row_at, const Markup& top = {});
 
 /// A picture for a row, in which places across are percentages.

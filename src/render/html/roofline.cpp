@@ -57,7 +57,7 @@ std::vector<Roofline> rooflines_of(const analysis::Report& report) {
   return rooflines;
 }
 
-// Each roof starts on the slope of memory, which has a line of its own up to the highest.
+// Each arithmetic ceiling starts where it meets the sloping line of memory bandwidth.
 void add_roofs(const Ceilings& ceilings, Chart& chart) {
   const double bandwidth = *ceilings[ceilings.memory()];
   double highest = 0;

@@ -12,7 +12,7 @@ Markup roofline_section(const analysis::Report& report);
 Markup heat_section(const analysis::Report& report);
 Markup totals(const analysis::Report& report);
 
-/// What stage bars are filled with. A page needs it once.
+/// The patterns that fill the bars of stages. A page must have them once.
 Markup hatch_patterns();
 
 // These stand under the heading of their group.

@@ -25,7 +25,7 @@ std::vector<const Result*> timed_with(const analysis::ReportGroup& group,
   return chosen;
 }
 
-// One more than there are colours, so that the pairs repeat much later than either.
+// There is one more hatching than there are colours, so that their combinations seldom repeat.
 constexpr std::array<const char*, kPaletteSize + 1> kHatches{"",
                                                              "M-1 7l8-8M-1 1l2-2M5 7l2-2",
                                                              "M0 3h6",
@@ -65,7 +65,7 @@ Markup stage_row(const Result& result, const analysis::CaseLabels& labels) {
              format_duration(result.timings->time_s.median) + " in all");
 }
 
-// All the samples, but for a few so slow that the others would fall into one bar.
+// The range of the histogram. It leaves out outliers that would squeeze the rest into one bar.
 Interval histogram_range(const Statistics& time) {
   std::vector<double> sorted = time.samples;
   std::ranges::sort(sorted);

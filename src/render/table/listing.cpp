@@ -44,7 +44,7 @@ Grid ceiling_table(const std::vector<DeviceInfo>& devices) {
     for (std::size_t i = 0; i < kRows.size(); ++i) {
       const auto [title, unit] = kRows[i];
       const std::optional<double> value = (*device.ceilings)[static_cast<Ceiling>(i)];
-      if (!value && device.kind == DeviceKind::cpu) continue;  // Most are not a CPU's to have.
+      if (!value && device.kind == DeviceKind::cpu) continue;  // Most apply only to GPUs.
       grid.rows.push_back({device.id, title,
                            !value            ? "unknown"
                            : unit != nullptr ? format_scaled(*value, unit)

@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 #include <optional>
+#include <utility>
 
 #include "text/strings.hpp"
 #include "text/unicode.hpp"

@@ -61,8 +61,8 @@ kernels::PlainPrecoding plain_form(CellSizes size, const PrecodingWeights& weigh
       weights.network.head,
       context.keep<float>(array_of(weights.network.values)),
       {edge_list(size, kernels::kSameUser, context), edge_list(size, kernels::kSameAp, context)},
-      context.scratch<kernels::Wide>(counts.grams),
-      context.scratch<kernels::Wide>(size.all_nodes()),
+      context.scratch<kernels::ComplexDouble>(counts.grams),
+      context.scratch<kernels::ComplexDouble>(size.all_nodes()),
       context.scratch<float>(counts.node_values),
       context.scratch<float>(counts.edge_values),
       widest};
