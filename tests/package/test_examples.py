@@ -5,15 +5,14 @@ import shutil
 from pathlib import Path
 
 import pytest
-from tools import BUILD, QUICK, results, run
+from tools import BUILD, QUICK, ROOT, results, run
 
 HAS_CUDA = "set(bench_HAS_CUDA 1)" in (BUILD / "package/benchConfig.cmake").read_text()
 
 
-def configure(prefix, source, folder, code=0):
-    return run(
-        "cmake", "-G", "Ninja", "-S", source, "-B", folder, f"-Dbench_ROOT={prefix}", code=code
-    )
+def configure(prefix, source, folder, *options, code=0):
+    places = ("-S", source, "-B", folder, f"-Dbench_ROOT={prefix}")
+    return run("cmake", "-G", "Ninja", *places, *options, code=code)
 
 
 def build(prefix, example, folder):
@@ -59,6 +58,63 @@ def test_the_cuda_example_is_right(square, device):
         pytest.skip("no GPU")
     (result,) = results(square, "square", "--size", "1001", "--device", device)
     assert result["verification"]["passed"]
+
+
+@pytest.mark.parametrize(
+    "example", sorted(ROOT.glob("tests/data/released/*/examples/*")), ids=lambda path: f"{path.parts[-3]}-{path.name}"
+)
+def test_the_examples_of_each_release_build_unchanged(prefix, example):
+    if example.name == "cuda" and not (HAS_CUDA and shutil.which("nvcc")):
+        pytest.skip("no CUDA toolkit")
+    configure(prefix, example, "build")
+    run("cmake", "--build", "build")
+    (program,) = (path for path in Path("build").glob("bench-*") if path.is_file())
+    found = results(program, program.name.removeprefix("bench-"), "--size", "1001")
+    assert found and all(each["verification"]["passed"] for each in found)
+
+
+def test_a_program_records_its_own_commit_and_build_type(prefix, saxpy):
+    def measured(program, workload):
+        line = (workload, "--size", "8", "--device", "cpu", *QUICK, "--format", "json")
+        document = json.loads(run(program, *line))
+        return document["context"], document["results"][0]["warning_codes"]
+
+    context, warnings = measured(saxpy, "saxpy")
+    assert (context["commit"], context["build_type"]) == (None, "Release")
+    assert "unoptimised" not in warnings
+
+    shutil.copytree(prefix / "share/doc/bench/examples/cpu", "mine")
+    git = ("git", "-C", "mine", "-c", "user.name=test", "-c", "user.email=test@example.com")
+    run(*git, "init")
+    run(*git, "add", ".")
+    configure(prefix, "mine", "build", "-DCMAKE_BUILD_TYPE=Debug")
+    for message in "first", "second":
+        run(*git, "commit", "--allow-empty", "--no-gpg-sign", "-m", message)
+        run("cmake", "--build", "build")
+        context, warnings = measured("build/bench-saxpy", "saxpy")
+        assert context["commit"] == run(*git, "rev-parse", "HEAD")[:12]
+    assert context["build_type"] == "Debug" and "Release" in context["libraries"]["bench"]
+    assert "unoptimised" in warnings
+    assert "unoptimised" not in measured("build/bench-saxpy", "matmul")[1]
+
+
+def test_a_mistake_in_a_description_is_one_line(prefix):
+    shutil.copytree(prefix / "share/doc/bench/examples/cpu", "mine")
+    source = Path("mine/saxpy.cpp")
+    text = source.read_text().replace('= "saxpy"', '= getenv("NAME")')
+    source.write_text(text.replace('extent("size"', 'extent(getenv("PARAMETER")'))
+    configure(prefix, "mine", "build")
+    run("cmake", "--build", "build")
+    for name, parameter, cause in [
+        ("matmul", "size", "two workloads are called matmul"),
+        ("", "size", "a workload cannot be called ''"),
+        ("mine", "threads", "two options called --threads"),
+        ("mine", "help", "two options called --help"),
+        ("mine", "two words", "'two words' of mine cannot be an option"),
+    ]:
+        names = ("env", f"NAME={name}", f"PARAMETER={parameter}")
+        complaint = run(*names, "build/bench-saxpy", "mine", code=2)
+        assert cause in complaint and complaint.count("\n") == 1
 
 
 def test_a_project_without_cxx_is_told_so(prefix):
