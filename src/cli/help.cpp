@@ -81,7 +81,7 @@ std::string command_help(const Command& command, const std::string& name, std::s
   for (const Option& option : command.options) {
     const std::string letter = option.letter != 0 ? std::string{'-', option.letter, ','} : "";
     const std::string value = option.value_name.empty() ? "" : " " + option.value_name;
-    sections.add(option.group, letter + flag_name(option.name) + value, option.help);
+    sections.add(option.group, join({letter, flag_name(option.name), value}, ""), option.help);
   }
   return sections.text(command.summary, usage, command.footer);
 }

@@ -10,6 +10,7 @@
 #include "bench/errors.hpp"
 #include "text/strings.hpp"
 #include "text/suggest.hpp"
+#include "text/unicode.hpp"
 
 namespace bench::logs {
 namespace {
@@ -98,7 +99,7 @@ Names header_of(std::span<const CsvRow> above, const Places& filled) {
 
 std::optional<std::size_t> temperature_place(const LogTable& table, const std::string& column) {
   if (!column.empty()) {
-    if (const auto place = table.find({plain_name(column)})) return place;
+    if (const auto place = table.find({plain_name(printable(column))})) return place;
     throw InputError(
         fmt::format("it has no column '{}'; {}", column,
                     table.names.empty() ? "it has no header" : suggest(column, table.names)));

@@ -19,11 +19,11 @@ Page summaries_of(const ResultList& list);
 
 /// A format that prints every kind of page with `kWrite`.
 template <void (*kWrite)(const Page&, const Output&)>
-Format format_for_people(std::string name) {
+Format format_for_people(const std::string& name) {
   const auto print = [](const auto& subject, const Output& output) {
     kWrite(page_of(subject), output);
   };
-  return {.name = std::move(name),
+  return {.name = name,
           .for_people = true,
           .results = print,
           .comparison = print,
