@@ -7,6 +7,7 @@ option(BENCH_CUDNN "Use cuDNN if its header is found" ON)
 option(BENCH_TESTS "Build the tests and the Google Benchmark cross-check" ON)
 option(BENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BENCH_WERROR "Treat compiler warnings as errors" OFF)
+option(BENCH_CCACHE "Compile through ccache if it is found" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
