@@ -18,6 +18,7 @@ import tempfile
 from pathlib import Path
 
 import sysfs
+
 from harness import DATA, PROGRAMS, QUICK, SMALL_DECAY, run, strict_json
 
 CPU = f"{QUICK} --device cpu --threads 1"
@@ -153,7 +154,9 @@ def record_interface(folder):
     shutil.copytree(folder, ".", dirs_exist_ok=True)
     workloads = [each["name"] for each in printed("list --format json")["data"]["workloads"]]
     commands = [name for name in labels("") if not name.startswith("-")]
-    commands += [f"{name} {each}" for name in ("threshold", "pick", "thermal") for each in workloads]
+    commands += [
+        f"{name} {each}" for name in ("threshold", "pick", "thermal") for each in workloads
+    ]
     with sensors():
         keys = {line: sorted(key_paths(printed(line)["data"])) for line in KEYS_ONLY}
     interface = {
@@ -163,7 +166,9 @@ def record_interface(folder):
         "suites": {str(path): suite_cases(path) for path in sorted(Path().glob("suites/*.json"))},
     }
     for part, entries in interface.items():
-        lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(each)}" for key, each in entries.items())
+        lines = ",\n".join(
+            f"{json.dumps(key)}: {json.dumps(each)}" for key, each in entries.items()
+        )
         (folder / "expected").mkdir(exist_ok=True)
         (folder / "expected" / f"{part}.json").write_text(f"{{\n{lines}\n}}\n")
 

@@ -255,13 +255,18 @@ def test_of_runs_that_start_together_only_one_gets_the_file():
             each.wait()
 
 
-@pytest.mark.parametrize("line", ["merge r.json r.json", "compare r.json r.json", "report r.json -o r.html", "run r.json"])
+@pytest.mark.parametrize(
+    "line",
+    ["merge r.json r.json", "compare r.json r.json", "report r.json -o r.html", "run r.json"],
+)
 def test_running_out_of_memory_is_one_line(line):
     def limited(mib):
         return ["prlimit", f"--data={mib << 20}", "--core=0"]
 
     if run("--version", prefix=limited(40), code=None).returncode != 0:
         pytest.skip("this build cannot start under a memory limit")
-    Path("r.json").write_text('{"results": [' + ",".join(['{"a": [[1], {"b": 2}]}'] * 500_000) + "]}")
+    Path("r.json").write_text(
+        '{"results": [' + ",".join(['{"a": [[1], {"b": 2}]}'] * 500_000) + "]}"
+    )
     for mib in 40, 55, 70:
         assert "out of memory" in refusal(line, code=4, prefix=limited(mib))

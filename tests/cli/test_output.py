@@ -10,9 +10,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from documents import result as made_up
 from documents import save
+
 from harness import (
     QUICK,
     SMALL_DECAY,

@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 import released
+
 from harness import DATA, run, strict_json
 
 RELEASES = sorted((DATA / "released").iterdir())
@@ -18,7 +18,9 @@ PROSE = {"help", "summary"}
 
 def each_file(pattern):
     files = [path for release in RELEASES for path in sorted(release.glob(pattern))]
-    return [pytest.param(path.parent, path.name, id=f"{path.parent.name}-{path.stem}") for path in files]
+    return [
+        pytest.param(path.parent, path.name, id=f"{path.parent.name}-{path.stem}") for path in files
+    ]
 
 
 def each_expected(part):
@@ -96,7 +98,11 @@ def test_a_new_file_has_every_key_of_the_old(release, name, request):
     stem = Path(name).stem
     if stem in ("dry-run", "merged"):
         enter(release)
-        line = "matmul --dry-run --device cpu" if stem == "dry-run" else "merge shard-1.json shard-2.json"
+        line = (
+            "matmul --dry-run --device cpu"
+            if stem == "dry-run"
+            else "merge shard-1.json shard-2.json"
+        )
         new = strict_json(run(line, "--format", "json").stdout)
     else:
         if stem.startswith("gpu"):

@@ -13,8 +13,8 @@ import termios
 from pathlib import Path
 
 import pytest
-
 from documents import result, save
+
 from harness import DATA, QUICK, SMALL_DECAY, command, run, strict_json
 
 SWEEP = f"matmul --m 8,16 --transpose nn,tt --impl baseline,tuned {QUICK} --size 8 --device cpu"
@@ -85,7 +85,9 @@ def test_the_terminals_own_width_is_used(line):
 
 @pytest.mark.parametrize("columns", ["", "0", "wide", "-3", "9" * 30])
 def test_a_width_that_makes_no_sense_is_ignored(columns):
-    assert run("list", env={"COLUMNS": columns}).stdout == run("list", env={"COLUMNS": "100"}).stdout
+    assert (
+        run("list", env={"COLUMNS": columns}).stdout == run("list", env={"COLUMNS": "100"}).stdout
+    )
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,9 @@ def test_the_cuda_example_is_right(square, device):
 
 
 @pytest.mark.parametrize(
-    "example", sorted(ROOT.glob("tests/data/released/*/examples/*")), ids=lambda path: f"{path.parts[-3]}-{path.name}"
+    "example",
+    sorted(ROOT.glob("tests/data/released/*/examples/*")),
+    ids=lambda path: f"{path.parts[-3]}-{path.name}",
 )
 def test_the_examples_of_each_release_build_unchanged(prefix, example):
     if example.name == "cuda" and not (HAS_CUDA and shutil.which("nvcc")):
