@@ -27,11 +27,7 @@ struct Domain {
   Wide max;
 
   [[nodiscard]] Wide number(std::string_view text) const {
-    const Wide value = parse_number(text);
-    if (whole && value != std::floor(value)) {
-      throw InputError(fmt::format("{} is not a whole number", text));
-    }
-    return value;
+    return whole ? parse_whole_number(text) : parse_number(text);
   }
 
   [[nodiscard]] Wide member(std::string_view text) const {

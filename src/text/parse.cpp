@@ -25,9 +25,14 @@ long double parse_number(std::string_view text) {
   return value;
 }
 
-std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max) {
+long double parse_whole_number(std::string_view text) {
   const long double value = parse_number(text);
   if (value != std::floor(value)) throw InputError(fmt::format("{} is not a whole number", text));
+  return value;
+}
+
+std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max) {
+  const long double value = parse_whole_number(text);
   if (value < static_cast<long double>(min) || value > static_cast<long double>(max))
     throw InputError(fmt::format("{} is out of range; it must be from {} to {}", text, min, max));
   return static_cast<std::int64_t>(value);

@@ -9,6 +9,9 @@ namespace bench {
 /// A finite number. The type holds every 64-bit integer exactly.
 long double parse_number(std::string_view text);
 
+/// The same, without a fraction. "1e3" is whole.
+long double parse_whole_number(std::string_view text);
+
 /// A whole number from `min` to `max`.
 std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max);
 
