@@ -175,6 +175,14 @@ struct Result {
     return *timings->time_s.p99 <= deadline->limit_s;
   }
 
+  /// Drops the time, and every figure that only a timed result may have.
+  void clear_measurements() {
+    timings.reset();
+    energy.reset();
+    gpu.reset();
+    bound.reset();
+  }
+
   // These mark the result as having no time, and say why.
   void fail(std::string why) { withhold_time(Status::failed, std::nullopt, std::move(why)); }
   void skip(SkipCause cause, std::string why) {
@@ -219,10 +227,7 @@ struct Result {
     status = outcome;
     skip_cause = cause;
     reason = std::move(why);
-    timings.reset();
-    energy.reset();
-    gpu.reset();
-    bound.reset();
+    clear_measurements();
     warnings.clear();
   }
 };

@@ -83,13 +83,7 @@ void take_from_command(RunContext& context) {
 }
 
 void complete_timings(const Node& node, Result& result) {
-  if (result.status != Status::ok) {
-    result.timings.reset();
-    result.energy.reset();
-    result.gpu.reset();
-    result.bound.reset();
-    return;
-  }
+  if (result.status != Status::ok) return result.clear_measurements();
   if (!result.timings) node["time_s"]["median"].expected("a number");
   if (node["host_time_s"].is_null()) result.timings->host_time_s = result.timings->time_s;
 }
