@@ -9,6 +9,7 @@
 #include "analysis/compare_files.hpp"
 #include "analysis/speedup.hpp"
 #include "analysis/threshold.hpp"
+#include "model/append.hpp"
 #include "model/rounds.hpp"
 #include "model/workloads.hpp"
 #include "text/strings.hpp"
@@ -127,9 +128,7 @@ std::vector<OpenGroup> groups_of(std::vector<ResultFile>& files, const Workloads
         open->group.paths.push_back(file.path);
         for (const Result& result : results) open->cases.insert(key_with_id(result.spec));
       }
-      std::vector<Result>& held = open->group.results;
-      if (held.empty()) held.swap(results);
-      std::ranges::move(results, std::back_inserter(held));
+      append(std::move(results), open->group.results);
     }
   }
   return groups;
@@ -182,8 +181,7 @@ std::vector<Thresholds> thresholds_of(const std::vector<Result>& results, const 
 std::vector<ChartSpec> charts_for(const Workloads& workloads, const std::string& name) {
   if (const Workload* workload = find_workload(workloads, name)) return workload->describe().charts;
   std::vector<ChartSpec> all;
-  for (const auto& workload : workloads)
-    std::ranges::copy(workload->describe().charts, std::back_inserter(all));
+  for (const auto& workload : workloads) append(workload->describe().charts, all);
   return all;
 }
 

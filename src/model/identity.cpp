@@ -23,6 +23,13 @@ std::string canonical(const Value& value) {
   return whole ? std::to_string(static_cast<std::int64_t>(*real)) : to_string(value);
 }
 
+std::string name_with_fields(const CaseSpec& spec, char before_field, char before_value) {
+  std::string text = spec.workload;
+  for (const auto& [name, value] : fields_of(spec))
+    text += before_field + name + before_value + to_string(value);
+  return text;
+}
+
 }  // namespace
 
 Value field_of(const CaseSpec& spec, std::string_view name) {
@@ -51,17 +58,9 @@ Params::Entries fields_of(const CaseSpec& spec) {
   return fields;
 }
 
-std::string full_name(const CaseSpec& spec) {
-  std::string text = spec.workload;
-  for (const auto& [name, value] : fields_of(spec)) text += " " + name + "=" + to_string(value);
-  return text;
-}
+std::string full_name(const CaseSpec& spec) { return name_with_fields(spec, ' ', '='); }
 
-std::string path_name(const CaseSpec& spec) {
-  std::string text = spec.workload;
-  for (const auto& [name, value] : fields_of(spec)) text += "/" + name + ":" + to_string(value);
-  return text;
-}
+std::string path_name(const CaseSpec& spec) { return name_with_fields(spec, '/', ':'); }
 
 std::string problem_key(const CaseSpec& spec) {
   std::vector<std::string> parts;

@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "model/append.hpp"
 #include "text/strings.hpp"
 
 namespace bench::store {
@@ -75,12 +76,6 @@ void refuse_doubled_runs(const std::vector<ResultFile>& files) {
         throw InputError(fmt::format("a run is doubled, in {} and {}", first->path, file.path));
     }
   }
-}
-
-template <class T>
-void append(std::vector<T> more, std::vector<T>& items) {
-  if (items.empty()) return items.swap(more);
-  items.insert(items.end(), std::move_iterator(more.begin()), std::move_iterator(more.end()));
 }
 
 }  // namespace
