@@ -17,6 +17,10 @@ struct Option {
   std::string group = "Options";
   bool is_list = false;  ///< Giving it again adds values. Otherwise the last one counts.
   char letter = 0;
+
+  /// A user's workload may have had a parameter of this name before there was such an option, so
+  /// the parameter takes its place.
+  bool yields_to_parameter = false;
 };
 
 struct Arguments {

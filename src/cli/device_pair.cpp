@@ -20,7 +20,7 @@ const std::map<std::string, std::string> kDevicePairDefaults{{"device", "cpu,cud
 Options device_pair_options(const Description& workload) {
   Options options = case_options(workload) +
                     only(method_options(), {"rounds", "warmup", "reps", "target_error", "max_time",
-                                            "energy_window", "no_verify", "sysfs_root"});
+                                            "timeout", "energy_window", "no_verify", "sysfs_root"});
   reword(options, "device", "Two devices, A,B [cpu,cuda:0]");
   reword(options, "clock", "Only the host's clock compares devices fairly [host]");
   reword(options, "rounds", "Turns for each device [6, or fewer if one is twice as fast]");

@@ -51,6 +51,7 @@ Method read_method(const Arguments& arguments) {
   with_option(arguments, "target_error",
               [&](Text text) { rule.target_error = parse_percentage(text); });
   with_option(arguments, "max_time", [&](Text text) { rule.max_time_s = parse_duration(text); });
+  with_option(arguments, "timeout", [&](Text text) { method.timeout_s = parse_duration(text); });
   with_option(arguments, "deadline", [&](Text text) { rule.deadline_s = parse_duration(text); });
   with_option(arguments, "rounds",
               [&](Text text) { method.rounds = parse_integer(text, 1, kMostRounds); });
@@ -97,7 +98,10 @@ Options declared_options(const Description& workload) {
 }  // namespace
 
 Options operator+(Options first, const Options& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  for (const Option& option : second) {
+    if (!option.yields_to_parameter || std::ranges::count(first, option.name, &Option::name) == 0)
+      first.push_back(option);
+  }
   return first;
 }
 
@@ -142,6 +146,11 @@ Options method_options() {
       {"reps", "N", "Samples [until --target-error or --max-time]", "Measuring"},
       {"target_error", "PCT", "How well the median must be known [1%]", "Measuring"},
       {"max_time", "TIME", "Time allowed for each case, in us, ms or s [3s]", "Measuring"},
+      {.name = "timeout",
+       .value_name = "TIME",
+       .help = "Fail a case that takes longer [at least 120s, and more for more work]",
+       .group = "Measuring",
+       .yields_to_parameter = true},
       {"rounds", "N", "Measure every case this many times, in fresh processes [1]", "Measuring"},
       {"deadline", "TIME", "Exit 1 if the host clock's p99 over 1,000 or more runs is longer",
        "Measuring"},
@@ -171,6 +180,11 @@ Option by_option(const std::string& group) {
 
 Option sysfs_option() { return {"sysfs_root", "DIR", "Where sysfs is mounted [/sys]"}; }
 
+Arguments without_parameters(const Description& workload, Arguments arguments) {
+  for (const Option& option : parameter_options(workload)) arguments.options.erase(option.name);
+  return arguments;
+}
+
 runner::Request read_request(const Description& workload, const Arguments& arguments) {
   using Text = const std::string&;
   runner::Request request;
@@ -189,7 +203,7 @@ runner::Request read_request(const Description& workload, const Arguments& argum
   with_option(arguments, "seed",
               [&](Text text) { request.seed = parse_integer(text, 0, INT64_MAX); });
   with_option(arguments, "input", [&](Text text) { request.input = text; });
-  request.method = read_method(arguments);
+  request.method = read_method(without_parameters(workload, arguments));
   request.method.survey = workload.survey && arguments.has(workload.survey->name);
   if (request.method.survey && !request.method.save_output.empty()) {
     throw InputError(flag_name(workload.survey->name) +

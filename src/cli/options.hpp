@@ -52,6 +52,9 @@ void with_option(const Arguments& arguments, const std::string& name, const Use&
   }
 }
 
+/// The options that are not the workload's own.
+Arguments without_parameters(const Description& workload, Arguments arguments);
+
 // These throw `InputError`, naming the option.
 runner::Request read_request(const Description& workload, const Arguments& arguments);
 Cost read_by(const Arguments& arguments);

@@ -18,6 +18,7 @@ constexpr double kBarDelayS = 0.5;
 constexpr double kBarIntervalS = 0.2;
 constexpr double kLineDelayS = 2;
 constexpr double kLineIntervalS = 10;
+constexpr double kOverdueAfterS = 1;
 constexpr std::size_t kBarWidth = 16;
 
 std::string roughly(double seconds) {
@@ -40,7 +41,7 @@ void ProgressDisplay::begin_case(std::string name, double max_time_s) {
   cases_ = std::max(cases_, ++begun_);
   max_time_s_ = max_time_s;
   name_ = std::move(name);
-  phase_ = "preparing";
+  phase_ = runner::kFirstPhase;
   case_start_s_ = platform::now_s();
   case_end_s_.reset();
 }
@@ -79,27 +80,39 @@ void ProgressDisplay::report_error(const std::string& message) {
   cli::report_error(message);
 }
 
-// Assumes that the cases to come will take as long as those so far. There is no estimate if the
-// final case reports no time left, and has already run far longer than the others.
-std::optional<double> ProgressDisplay::left_s(double now_s) const {
-  if (end_s_) return std::max(*end_s_ - now_s, 0.0);
+// The mean time of the cases that have finished, or for the first case its time allowed.
+double ProgressDisplay::usual_s() const {
   const auto finished = static_cast<double>(begun_ - 1);
+  return finished > 0 ? (case_start_s_ - start_s_) / finished : max_time_s_;
+}
+
+// Whether the case has gone on for so long past its expected end that it may never end.
+bool ProgressDisplay::is_overdue(double now_s) const {
+  const double expected_s = case_end_s_ ? *case_end_s_ - case_start_s_ : usual_s();
+  return now_s - case_start_s_ > 1.5 * expected_s + kOverdueAfterS;
+}
+
+// Assumes that the cases to come will take as long as those so far.
+std::optional<double> ProgressDisplay::left_s(double now_s) const {
+  if (end_s_ && now_s < *end_s_ + kOverdueAfterS) return std::max(*end_s_ - now_s, 0.0);
+  const bool is_first = begun_ == 1;
   const auto to_come = static_cast<double>(cases_ - begun_);
-  if (finished == 0 && !case_end_s_ && to_come == 0) return std::nullopt;
-  const double usual_s = finished > 0 ? (case_start_s_ - start_s_) / finished : max_time_s_;
-  if (!case_end_s_ && to_come == 0 && now_s > case_start_s_ + 2 * usual_s) return std::nullopt;
-  const double end_s = std::max(now_s, case_end_s_.value_or(case_start_s_ + usual_s));
-  return end_s - now_s + to_come * (finished > 0 ? usual_s : end_s - case_start_s_);
+  if (end_s_ || is_overdue(now_s) || (is_first && !case_end_s_ && to_come == 0))
+    return std::nullopt;
+  const double end_s = std::max(now_s, case_end_s_.value_or(case_start_s_ + usual_s()));
+  return end_s - now_s + to_come * (is_first ? end_s - case_start_s_ : usual_s());
 }
 
 std::string ProgressDisplay::line(double now_s) const {
-  const auto left = left_s(now_s);
+  std::string outlook = "time left not yet known";
+  if (const auto left = left_s(now_s)) {
+    outlook = (end_s_ ? "at most " : "about ") + roughly(*left) + " left";
+  } else if (end_s_ || case_end_s_) {
+    outlook = "taking longer than expected";
+  }
   return printable(fmt::format("{}{} gone, {}: {} ({})",
                                end_s_ ? "" : fmt::format("{}/{}, ", begun_, cases_),
-                               roughly(now_s - start_s_),
-                               left ? (end_s_ ? "at most " : "about ") + roughly(*left) + " left"
-                                    : "time left not yet known",
-                               name_, phase_));
+                               roughly(now_s - start_s_), outlook, name_, phase_));
 }
 
 }  // namespace bench::cli

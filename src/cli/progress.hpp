@@ -27,6 +27,8 @@ class ProgressDisplay final : public runner::Monitor {
   void report_error(const std::string& message) override;
 
  private:
+  [[nodiscard]] double usual_s() const;
+  [[nodiscard]] bool is_overdue(double now_s) const;
   [[nodiscard]] std::optional<double> left_s(double now_s) const;
   [[nodiscard]] std::string line(double now_s) const;
 

@@ -209,7 +209,8 @@ runner::Plan plan_suite(const store::Suite& suite, const Workloads& workloads,
     within(suite, place(i), [&] {
       const Description description = chosen[i]->describe();
       Arguments own = arguments_of(suite, suite.cases[i], description, {fallbacks, {}, {}, {}});
-      for (const auto& [name, text] : arguments.options) own.options[name] = text;
+      const Arguments overrides = without_parameters(description, arguments);
+      for (const auto& [name, text] : overrides.options) own.options[name] = text;
       paths.add_arrays(description, own);
       builder.add(*chosen[i], read_request(description, own));
     });

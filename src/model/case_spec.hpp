@@ -120,6 +120,10 @@ struct Method {
   /// If energy is to be measured: for how long.
   std::optional<double> energy_window_s{};
 
+  /// How long one round of a case may take, from making its inputs to its last check. Empty for the
+  /// default, which grows with the case's work.
+  std::optional<double> timeout_s{};
+
   /// After the case has passed, the worker holds it ready to run without end, as a load.
   bool sustain = false;
 

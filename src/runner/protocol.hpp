@@ -12,6 +12,9 @@
 
 namespace bench::runner {
 
+/// The phase of a case until its worker reports another.
+inline constexpr const char* kFirstPhase = "preparing";
+
 struct Progress {
   std::string phase;
   std::optional<double> left_s;
@@ -28,13 +31,14 @@ enum class Fault {
   bad_input,    ///< The run cannot go on.
   unavailable,  ///< A library is missing.
   poisoned,     ///< The worker is unfit for another case, as after a CUDA error.
+  timed_out,    ///< The runner has stopped the worker.
 };
 
 }  // namespace bench::runner
 
 template <>
 inline constexpr std::array bench::kNames<bench::runner::Fault>{"none", "bad_input", "unavailable",
-                                                                "poisoned"};
+                                                                "poisoned", "timed_out"};
 
 namespace bench::runner {
 

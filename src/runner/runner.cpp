@@ -1,6 +1,8 @@
 #include "runner/runner.hpp"
 
+#include "platform/device.hpp"
 #include "process/interrupt.hpp"
+#include "runner/time_limit.hpp"
 
 namespace bench::runner {
 namespace {
@@ -23,8 +25,18 @@ std::optional<Outcome> Runner::run(const Job& job, const Listener& listener) {
 
   worker_->channel().send(encode(job));
   busy_ = true;
+  TimeLimit limit(job);
   while (!process::interrupted()) {
-    if (!worker_->channel().wait(kTickMs)) {
+    const double before_s = platform::now_s();
+    const bool has_news = worker_->channel().wait(kTickMs);
+    limit.advance(platform::now_s() - before_s);
+    if (limit.has_expired()) {
+      Outcome outcome{planned, Fault::timed_out, {}};
+      outcome.result.fail(limit.reason());
+      replace_worker();
+      return outcome;
+    }
+    if (!has_news) {
       listener(nullptr);
       continue;
     }
@@ -43,6 +55,7 @@ std::optional<Outcome> Runner::run(const Job& job, const Listener& listener) {
       if (outcome->fault == Fault::poisoned) worker_.reset();
       return std::move(*outcome);
     }
+    limit.note(std::get<Progress>(reply));
     listener(&std::get<Progress>(reply));
   }
   return std::nullopt;

@@ -9,8 +9,8 @@
 
 namespace bench::runner {
 
-/// Measures cases in a worker process, which it replaces after a crash, a CUDA error or a change of
-/// affinity. So no case can take the results or the other cases down with it.
+/// Measures cases in a worker process, which it replaces after a crash, a CUDA error, a timeout or
+/// a change of affinity. So no case can take the results or the other cases down with it.
 class Runner {
  public:
   Runner() = default;

@@ -57,7 +57,7 @@ class Rigged final : public workloads::Decay {
     description.parameters.push_back(Parameter::choice(
         "fault", "",
         {"none", "wrong", "skips-early", "idles", "crashes", "throws", "lacks-library", "strays",
-         "waits", "chatters", "sleeps", "hangs", "first-core-lags"}));
+         "waits", "chatters", "sleeps", "hangs", "hangs-later", "first-core-lags"}));
     return description;
   }
 
@@ -86,10 +86,22 @@ class Rigged final : public workloads::Decay {
       if (fault == "crashes") std::raise(SIGABRT);
       if (fault == "throws") throw std::runtime_error("the kernel gave up");
       if (fault == "sleeps" || lags) std::this_thread::sleep_for(std::chrono::milliseconds(20));
-      if (fault == "hangs") std::this_thread::sleep_for(std::chrono::hours(1));
+      if (fault == "hangs" || (fault == "hangs-later" && runs++ > 0))
+        std::this_thread::sleep_for(std::chrono::hours(1));
       advance(decay, stream);
       if (fault == "waits") wait_for(stream);
     };
+  }
+};
+
+// It has a parameter with the name of an option that is newer than it.
+class Elder final : public workloads::Decay {
+ public:
+  [[nodiscard]] Description describe() const override {
+    Description description = Decay::describe();
+    description.name = "rigged-elder";
+    description.parameters.push_back(Parameter::choice("timeout", "", {"short", "long"}));
+    return description;
   }
 };
 
@@ -97,5 +109,7 @@ class Rigged final : public workloads::Decay {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  return bench::main(argc, argv, {std::make_shared<bench::Rigged>()}, bench::runner::kLibraryBuild);
+  return bench::main(argc, argv,
+                     {std::make_shared<bench::Rigged>(), std::make_shared<bench::Elder>()},
+                     bench::runner::kLibraryBuild);
 }

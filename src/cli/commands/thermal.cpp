@@ -147,8 +147,8 @@ Command thermal_command(const Workloads& workloads) {
       .wraps = true};
   for (const auto& workload : workloads) {
     const Description description = workload->describe();
-    Options options =
-        case_options(description) + only(method_options(), {"no_verify", "choices", "sysfs_root"});
+    Options options = case_options(description) +
+                      only(method_options(), {"timeout", "no_verify", "choices", "sysfs_root"});
     std::erase_if(options, [](const Option& option) { return option.name == "cache"; });
     thermal.forms.push_back({description.name, thermal.summary, "",
                              options + heating_options() + heat_output_options(),
