@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "harness/checker.hpp"
+#include "harness/check/checker.hpp"
 #include "harness/run_outputs.hpp"
 #include "harness/timing.hpp"
 #include "harness/warnings.hpp"

@@ -1,4 +1,4 @@
-#include "harness/checker.hpp"
+#include "harness/check/checker.hpp"
 
 #include <fmt/core.h>
 
