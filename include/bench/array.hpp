@@ -82,7 +82,7 @@ class Array {
 
  private:
   struct Free {
-    void operator()(std::byte* data) const { std::free(data); }
+    void operator()(std::byte* data) const;
   };
 
   DType dtype_;

@@ -64,6 +64,10 @@ struct ArraySpec {
   /// file may leave out a first axis of length 1.
   std::optional<Shape> distinct{};
 
+  /// For an output whose last axis joins parts of different scales, such as the layers of a
+  /// gradient: their lengths. Each is then judged by its own scale.
+  Shape blocks{};
+
   [[nodiscard]] const Shape& file_shape() const { return distinct ? *distinct : shape; }
 
   /// Whether its values come from a file or the seed.

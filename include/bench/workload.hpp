@@ -98,6 +98,13 @@ class Workload {
   /// Computes the right answer from the verifier's inputs, in float64, and hands it over.
   virtual void verify(const Case& task, Verifier& verifier) const = 0;
 
+  /// Called only if outputs are too far from the reference. It may state the errors of a plain
+  /// evaluation in the kernel's precision, and then returns true. Otherwise the harness estimates
+  /// them by changing the inputs' last bits, which does not show errors that build up in long sums.
+  virtual bool estimate_rounding(const Case& /*task*/, RoundingErrors& /*errors*/) const {
+    return false;
+  }
+
   [[nodiscard]] virtual std::vector<Probe> probes(const Case& /*task*/) const { return {}; }
 
   /// Tables to show after the results, from the cases that went well, in the order that they ran.

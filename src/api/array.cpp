@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <new>
 
+#include "api/guard_bands.hpp"
 #include "bench/errors.hpp"
 
 namespace bench {
@@ -17,13 +18,15 @@ constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 // the timings.
 std::byte* allocate(std::size_t bytes) {
   const bool huge = bytes >= kHugePageBytes;
-  void* data = nullptr;
-  if (posix_memalign(&data, huge ? kHugePageBytes : kCacheLineBytes,
-                     std::max<std::size_t>(bytes, 1)) != 0) {
+  const std::size_t guarded = kGuardBytes + std::max<std::size_t>(bytes, 1) + kGuardBytes;
+  void* block = nullptr;
+  if (posix_memalign(&block, huge ? kHugePageBytes : kCacheLineBytes, guarded) != 0)
     throw std::bad_alloc();
-  }
-  if (huge) madvise(data, bytes, MADV_HUGEPAGE);
-  return static_cast<std::byte*>(data);
+  if (huge) madvise(block, guarded, MADV_HUGEPAGE);
+  std::byte* data = static_cast<std::byte*>(block) + kGuardBytes;
+  std::fill_n(data - kGuardBytes, kGuardBytes, kGuardByte);
+  std::fill_n(data + bytes, kGuardBytes, kGuardByte);
+  return data;
 }
 
 }  // namespace
@@ -79,6 +82,8 @@ Array::Array(DType dtype, Shape shape)
       size_(product(shape_)),
       byte_count_(static_cast<std::size_t>(byte_count(dtype, shape_))),
       data_(allocate(byte_count_)) {}
+
+void Array::Free::operator()(std::byte* data) const { std::free(data - kGuardBytes); }
 
 Array resized(const Array& array, Shape shape) {
   Array result(array.dtype(), std::move(shape));

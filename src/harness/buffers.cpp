@@ -44,6 +44,12 @@ const Buffers::Buffer& Buffers::adopt(Array array, Role role) {
   return add({"", kept.dtype(), kept.shape(), role}, &kept);
 }
 
+Array& Buffers::adopted(std::size_t index) {
+  if (index >= adopted_.size())
+    throw std::logic_error("a probe replaces more stored arrays than the kernel has");
+  return adopted_[index];
+}
+
 void* Buffers::add_scratch(std::size_t bytes) {
   void* data = scratch_.emplace_back(device_.allocate(bytes)).get();
   regions_.emplace_back(static_cast<std::byte*>(data), bytes);
@@ -61,8 +67,9 @@ const Buffers::Buffer& Buffers::add(const ArraySpec& spec, const Array* initial)
     buffer.data = borrow(buffer.fetched.emplace(spec.dtype, spec.shape));
   } else {
     buffer.data = borrow(*initial);
+    buffer.fingerprint = fingerprint_of(initial->bytes());
   }
-  regions_.emplace_back(static_cast<std::byte*>(buffer.data.get()), buffer.bytes);
+  regions_.push_back(buffer.region());
   if (transfers() && spec.role != Role::constant) {
     buffer.staging = transfer_ == Transfer::pinned
                          ? device_.allocate_pinned(buffer.bytes)
@@ -90,8 +97,9 @@ void Buffers::reset(const Buffer& buffer) {
   }
 }
 
-void Buffers::reset() {
+void Buffers::reset(OldOutputs old) {
   for (const Buffer& buffer : buffers_) {
+    if (old == OldOutputs::kept && !buffer.is_input()) continue;
     reset(buffer);
     // Only the run's own upload may bring a transferred input, so that the check covers it too.
     if (buffer.staging) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/check/fingerprint.hpp"
 #include "model/case_spec.hpp"
 #include "platform/device.hpp"
 
@@ -19,6 +20,8 @@ using Outputs = std::map<std::string, const Array*, std::less<>>;
 inline int poison_byte(DType dtype) {
   return visit_dtype(dtype, []<class T>(T) { return std::is_integral_v<T> ? 0xA5 : 0xFF; });
 }
+
+enum class OldOutputs { poisoned, kept };
 
 /// The entry of `arrays` that a workload asks for. `kind` words the error if there is none.
 template <class Map>
@@ -39,7 +42,11 @@ class Buffers {
     platform::Memory data;           ///< On the device.
     platform::Memory staging;        ///< On the host, if each run transfers it.
     std::optional<Array> fetched;    ///< On the host, once it has been read back.
+    Fingerprint fingerprint = 0;     ///< Of an input in host memory, before any kernel has seen it.
 
+    [[nodiscard]] std::span<std::byte> region() const {
+      return {static_cast<std::byte*>(data.get()), bytes};
+    }
     [[nodiscard]] bool is_input() const { return spec.role != Role::output; }
     [[nodiscard]] bool is_output() const {
       return spec.role == Role::output || spec.role == Role::in_place;
@@ -54,9 +61,13 @@ class Buffers {
   [[nodiscard]] const Buffer& output(std::string_view name) const;
   const Buffer& adopt(Array array, Role role);
   void* add_scratch(std::size_t bytes);
+  [[nodiscard]] const std::deque<Buffer>& all() const { return buffers_; }
 
-  /// Restores the inputs and poisons the outputs, so that a run has nothing old to pass with.
-  void reset();
+  /// The host's copy of the `index`th array that was adopted.
+  Array& adopted(std::size_t index);
+
+  /// Restores the inputs. Poisoning the outputs leaves a run nothing old to pass with.
+  void reset(OldOutputs old = OldOutputs::poisoned);
 
   /// Queue the copies that run `index` of the cycle makes under `--transfer`.
   void upload(std::int64_t index);

@@ -52,8 +52,8 @@ bool Executor::can_record() {
   return static_cast<bool>(recording(1).replay);
 }
 
-void Executor::rewind() {
-  prepared_.buffers().reset();
+void Executor::rewind(OldOutputs old) {
+  prepared_.buffers().reset(old);
   index_ = 0;
 }
 

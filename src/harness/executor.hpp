@@ -38,7 +38,10 @@ class Executor final : private Call {
   bool can_record();
 
   /// Resets the arrays and goes back to the start of the cycle.
-  void rewind();
+  void rewind(OldOutputs old = OldOutputs::poisoned);
+
+  /// Which run of the cycle is next or, during a run, is being made.
+  [[nodiscard]] std::int64_t index() const override { return index_; }
 
  private:
   // A clock reading that starts a stage, or that ends the last one if it has no name.
@@ -52,7 +55,6 @@ class Executor final : private Call {
     std::vector<Boundary> boundaries;
   };
 
-  [[nodiscard]] std::int64_t index() const override { return index_; }
   void stage(std::string_view name) override;
 
   void queue(std::int64_t runs);

@@ -1,26 +1,16 @@
 #include "harness/measure.hpp"
 
 #include <algorithm>
-#include <stdexcept>
+#include <cmath>
+#include <functional>
 
-#include "harness/check/checker.hpp"
-#include "harness/run_outputs.hpp"
+#include "harness/check/case_check.hpp"
+#include "harness/check/wrong_answer.hpp"
 #include "harness/timing.hpp"
 #include "harness/warnings.hpp"
 
 namespace bench::harness {
 namespace {
-
-// Exchanges contents rather than arrays, because a CPU kernel points into the inputs.
-void exchange(Arrays& inputs, Arrays& replacements) {
-  for (auto& [name, replacement] : replacements) {
-    const std::span<std::byte> bytes = inputs.at(name).bytes();
-    if (bytes.size() != replacement.bytes().size()) {
-      throw std::logic_error("a probe's " + name + " has the wrong size");
-    }
-    std::swap_ranges(bytes.begin(), bytes.end(), replacement.bytes().begin());
-  }
-}
 
 bool had_a_choice(const Result& result) {
   return result.choices && std::ranges::any_of(result.choices->candidates,
@@ -38,6 +28,8 @@ std::vector<Warning> warnings_for(const Result& result, const Method& method,
     warnings.push_back(
         warn(WarningKind::profiled_choice, "a profiler can change which algorithm is the fastest"));
   }
+  if (const std::optional<Warning> widened = tolerance_warning(result))
+    warnings.push_back(*widened);
   for (Warning& warning : sensor_warnings(result)) warnings.push_back(std::move(warning));
   if (method.profile) return warnings;
   for (Warning& warning : timing_warnings(result.timings->time_s, method.stopping)) {
@@ -64,26 +56,47 @@ void count_traffic(PreparedCase& prepared, Result& result) {
   if (traffic.launches || traffic.upload_bytes) result.traffic = traffic;
 }
 
-// Compares the timed inputs' outputs, and then each probe's, up to the first that is wrong.
-void check(const Workload& workload, Arrays& inputs, const Outputs& outputs, double tolerance,
-           std::vector<Probe>& probes, const std::function<Outputs()>& run_again, Result& result) {
-  const auto passes = [&](const Outputs& found, const std::string& name, double allowed) {
-    Checker checker(inputs, found);
-    workload.verify(result.spec.task(), checker);
-    const Verdict verdict = checker.judge(name, allowed);
-    result.checks.push_back(verdict.check);
-    if (!verdict.check.passed) {
-      const std::string where = result.checks.size() > 1 ? " in the " + name + " check" : "";
-      result.fail("wrong answer" + where + ": " + verdict.reason);
-    }
-    return verdict.check.passed;
+// How long the check may go on making runs: what is left of the time allowed, up to half of it. A
+// case with a set number of samples is meant to be quick, and gets as long as those took.
+double spare_time_s(const StoppingRule& rule, double spent_s) {
+  return std::min({rule.max_time_s - spent_s, rule.max_time_s / 2, rule.reps ? spent_s : HUGE_VAL});
+}
+
+void time_and_check(const Workload& workload, const Method& method, Arrays& inputs,
+                    PreparedCase& prepared, const Observer& observer, Result& result,
+                    const Instruments& instruments) {
+  const auto report = [&](const char* phase, std::optional<double> left_s) {
+    if (observer.progress) observer.progress(phase, left_s);
   };
-  if (!passes(outputs, "timed inputs", tolerance)) return;
-  for (Probe& probe : probes) {
-    exchange(inputs, probe.inputs);
-    const bool passed = passes(run_again(), probe.name, probe.tolerance);
-    exchange(inputs, probe.inputs);
-    if (!passed) return;
+  CaseCheck check(workload, method, inputs, prepared, observer.outputs, result);
+  report("first run", std::nullopt);
+  Timing timing(prepared, result.spec, method);
+  check.before_timing(timing);
+
+  const double energy_s = method.energy_window_s ? energy_time_s(*method.energy_window_s) : 0;
+  report("timing", timing.expected_s() + energy_s + check.expected_s());
+  GpuLog log(instruments.gpu_state);
+  const double before_s = platform::now_s();
+  result.timings = timing.measure(std::bind_front(&CaseCheck::sample, &check), log);
+  const double spare_s = spare_time_s(method.stopping, platform::now_s() - before_s);
+  result.gpu = log.finish(result.timings->time_s.count);
+  if (const std::optional<double>& limit_s = method.stopping.deadline_s)
+    result.deadline = {*limit_s, timing.missed_share()};
+
+  const Burst burst = [&] { return check.burst(); };
+  if (method.energy_window_s && instruments.energy) {
+    report("measuring energy", energy_s + check.expected_s());
+    result.energy = measure_energy(burst, instruments.energy(), own_domain(result.spec.device.kind),
+                                   *method.energy_window_s);
+  }
+  if (method.verify) report("checking", check.expected_s());
+  check.after_timing(spare_s);
+  result.warnings = warnings_for(result, method, timing);
+
+  if (method.ceilings) count_traffic(prepared, result);
+  if (observer.passed) {
+    timing.run_afresh();  // A probe's inputs may still be on the device.
+    observer.passed(burst);
   }
 }
 
@@ -92,59 +105,17 @@ void check(const Workload& workload, Arrays& inputs, const Outputs& outputs, dou
 void measure(const Workload& workload, const Method& method, Arrays& inputs,
              platform::Device& device, const Observer& observer, Result& result,
              const Instruments& instruments) {
-  const auto report = [&](const char* phase, std::optional<double> left_s) {
-    if (observer.progress) observer.progress(phase, left_s);
-  };
-  const Case task = result.spec.task();
   PreparedCase prepared(workload, result.spec, inputs, device, method);
   result.metrics = prepared.metrics();
   result.choices = prepared.choices();
   result.work = prepared.problem().work;
   result.memory += prepared.reserved();
   if (method.survey) return result.skip(SkipCause::survey, "prepared, but not run");
-  std::vector<Probe> probes = method.verify ? workload.probes(task) : std::vector<Probe>();
-
-  report("first run", std::nullopt);
-  Timing timing(prepared, result.spec, method);
-  const Burst burst = [&] { return timing.burst(); };
-  RunOutputs fetched(workload, task, prepared, inputs);
-  const bool needs_outputs = method.verify || observer.outputs || fetched.derives();
-  const auto checks_s = [&] {
-    const bool needs_run = needs_outputs && !timing.outputs_are_fresh();
-    return static_cast<double>(probes.size() + (needs_run ? 1 : 0)) * timing.cycle_s();
-  };
-  const double energy_s = method.energy_window_s ? energy_time_s(*method.energy_window_s) : 0;
-  report("timing", timing.expected_s() + energy_s + checks_s());
-  GpuLog log(instruments.gpu_state);
-  result.timings = timing.measure(log);
-  result.gpu = log.finish(result.timings->time_s.count);
-  if (const std::optional<double>& limit_s = method.stopping.deadline_s)
-    result.deadline = {*limit_s, timing.missed_share()};
-  if (method.energy_window_s && instruments.energy) {
-    report("measuring energy", energy_s + checks_s());
-    result.energy = measure_energy(burst, instruments.energy(), own_domain(result.spec.device.kind),
-                                   *method.energy_window_s);
-  }
-  result.warnings = warnings_for(result, method, timing);
-
-  // The checked run comes after the timed ones, so that a kernel which goes wrong, or goes idle,
-  // only when it is repeated is caught.
-  if (needs_outputs) {
-    report("checking", checks_s());
-    const auto run_again = [&] {
-      timing.run_afresh();
-      return fetched.fetch();
-    };
-    const Outputs outputs = timing.outputs_are_fresh() ? fetched.fetch() : run_again();
-    for (const auto& [name, metric] : fetched.metrics()) result.metrics[name] = metric;
-    if (observer.outputs) observer.outputs(outputs);
-    if (method.verify)
-      check(workload, inputs, outputs, prepared.problem().tolerance, probes, run_again, result);
-  }
-  if (method.ceilings && result.timings) count_traffic(prepared, result);
-  if (observer.passed && result.status == Status::ok) {
-    timing.run_afresh();  // A probe's inputs may still be on the device.
-    observer.passed(burst);
+  try {
+    time_and_check(workload, method, inputs, prepared, observer, result, instruments);
+  } catch (const WrongAnswer& wrong) {
+    result.checks.push_back(wrong.check);
+    result.fail(wrong.what());
   }
 }
 

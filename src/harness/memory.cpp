@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "bench/errors.hpp"
+#include "harness/check/other_inputs.hpp"
 #include "platform/cpu/host.hpp"
 #include "text/units.hpp"
 
@@ -29,7 +30,9 @@ MemoryNeed memory_need(const Problem& problem, const CaseSpec& spec) {
   for (const ArraySpec& array : problem.arrays) {
     const std::int64_t bytes = byte_count(array.dtype, array.shape);
     const bool copied = array.is_on_device() && array.role != Role::constant;
-    const int host_copies = (array.role == Role::in_place ? 2 : 1) + (staged && copied ? 1 : 0);
+    const bool is_redrawn = has_whole_check(spec.device.kind) && varies_by_run(array);
+    const int host_copies =
+        (array.role == Role::in_place ? 2 : 1) + (staged && copied ? 1 : 0) + (is_redrawn ? 1 : 0);
     need.host_bytes = sum({need.host_bytes, product({bytes, host_copies})});
     if (array.is_on_device()) need.device_bytes = sum({need.device_bytes, bytes});
   }

@@ -9,15 +9,21 @@
 
 namespace bench::harness {
 
+Array generate_input(const Workload& workload, const Case& task, const ArraySpec& array,
+                     const Random& random) {
+  Array made(array.dtype, array.file_shape());
+  workload.generate(task, array.name, random, made);
+  return array.distinct ? resized(made, array.shape) : std::move(made);
+}
+
 void generate_inputs(const Workload& workload, const CaseSpec& spec, Arrays& inputs) {
   omp_set_num_threads(spec.threads());
   const Case task = spec.task();
   const Problem problem = workload.problem(task);
   for (const ArraySpec& array : problem.arrays) {
     if (!array.is_given() || inputs.contains(array.name)) continue;
-    Array made(array.dtype, array.file_shape());
-    workload.generate(task, array.name, Random(task.seed, array.name), made);
-    inputs.emplace(array.name, array.distinct ? resized(made, array.shape) : std::move(made));
+    inputs.emplace(array.name,
+                   generate_input(workload, task, array, Random(task.seed, array.name)));
   }
 }
 

@@ -6,6 +6,9 @@
 
 namespace bench::harness {
 
+Array generate_input(const Workload& workload, const Case& task, const ArraySpec& array,
+                     const Random& random);
+
 /// Adds to `inputs` each of the case's input arrays that it lacks, made from the seed.
 void generate_inputs(const Workload& workload, const CaseSpec& spec, Arrays& inputs);
 

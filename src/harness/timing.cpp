@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "harness/sampler.hpp"
 
@@ -25,11 +26,11 @@ constexpr double kBurstS = 0.02;
 
 class PassWatch final : public Stopwatch {
  public:
-  PassWatch(Executor& executor, Timer timer, double shortest_s, GpuLog* log)
-      : executor_(executor), timer_(timer), shortest_s_(shortest_s), log_(log) {}
+  PassWatch(TakeSample take, Timer timer, double shortest_s, GpuLog* log)
+      : take_(std::move(take)), timer_(timer), shortest_s_(shortest_s), log_(log) {}
 
   double time_runs(std::int64_t runs) override {
-    const Lap lap = executor_.run({timer_}, runs);
+    const Lap lap = take_({timer_}, runs);
     if (timer_ == Timer::stream && runs == 1) host_samples_s.push_back(lap.host_seconds);
     if (log_ != nullptr) log_->note_stretch(now_s());
     return lap.seconds;
@@ -41,7 +42,7 @@ class PassWatch final : public Stopwatch {
   std::vector<double> host_samples_s;
 
  private:
-  Executor& executor_;
+  TakeSample take_;
   Timer timer_;
   double shortest_s_;
   GpuLog* log_;
@@ -102,8 +103,10 @@ double Timing::cycle_s() const {
   return first_.host_seconds * static_cast<double>(prepared_.problem().cycle);
 }
 
-Timings Timing::measure(GpuLog& log) {
-  Timings timings = once_ ? from_laps({first_}) : method_.profile ? profile() : sample_all(log);
+Timings Timing::measure(const TakeSample& take, GpuLog& log) {
+  Timings timings = once_             ? from_laps({first_})
+                    : method_.profile ? profile()
+                                      : sample_all(take, log);
   timings.timer = timer_;
   timings.setup_s = prepared_.buffers().setup_s();
   runs_per_stretch_ = timings.time_s.runs_per_sample;
@@ -122,8 +125,8 @@ bool Timing::outputs_are_fresh() const {
   return once_ && !has_burst_ && prepared_.problem().cycle == 1;
 }
 
-void Timing::run_afresh() {
-  executor_.rewind();
+void Timing::run_afresh(OldOutputs old) {
+  executor_.rewind(old);
   const std::int64_t cycle = prepared_.problem().cycle;
   executor_.run({timer_ == Timer::graph && cycle > kLongestRecordedCycle ? Timer::stream : timer_},
                 cycle);
@@ -143,7 +146,7 @@ Timings Timing::from_laps(const std::vector<Lap>& laps) {
 Timings Timing::profile() {
   StoppingRule warm_up = method_.stopping;
   warm_up.reps = 0;
-  PassWatch watch(executor_, timer_, 0, nullptr);
+  PassWatch watch(std::bind_front(&Executor::run, &executor_), timer_, 0, nullptr);
   const std::int64_t warmup_runs = sample(watch, warm_up, first_.host_seconds).warmup_runs;
 
   std::vector<Lap> laps;
@@ -157,13 +160,13 @@ Timings Timing::profile() {
   return timings;
 }
 
-Timings Timing::sample_all(GpuLog& log) {
+Timings Timing::sample_all(const TakeSample& take, GpuLog& log) {
   const bool has_stages = !first_.stages.empty();
   const double side_s = std::min(kSideShare * method_.stopping.max_time_s, kLongestSideS);
   StoppingRule rule = method_.stopping;
   rule.max_time_s -= (timer_ != Timer::host ? side_s : 0) + (has_stages ? side_s : 0);
 
-  PassWatch watch(executor_, timer_, shortest_sample_s(timer_), &log);
+  PassWatch watch(take, timer_, shortest_sample_s(timer_), &log);
   const Sampling sampling = sample(watch, rule, first_.host_seconds);
   Timings timings;
   timings.warmup_runs = sampling.warmup_runs;
@@ -179,20 +182,20 @@ Timings Timing::sample_all(GpuLog& log) {
     timings.host_time_s =
         summarise(std::span(watch.host_samples_s).last(sampling.samples_s.size()));
   } else {
-    timings.host_time_s = summarise_laps(repeat({Timer::host}, side_s), &Lap::seconds);
+    timings.host_time_s = summarise_laps(repeat(take, {Timer::host}, side_s), &Lap::seconds);
   }
   if (has_stages)
-    timings.stages = summarise_stages(repeat({.timer = timer_, .stages = true}, side_s));
+    timings.stages = summarise_stages(repeat(take, {.timer = timer_, .stages = true}, side_s));
   return timings;
 }
 
 // Single runs of a kernel that is already warm: `--reps` of them, or as many as fit the budget.
-std::vector<Lap> Timing::repeat(const Pass& pass, double budget_s) {
+std::vector<Lap> Timing::repeat(const TakeSample& take, const Pass& pass, double budget_s) {
   const std::optional<std::int64_t>& reps = method_.stopping.reps;
   const double deadline_s = platform::now_s() + budget_s;
   std::vector<Lap> laps;
   do {
-    laps.push_back(executor_.run(pass, 1));
+    laps.push_back(take(pass, 1));
   } while (reps ? std::ssize(laps) < *reps
                 : laps.size() < kMaxStoredSamples &&
                       platform::now_s() + laps.back().host_seconds < deadline_s);

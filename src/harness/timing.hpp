@@ -8,6 +8,9 @@
 
 namespace bench::harness {
 
+/// Takes one timed sample, as `Executor::run` does.
+using TakeSample = std::function<Lap(const Pass& pass, std::int64_t runs)>;
+
 /// Takes all the timings of one prepared case.
 class Timing {
  public:
@@ -18,7 +21,9 @@ class Timing {
   [[nodiscard]] double expected_s() const;
   [[nodiscard]] double cycle_s() const;
 
-  Timings measure(GpuLog& log);
+  Timings measure(const TakeSample& take, GpuLog& log);
+
+  Executor& executor() { return executor_; }
 
   /// After `measure`: a `Burst` of runs, made as the timed ones were.
   std::int64_t burst();
@@ -30,7 +35,7 @@ class Timing {
   [[nodiscard]] bool outputs_are_fresh() const;
 
   /// Makes one cycle from fresh arrays, in the same way as the timed runs.
-  void run_afresh();
+  void run_afresh(OldOutputs old = OldOutputs::poisoned);
 
   /// Whether the device clock had to be read around direct launches, because the kernel waits for
   /// the device or does something else that a graph cannot hold.
@@ -40,8 +45,8 @@ class Timing {
   [[nodiscard]] double shortest_sample_s(Timer timer) const;
   static Timings from_laps(const std::vector<Lap>& laps);
   Timings profile();
-  Timings sample_all(GpuLog& log);
-  std::vector<Lap> repeat(const Pass& pass, double budget_s);
+  Timings sample_all(const TakeSample& take, GpuLog& log);
+  std::vector<Lap> repeat(const TakeSample& take, const Pass& pass, double budget_s);
 
   PreparedCase& prepared_;
   const CaseSpec& spec_;

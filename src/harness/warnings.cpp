@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <string_view>
@@ -14,6 +15,9 @@ namespace bench::harness {
 namespace {
 
 constexpr double kWidestSpread = 0.1;
+
+// Ceilings are measured, and a kernel may save some of the work, so a case can be a little faster.
+constexpr double kHighestCredibleShare = 2;
 
 #ifdef __OPTIMIZE__
 constexpr bool kOptimised = true;
@@ -39,6 +43,10 @@ const char* advice_for(WarningKind kind) {
     case WarningKind::throttled:
       return "the times are real, but a cooler GPU or a shorter run may be faster";
     case WarningKind::no_energy: return "see bench devices";
+    case WarningKind::widened:
+      return "a fault smaller than that would pass, so check other inputs too";
+    case WarningKind::too_fast:
+      return "see that the kernel does all of its work, and that the declared work is right";
   }
   return "";
 }
@@ -103,6 +111,24 @@ std::vector<Warning> sensor_warnings(const Result& result) {
     warnings.push_back(warn(WarningKind::no_energy, own.empty() ? result.energy->reasons() : own));
   }
   return warnings;
+}
+
+std::optional<Warning> tolerance_warning(const Result& result) {
+  const auto check = std::ranges::find_if(result.checks, &Check::widened);
+  if (check == result.checks.end()) return std::nullopt;
+  return warn(
+      WarningKind::widened,
+      fmt::format(
+          "rounding alone can exceed the usual tolerance, so the {} check allowed an error of {}",
+          check->name, format_error(check->tolerance)));
+}
+
+std::optional<Warning> speed_warning(const Result& result) {
+  if (!result.bound || result.bound->share <= kHighestCredibleShare) return std::nullopt;
+  if (result.bound->by == Limit::memory && result.bound->fits_cache) return std::nullopt;
+  return warn(WarningKind::too_fast,
+              fmt::format("the run is {} times as fast as the device's ceilings allow for its work",
+                          format_number(result.bound->share)));
 }
 
 std::vector<Warning> condition_warnings(const CaseSpec& spec, const Method& method) {

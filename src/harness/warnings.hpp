@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,12 @@ void review_rounds(Result& whole, const StoppingRule& rule);
 
 /// What the sensors saw of throttling, and which of them were missed.
 std::vector<Warning> sensor_warnings(const Result& result);
+
+/// Says so if a check allowed more than the workload's tolerance.
+std::optional<Warning> tolerance_warning(const Result& result);
+
+/// Says so if the time is far under what the device's ceilings allow for the declared work.
+std::optional<Warning> speed_warning(const Result& result);
 
 /// What makes any timing under these conditions less trustworthy.
 std::vector<Warning> condition_warnings(const CaseSpec& spec, const Method& method);

@@ -17,6 +17,9 @@ enum class Cache { warm, cold };
 enum class Clock { device, host };
 enum class Transfer { none, pinned, pageable };
 
+/// What `bench check` does to the values of the generated inputs.
+enum class Distribution { generated, positive, clustered, sparse, wide, small, large };
+
 template <>
 inline constexpr std::array kNames<Impl>{"reference", "baseline", "tuned"};
 template <>
@@ -25,6 +28,13 @@ template <>
 inline constexpr std::array kNames<Clock>{"device", "host"};
 template <>
 inline constexpr std::array kNames<Transfer>{"none", "pinned", "pageable"};
+template <>
+inline constexpr std::array kNames<Distribution>{"generated", "positive", "clustered", "sparse",
+                                                 "wide",      "small",    "large"};
+
+/// Whether a kind of device gets the whole check. Otherwise one cycle is checked after the timed
+/// runs, each output only as a whole, and against a sample of the reference if that is slow.
+constexpr bool has_whole_check(DeviceKind kind) { return kind == DeviceKind::cpu; }
 
 /// What is measured, besides the parameters. A setting that does not apply to a device is empty.
 struct Settings {
@@ -124,6 +134,8 @@ struct Method {
   /// default, which grows with the case's work.
   std::optional<double> timeout_s{};
 
+  Distribution distribution = Distribution::generated;
+
   /// After the case has passed, the worker holds it ready to run without end, as a load.
   bool sustain = false;
 
@@ -144,6 +156,7 @@ struct Method {
     field("choices", choices);
     field("rounds", rounds);
     field("energy_window_s", energy_window_s);
+    field("distribution", distribution);
     field("sustain", sustain);
     field("ceilings", ceilings);
   }

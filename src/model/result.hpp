@@ -47,9 +47,10 @@ inline constexpr std::array kNames<Timer>{"host", "graph", "stream"};
 struct Check {
   std::string name;
   bool passed = false;
-  std::optional<double> error;  ///< Of the worst output; empty if one was not finite.
+  std::optional<double> error{};  ///< Of the worst output; empty if one was not finite.
   double tolerance = 0;
-  double coverage = 0;  ///< The share of output values compared. The rest were found finite.
+  double coverage = 0;   ///< The share of output values compared. The rest were found finite.
+  bool widened = false;  ///< The tolerance is above the workload's, as rounding demands.
 
   void list_fields(auto& field) {
     field("name", name);
@@ -61,6 +62,7 @@ struct Check {
     field("error", error);
     field("tolerance", tolerance);
     field("coverage", coverage);
+    field("widened", widened);
   }
 };
 
@@ -137,8 +139,9 @@ struct Result {
   Status status = Status::ok;
   std::string reason;                   ///< For people, if the status is not `ok`.
   std::optional<SkipCause> skip_cause;  ///< Present exactly when the status is `skipped`.
-  std::vector<Check> checks;       ///< The timed inputs, then probes, up to the first that failed.
-  std::optional<Timings> timings;  ///< Present exactly when the status is `ok`.
+  std::vector<Check> checks;  ///< The timed inputs, then probes, up to the first that failed.
+  std::optional<std::int64_t> runs_checked;  ///< How many runs' outputs were compared.
+  std::optional<Timings> timings;            ///< Present exactly when the status is `ok`.
   Work work;
   MemoryNeed memory;
   Metrics metrics;  ///< Only the workload's own.
@@ -198,6 +201,7 @@ struct Result {
       std::optional<Check> deciding =
           checks.empty() ? std::nullopt : std::optional(*deciding_check());
       field.flatten(deciding, "passed", [&](Check& check) { check.list_outcome(field); });
+      field("runs_checked", runs_checked);
       field("checks", checks);
     });
     field.flatten(timings, "time_s", [&](Timings& known) { known.list_fields(field); });

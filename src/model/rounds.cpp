@@ -75,6 +75,10 @@ Result combine_rounds(const std::vector<const Result*>& rounds) {
   if (rounds.size() == 1) return whole;
   whole.timings = pool_timings(rounds);
   whole.energy = pool_energy(rounds);
+  if (whole.runs_checked) {
+    whole.runs_checked = 0;
+    for (const Result* round : rounds) *whole.runs_checked += round->runs_checked.value_or(0);
+  }
   whole.gpu = pool_gpu_states(rounds);
   if (whole.bound) whole.bound->share = whole.rate(whole.bound->floor_s).value_or(0);
   if (whole.deadline) whole.deadline->missed_share = missed_share(rounds);

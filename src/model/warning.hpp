@@ -22,13 +22,15 @@ enum class WarningKind {
   unoptimised,
   throttled,
   no_energy,
+  widened,
+  too_fast,
 };
 
 template <>
 inline constexpr std::array kNames<WarningKind>{
-    "long-run",        "few-samples",    "noise",    "drift",           "launch-gaps",
-    "launch-blocking", "oversubscribed", "profiled", "profiled-choice", "unverified",
-    "unoptimised",     "throttled",      "no-energy"};
+    "long-run",        "few-samples",    "noise",     "drift",           "launch-gaps",
+    "launch-blocking", "oversubscribed", "profiled",  "profiled-choice", "unverified",
+    "unoptimised",     "throttled",      "no-energy", "widened",         "too-fast"};
 
 /// A reason to trust a result less than its figures suggest.
 struct Warning {

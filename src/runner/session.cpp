@@ -1,6 +1,7 @@
 #include "runner/session.hpp"
 
 #include "analysis/bound.hpp"
+#include "harness/warnings.hpp"
 #include "model/exit_code.hpp"
 #include "process/interrupt.hpp"
 
@@ -41,6 +42,8 @@ bool Session::measure(std::size_t index, const Job& job, const std::string& name
   if (lacking) unavailable_ = true;
   if (job.is_possible() && !lacking) recorder_.note_start(outcome->libraries);
   if (ceilings != nullptr) outcome->result.bound = analysis::find_bound(outcome->result, *ceilings);
+  if (const std::optional<Warning> warning = harness::speed_warning(outcome->result))
+    outcome->result.warnings.push_back(*warning);
   recorder_.add(index, std::move(outcome->result), job.method);
   recorder_.save_if_cheap();
   return true;

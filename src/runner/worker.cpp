@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "arrays/npz_writer.hpp"
+#include "harness/check/other_inputs.hpp"
 #include "harness/measure.hpp"
 #include "harness/memory.hpp"
 #include "harness/prepared_case.hpp"
@@ -131,6 +132,7 @@ class Worker {
       inputs = read_inputs(arrays::NpzReader(*spec.settings.input), problem);
     }
     harness::generate_inputs(workload, spec, inputs);
+    harness::redistribute(method.distribution, problem, spec.settings.seed, inputs);
     if (!method.save_input.empty()) {
       harness::Outputs views;
       for (const auto& [name, array] : inputs) views[name] = &array;
@@ -139,6 +141,7 @@ class Worker {
     harness::measure(workload, method, inputs, *device, observer, result,
                      instruments_for(spec.device, method));
     if (result.status == Status::failed) return;  // A wrong kernel may have written anywhere.
+    if (method.distribution != Distribution::generated) return;
     kept_ = std::move(inputs);
     kept_key_ = key;
   }

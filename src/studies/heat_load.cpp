@@ -37,6 +37,7 @@ std::optional<LoadEnd> WorkloadLoad::poll() {
 }
 
 void WorkloadLoad::describe(HeatRun& run) const {
+  if (!fault_.empty()) return;
   if (runs_.readings.size() < 3) return;  // The start, and two bursts to compare.
   const double first_s = runs_.readings.front().time_s;
   const double last_s = runs_.readings.back().time_s;

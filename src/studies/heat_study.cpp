@@ -107,6 +107,7 @@ void HeatStudy::heat_with_workload(const Description& workload, const runner::Pl
       WorkloadLoad load(session.runner().worker());
       heat(load, which);
       if (load.fault().empty()) continue;
+      record_.results.back().fail(load.fault());
       session.report_failure(name + ": " + load.fault());
       break;
     }

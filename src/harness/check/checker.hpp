@@ -5,42 +5,50 @@
 
 #include "bench/verifier.hpp"
 #include "harness/buffers.hpp"
+#include "harness/check/output_errors.hpp"
 #include "model/result.hpp"
 
 namespace bench::harness {
 
+/// What one check holds a run's outputs to.
+struct Standard {
+  std::string name;
+  double tolerance = 0;
+  bool by_parts = true;  ///< Rows, blocks, columns and elements are judged as well as the whole.
+
+  /// The inputs are not the workload's own choice, so they may be ill-conditioned.
+  bool given_inputs = false;
+};
+
 struct Verdict {
   Check check;
   std::string reason;  ///< Why it failed.
+
+  // These are those of the first output that failed. See `OutputVerdict`.
+  bool is_inexact = false;
+  bool lacks_answer = false;
+  double rounding = 0;
 };
 
 /// Gathers a workload's expectations of one run's outputs, and judges them.
-class Checker final : public Verifier {
+class Checker final : public Verifier, public RoundingErrors {
  public:
-  Checker(const Arrays& inputs, Outputs outputs) : inputs_(inputs), outputs_(std::move(outputs)) {}
+  /// `arrays` are the problem's, and give the outputs' blocks.
+  Checker(const Arrays& inputs, Outputs outputs, Standard standard,
+          const std::vector<ArraySpec>& arrays = {});
 
   [[nodiscard]] const Array& input(std::string_view name) const override;
   [[nodiscard]] const Array& output(std::string_view name) const override;
   void expect(std::string_view name, std::int64_t offset, std::span<const double> values) override;
+  void allow(std::string_view name, std::int64_t offset, std::span<const double> errors) override;
 
-  [[nodiscard]] Verdict judge(const std::string& name, double tolerance) const;
+  [[nodiscard]] Verdict judge(const Allowance& allowance = {}) const;
 
  private:
-  struct ErrorSums {
-    std::int64_t count = 0;
-    double difference_squares = 0;
-    double reference_squares = 0;
-    double worst_difference = 0;
-    std::int64_t worst_offset = 0;
-    double worst_found = 0;
-    double worst_expected = 0;
-
-    [[nodiscard]] double error() const;
-  };
-
   const Arrays& inputs_;
   Outputs outputs_;
-  std::map<std::string, ErrorSums, std::less<>> errors_;
+  Standard standard_;
+  std::map<std::string, OutputErrors, std::less<>> errors_;
 };
 
 }  // namespace bench::harness

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "harness/check/run_watch.hpp"
+#include "harness/run_outputs.hpp"
+#include "harness/timing.hpp"
+
+namespace bench::harness {
+
+/// Makes all the checks of one case, and adds them to its result. Each function throws
+/// `WrongAnswer` if it finds a fault. Under `--no-verify` they check nothing.
+class CaseCheck {
+ public:
+  /// Told the outputs of a cycle on the timed inputs, right or wrong. It may be empty.
+  using OutputsSink = std::function<void(const Outputs& outputs)>;
+
+  /// The arguments must outlive this.
+  CaseCheck(const Workload& workload, const Method& method, Arrays& inputs, PreparedCase& prepared,
+            const OutputsSink& sink, Result& result);
+
+  /// Must follow the first run at once. On a device that has the whole check, it completes that
+  /// cycle and checks it, so that later runs can be compared with it.
+  void before_timing(Timing& timing);
+
+  /// These stand in for `Executor::run` and `Timing::burst`, and check what they have run.
+  Lap sample(const Pass& pass, std::int64_t runs);
+  std::int64_t burst();
+
+  /// The remaining checks. Further runs on the timed inputs get `spare_s`.
+  void after_timing(double spare_s);
+
+  /// About how long the runs of `after_timing` take, besides `spare_s`.
+  [[nodiscard]] double expected_s() const;
+
+ private:
+  [[nodiscard]] bool needs_outputs() const;
+  Verdict judge_timed_inputs(const Outputs& outputs);
+  void check_timed_inputs();
+  Verdict try_probe(Probe& probe, bool given_inputs);
+  void accept(const Verdict& verdict);
+
+  const Workload& workload_;
+  const Method& method_;
+  Arrays& inputs_;
+  PreparedCase& prepared_;
+  const OutputsSink& sink_;
+  Result& result_;
+  Case task_;
+  bool is_whole_;
+  RunOutputs outputs_;
+  std::vector<Probe> probes_;
+  Timing* timing_ = nullptr;
+  std::optional<RunWatch> watch_;
+};
+
+}  // namespace bench::harness
