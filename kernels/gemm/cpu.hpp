@@ -7,6 +7,10 @@ namespace bench::kernels::cpu {
 /// Plain loops over tiles, with threads.
 void gemm_baseline(const Gemm& gemm, int threads);
 
+/// c += a * b on one thread, for row-major matrices: a is [m, k] and b is [k, n].
+void add_product_in_float64(const double* a, const double* b, double* c, std::int64_t m,
+                            std::int64_t n, std::int64_t k);
+
 /// The memory that `packed_gemm_plans` needs for a product of this shape: 18 MB at most.
 std::int64_t packed_workspace_bytes(const Gemm& gemm);
 

@@ -68,12 +68,12 @@ TEST_P(BuiltIn, DecayTracesTheFirstElement) {
   }
 }
 
-TEST_P(BuiltIn, ALargeProductIsCheckedOnASampleAndSaysSo) {
+TEST_P(BuiltIn, ALargeProductIsCheckedWhollyOrSaysHowMuch) {
   method.stopping = {0, 1};
   const double coverage =
       expect_ok(matmul, {{"m", "1301"}, {"n", "1303"}, {"k", "1307"}}).checks.at(0).coverage;
   EXPECT_GT(coverage, 0.1);
-  EXPECT_LT(coverage, 1);
+  EXPECT_EQ(coverage == 1, has_whole_check(GetParam()));
 }
 
 TEST_P(BuiltIn, DecayHandlesMoreThanTwoBillionElements) {

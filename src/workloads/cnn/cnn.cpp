@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kLargestImageSide = 4096;
 
-// The reference does this many multiply-adds in a few seconds.
+// Multiply-adds that a sample of the images may take.
 constexpr std::int64_t kMostCheckedMultiplyAdds = 13'000'000'000;
 
 Network network_of(const Params& params) {
@@ -160,7 +160,10 @@ void Cnn::verify(const Case& task, Verifier& verifier) const {
   const ReferenceNetwork reference(network, state_for(task, network));
   const std::int64_t batch = task.params.integer("batch");
   const std::int64_t checked =
-      std::min(batch, std::max<std::int64_t>(2, kMostCheckedMultiplyAdds / multiply_adds(network)));
+      coverage_for(task) == Coverage::full
+          ? batch
+          : std::min(batch,
+                     std::max<std::int64_t>(2, kMostCheckedMultiplyAdds / multiply_adds(network)));
   for (std::int64_t part = 0; part < checked; ++part) {
     const std::int64_t image = Random(task.seed, "checked images").stratified(part, checked, batch);
     verifier.expect("logits", image * kImageClasses,

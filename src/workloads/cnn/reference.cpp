@@ -1,11 +1,11 @@
 #include "workloads/cnn/reference.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "kernels/common/cpu_parallel.hpp"
+#include "kernels/gemm/cpu.hpp"
 
 namespace bench::workloads::cnn {
 namespace {
@@ -13,18 +13,31 @@ namespace {
 using kernels::Layer;
 using Doubles = std::vector<double>;
 
-// The `tap`th value in the window of an output pixel, or `outside` for one in the padding.
-double value_at_tap(const Layer& layer, const double* plane, std::int64_t pixel, int tap,
-                    double outside) {
+// Where in its plane the `tap`th value in the window of an output pixel is; -1 for the padding.
+std::int64_t place_of_tap(const Layer& layer, std::int64_t pixel, int tap) {
   const std::int64_t y =
       pixel / layer.out.width * layer.stride - layer.padding + tap / layer.window_width();
   const std::int64_t x =
       pixel % layer.out.width * layer.stride - layer.padding + tap % layer.window_width();
   const bool inside = y >= 0 && y < layer.in.height && x >= 0 && x < layer.in.width;
-  return inside ? plane[y * layer.in.width + x] : outside;
+  return inside ? y * layer.in.width + x : -1;
 }
 
-// For each group, its filters times a matrix that has a window in each column.
+// A matrix [depth, pixels] that has the window of an output pixel in each column.
+Doubles windows_of(const Layer& layer, const double* planes, kernels::cpu::Range pixels) {
+  std::vector<std::int64_t> places;
+  for (int tap = 0; tap < layer.taps(); ++tap) {
+    for (std::int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel)
+      places.push_back(place_of_tap(layer, pixel, tap));
+  }
+  Doubles windows(layer.depth() * pixels.length());
+  for (auto next = windows.begin(); next != windows.end(); planes += layer.in.pixels()) {
+    for (const std::int64_t place : places) *next++ = place < 0 ? 0 : planes[place];
+  }
+  return windows;
+}
+
+// For each group, its filters times its windows.
 void filter_in_float64(const Layer& layer, const LayerValues& values, const Doubles& input,
                        Doubles& output) {
   constexpr std::int64_t kPixelsAtOnce = 256;
@@ -43,23 +56,16 @@ void filter_in_float64(const Layer& layer, const LayerValues& values, const Doub
     const std::int64_t first = at[0] * all_filters.end + filters.begin;
     const double* planes = input.data() + at[0] * (depth / taps) * layer.in.pixels();
 
-    Eigen::MatrixXd windows(pixels.length(), depth);
-    for (std::int64_t i = 0; i < depth; ++i) {
-      for (std::int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel) {
-        windows(pixel - pixels.begin, i) = value_at_tap(
-            layer, planes + i / taps * layer.in.pixels(), pixel, static_cast<int>(i % taps), 0);
-      }
-    }
-    const Eigen::MatrixXd weights =
-        Eigen::Map<const Eigen::MatrixXf>(values.weights.data() + first * depth, depth,
-                                          filters.length())
-            .cast<double>();
-    const Eigen::MatrixXd sums = windows * weights;
+    const Doubles weights(values.weights.data() + first * depth,
+                          values.weights.data() + (first + filters.length()) * depth);
+    Doubles sums(filters.length() * pixels.length());
+    kernels::cpu::add_product_in_float64(weights.data(), windows_of(layer, planes, pixels).data(),
+                                         sums.data(), filters.length(), pixels.length(), depth);
     for (std::int64_t i = 0; i < filters.length(); ++i) {
       const double bias = layer.biased ? values.bias[first + i] : 0;
       double* plane = output.data() + (first + i) * layer.out.pixels();
       for (std::int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel)
-        plane[pixel] += sums(pixel - pixels.begin, i) + bias;
+        plane[pixel] += sums[i * pixels.length() + pixel - pixels.begin] + bias;
     }
   }
 }
@@ -77,8 +83,10 @@ double pass_in_float64(const Layer& layer, const LayerValues& values, const Doub
     }
     case Layer::Kind::max_pool: {
       double largest = -HUGE_VAL;
-      for (int tap = 0; tap < layer.taps(); ++tap)
-        largest = std::max(largest, value_at_tap(layer, plane, pixel, tap, -HUGE_VAL));
+      for (int tap = 0; tap < layer.taps(); ++tap) {
+        const std::int64_t place = place_of_tap(layer, pixel, tap);
+        if (place >= 0) largest = std::max(largest, plane[place]);
+      }
       return largest;
     }
     case Layer::Kind::mean_pool:

@@ -1,11 +1,14 @@
 #include "workloads/matmul/matmul.hpp"
 
+#include <cmath>
+
 #include "kernels/gemm/cpu.hpp"
 #include "kernels/gemm/cuda.hpp"
 #include "platform/cuda/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/gemm_choice.hpp"
 #include "workloads/matmul/reference.hpp"
+#include "workloads/matmul/rounding.hpp"
 
 namespace bench::workloads {
 namespace {
@@ -97,7 +100,8 @@ Problem Matmul::problem(const Case& task) const {
       {derive_a ? byte_count(DType::float32, a) : 0, derive_b ? byte_count(DType::float32, b) : 0});
   problem.scratch_bytes =
       sum({derived_bytes, task.impl == Impl::tuned ? gemm_scratch_bytes(task, {gemm}) : 0});
-  problem.host_scratch_bytes = task.device == DeviceKind::cpu ? 0 : derived_bytes;
+  // The probe's copies of each stored operand and its source or, beside a GPU, the host's copy.
+  problem.host_scratch_bytes = product({derived_bytes, has_whole_check(task.device) ? 2 : 1});
   return problem;
 }
 
@@ -129,7 +133,40 @@ Kernel Matmul::prepare(const Case& task, Context& context) const {
 }
 
 void Matmul::verify(const Case& task, Verifier& verifier) const {
-  verify_product(Random(task.seed, "checked lines"), verifier);
+  verify_product(coverage_for(task), Random(task.seed, "checked lines"), verifier);
+}
+
+bool Matmul::estimate_rounding(const Case& task, RoundingErrors& errors) const {
+  estimate_product_rounding(precision_of(task.params), errors);
+  return true;
+}
+
+// The generated values all have much the same exponent, which would hide a kernel that scales its
+// operands wrongly or narrows their range. Here each stretch of k has its own exponent in a, and
+// the opposite one in b, so that all of them count alike in c.
+std::vector<Probe> Matmul::probes(const Case& task) const {
+  if (!has_whole_check(task.device)) return {};
+  constexpr std::int64_t kStretch = 256;
+  const Random exponents(task.seed, "exponents");
+  const auto scale_at = [&](std::int64_t p) {
+    const int size = 10 + static_cast<int>(exponents.bits(p / kStretch) % 16);
+    return std::ldexp(1.0F, p / kStretch % 2 == 0 ? -size : size);
+  };
+  const Gemm gemm = shape_of(task.params);
+  std::vector<Probe> probes(1);
+  probes[0] = {"mixed scales", tolerance(task.params), {}};
+  for (const ArraySpec& spec : problem(task).arrays) {
+    if (!spec.is_given()) continue;
+    Array array(spec.dtype, spec.shape);
+    generate(task, spec.name, Random(task.seed, "mixed scales of " + spec.name), array);
+    const std::span values(array.data<float>(), array.size());
+    const bool is_left = spec.name == "a";
+    for (std::int64_t i = 0; i < array.size(); ++i)
+      values[i] *= is_left ? scale_at(i % gemm.k) : 1 / scale_at(i / gemm.n);
+    if (spec.role == Role::source) probes[0].stored.push_back(transposed(array));
+    probes[0].inputs.emplace(spec.name, std::move(array));
+  }
+  return probes;
 }
 
 }  // namespace bench::workloads

@@ -5,6 +5,9 @@
 #include <numeric>
 #include <vector>
 
+#include "kernels/common/integer.hpp"
+#include "kernels/gemm/cpu.hpp"
+
 namespace bench::workloads {
 namespace {
 
@@ -12,9 +15,9 @@ template <class T>
 using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using Indices = std::vector<std::int64_t>;
 
-constexpr std::int64_t kProductBlock = 512;
+constexpr std::int64_t kProductBlock = 384;
 
-// Multiply-adds that a check may always spend: about half a second on one core.
+// Multiply-adds that a sample may take.
 constexpr double kProductCheckBudget = 2.2e9;
 constexpr std::int64_t kFewestLines = 16;
 
@@ -39,22 +42,27 @@ template <class Take>
 void multiply(const Array& a, const Array& b, const Indices& all_rows, const Indices& all_columns,
               const Take& take) {
   const std::int64_t k = a.shape()[1];
-  for (std::int64_t i = 0; i < std::ssize(all_rows); i += kProductBlock) {
-    const Indices rows = block_of(all_rows, i);
-    for (std::int64_t j = 0; j < std::ssize(all_columns); j += kProductBlock) {
-      const Indices columns = block_of(all_columns, j);
-      Matrix<double> c = Matrix<double>::Zero(std::ssize(rows), std::ssize(columns));
-      for (std::int64_t p = 0; p < k; p += kProductBlock) {
-        const auto depth = Eigen::seqN(p, std::min(kProductBlock, k - p));
-        const Matrix<double> left = view(a)(rows, depth).cast<double>();
-        const Matrix<double> right = view(b)(depth, columns).cast<double>();
-        c.noalias() += left * right;
-      }
-      const bool adjacent = columns.back() - columns.front() + 1 == c.cols();
-      const std::int64_t run = adjacent ? c.cols() : 1;
-      for (std::int64_t at = 0; at < c.size(); at += run) {
-        take(rows[at / c.cols()], columns[at % c.cols()], std::span(c.data() + at, run));
-      }
+  const std::int64_t down = kernels::ceil_div(std::ssize(all_rows), kProductBlock);
+  const std::int64_t across = kernels::ceil_div(std::ssize(all_columns), kProductBlock);
+#pragma omp parallel for ordered schedule(static, 1) if (down * across > 1)
+  for (std::int64_t block = 0; block < down * across; ++block) {
+    const Indices rows = block_of(all_rows, block / across * kProductBlock);
+    const Indices columns = block_of(all_columns, block % across * kProductBlock);
+    Matrix<double> c = Matrix<double>::Zero(std::ssize(rows), std::ssize(columns));
+    Matrix<double> left;
+    Matrix<double> right;
+    for (std::int64_t p = 0; p < k; p += kProductBlock) {
+      const auto depth = Eigen::seqN(p, std::min(kProductBlock, k - p));
+      left = view(a)(rows, depth).cast<double>();
+      right = view(b)(depth, columns).cast<double>();
+      kernels::cpu::add_product_in_float64(left.data(), right.data(), c.data(), c.rows(), c.cols(),
+                                           left.cols());
+    }
+    const bool adjacent = columns.back() - columns.front() + 1 == c.cols();
+    const std::int64_t run = adjacent ? c.cols() : 1;
+#pragma omp ordered
+    for (std::int64_t at = 0; at < c.size(); at += run) {
+      take(rows[at / c.cols()], columns[at % c.cols()], std::span(c.data() + at, run));
     }
   }
 }
@@ -95,7 +103,7 @@ void multiply_in_float64(const Array& a, const Array& b, double* c) {
            });
 }
 
-void verify_product(const Random& random, Verifier& verifier) {
+void verify_product(Coverage coverage, const Random& random, Verifier& verifier) {
   const Array& a = verifier.input("a");
   const Array& b = verifier.input("b");
   const std::int64_t m = a.shape()[0];
@@ -103,7 +111,8 @@ void verify_product(const Random& random, Verifier& verifier) {
   const auto expect = [&](std::int64_t row, std::int64_t column, std::span<const double> values) {
     verifier.expect("c", row * n + column, values);
   };
-  if (static_cast<double>(a.size()) * static_cast<double>(n) <= kProductCheckBudget) {
+  if (coverage == Coverage::full ||
+      static_cast<double>(a.size()) * static_cast<double>(n) <= kProductCheckBudget) {
     return multiply(a, b, every(m), every(n), expect);
   }
   const Indices rows = sample(random, m, static_cast<double>(b.size()));
