@@ -38,6 +38,20 @@ Advance choose_kernel(const Case& task, const Context& context) {
   return [kernel, threads = context.threads()](const auto& decay) { kernel(decay, threads); };
 }
 
+// An input that is never silent, as the timed one may be for long stretches. It adds up to about as
+// much as the state starts with, so that each batch row's own start shows in the result. It keeps
+// its sign for a few steps at a time, so that a few skipped steps do not cancel.
+Array wandering_input(std::int64_t steps, const Random& random) {
+  constexpr std::int64_t kStepsOfOneSign = 8;
+  const double size = 0.5 / std::sqrt(static_cast<double>(kStepsOfOneSign * steps));
+  Array input(DType::float32, {steps});
+  for (std::int64_t t = 0; t < steps; ++t) {
+    const double sign = random.bits(-1 - t / kStepsOfOneSign) % 2 == 0 ? 1 : -1;
+    input.data<float>()[t] = static_cast<float>(sign * size * (0.5 + random.uniform(t)));
+  }
+  return input;
+}
+
 // Steps a copy of the first element alone, and reads it back each time.
 std::vector<double> record_trace(const kernels::Decay& decay, const Advance& advance,
                                  Context& context) {
@@ -168,7 +182,12 @@ Kernel Decay::prepare(const Case& task, Context& context) const {
 }
 
 void Decay::verify(const Case& task, Verifier& verifier) const {
-  verify_decay(Random(task.seed, "checked cells"), verifier);
+  verify_decay(coverage_for(task), Random(task.seed, "checked cells"), verifier);
+}
+
+bool Decay::estimate_rounding(const Case& /*task*/, RoundingErrors& errors) const {
+  estimate_decay_rounding(errors);
+  return true;
 }
 
 // At the usual lambda the state forgets all but its last few hundred steps, so a kernel that
@@ -186,14 +205,7 @@ std::vector<Probe> Decay::probes(const Case& task) const {
   probes[0].name = "long memory";
   probes[0].tolerance = 1e-3;
   probes[0].inputs.emplace("lambda", std::move(lambda));
-
-  // The timed input may be silent for long stretches. Small whole numbers never are, and add
-  // exactly.
-  Array input(DType::float32, {steps});
-  const Random drives(task.seed, "long input");
-  for (std::int64_t t = 0; t < steps; ++t)
-    input.data<float>()[t] = static_cast<float>(drives.bits(t) % 3);
-  probes[0].inputs.emplace("input", std::move(input));
+  probes[0].inputs.emplace("input", wandering_input(steps, Random(task.seed, "long input")));
 
   if (is_from_file(task.params)) {  // Its state may be so large that the steps vanish beside it.
     Array state(DType::float32, state_shape(task.params));

@@ -15,6 +15,7 @@ class Decay : public Workload {
                 Array& array) const override;
   [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
   void verify(const Case& task, Verifier& verifier) const override;
+  bool estimate_rounding(const Case& task, RoundingErrors& errors) const override;
   [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;
 };
 

@@ -13,7 +13,7 @@ namespace {
 constexpr std::int64_t kBlock = 32;
 using Block = std::array<double, kBlock>;
 
-// Cell-steps that a check may always spend: about a second on one core.
+// Cell-steps that a sample, or an estimate of rounding, may take: about a second on one core.
 constexpr double kCheckBudget = 3e9;
 constexpr double kParallelFrom = 1e6;
 
@@ -50,6 +50,29 @@ Response respond(const DecayInputs& inputs, std::int64_t cell) {
   return response;
 }
 
+// A kernel may round each step once, with a fused multiply-add, or twice. This takes the worse.
+Block float32_errors(const DecayInputs& inputs, std::int64_t first) {
+  const kernels::cpu::FlushSubnormals flush;
+  Block exact{};
+  Block factors{};
+  std::array<float, kBlock> once{};
+  for (std::int64_t i = 0; i < std::min(kBlock, inputs.state.size() - first); ++i) {
+    exact[i] = once[i] = inputs.state.data<float>()[first + i];
+    factors[i] = inputs.lambda.data<float>()[(first + i) % inputs.lambda.size()];
+  }
+  std::array<float, kBlock> twice = once;
+  for (const float drive : std::span(inputs.input.data<float>(), inputs.input.size())) {
+    for (std::int64_t i = 0; i < kBlock; ++i) {
+      once[i] = static_cast<float>(once[i] * factors[i] + drive);
+      twice[i] = static_cast<float>(twice[i] * factors[i]) + drive;
+    }
+  }
+  run_steps(exact, factors, inputs.input);
+  for (std::int64_t i = 0; i < kBlock; ++i)
+    exact[i] = std::max(std::abs(once[i] - exact[i]), std::abs(twice[i] - exact[i]));
+  return exact;
+}
+
 }  // namespace
 
 void decay_in_float64(const DecayInputs& inputs, double* state) {
@@ -81,14 +104,16 @@ std::vector<double> trace_in_float64(const DecayInputs& inputs) {
   return trace;
 }
 
-void verify_decay(const Random& random, Verifier& verifier) {
+void verify_decay(Coverage coverage, const Random& random, Verifier& verifier) {
   constexpr std::int64_t kBlocksAtOnce = 1024;
   const DecayInputs inputs{verifier.input("state"), verifier.input("lambda"),
                            verifier.input("input")};
   const std::int64_t cells = inputs.lambda.size();
   const std::int64_t blocks = kernels::ceil_div(cells, kBlock);
   const double affordable = kCheckBudget / static_cast<double>(kBlock * inputs.input.size());
-  const std::int64_t checked = std::min(blocks, static_cast<std::int64_t>(affordable) + 2);
+  const std::int64_t checked = coverage == Coverage::full
+                                   ? blocks
+                                   : std::min(blocks, static_cast<std::int64_t>(affordable) + 2);
   const auto* start = inputs.state.data<float>();
 
   for (std::int64_t done = 0; done < checked; done += kBlocksAtOnce) {
@@ -107,6 +132,19 @@ void verify_decay(const Random& random, Verifier& verifier) {
         verifier.expect("state", row + response.cell, std::span(expected).first(response.count));
       }
     }
+  }
+}
+
+void estimate_decay_rounding(RoundingErrors& errors) {
+  const DecayInputs inputs{errors.input("state"), errors.input("lambda"), errors.input("input")};
+  const std::int64_t size = inputs.state.size();
+  const double steps = static_cast<double>(size) * static_cast<double>(inputs.input.size());
+  const auto stride = kBlock * static_cast<std::int64_t>(std::ceil(steps / kCheckBudget));
+#pragma omp parallel for if (steps > kParallelFrom)
+  for (std::int64_t first = 0; first < size; first += stride) {
+    const Block block = float32_errors(inputs, first);
+#pragma omp critical
+    errors.allow("state", first, std::span(block).first(std::min(kBlock, size - first)));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "bench/random.hpp"
 #include "bench/verifier.hpp"
+#include "workloads/common.hpp"
 
 namespace bench::workloads {
 
@@ -19,7 +20,10 @@ void decay_in_float64(const DecayInputs& inputs, double* state);
 /// The first element after each step.
 std::vector<double> trace_in_float64(const DecayInputs& inputs);
 
-/// Checks every batch row of every cell or, if that would be slow, of cells chosen by `random`.
-void verify_decay(const Random& random, Verifier& verifier);
+/// Checks the state. A sample of it is every batch row of cells chosen by `random`.
+void verify_decay(Coverage coverage, const Random& random, Verifier& verifier);
+
+/// States the errors of taking the steps in float32.
+void estimate_decay_rounding(RoundingErrors& errors);
 
 }  // namespace bench::workloads
