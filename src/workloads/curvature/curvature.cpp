@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "kernels/common/integer.hpp"
 #include "workloads/common.hpp"
 #include "workloads/curvature/plans.hpp"
+#include "workloads/curvature/probes.hpp"
 #include "workloads/curvature/reference.hpp"
 #include "workloads/gemm_choice.hpp"
 
@@ -45,6 +47,22 @@ Network network_of(const Params& params) {
 // them, and as this is longer than v, each is the one before with its elements moved round.
 std::int64_t direction_stride(std::int64_t parameters) {
   return kernels::round_up(parameters + 1, kernels::kMatrixAlignment);
+}
+
+// The lengths of the matrices and biases, in the order in which the flat vector holds them.
+Shape blocks_of(const Network& network) {
+  const kernels::Connections connections(network);
+  std::map<std::int64_t, std::int64_t> by_offset;
+  for (const auto* list : {&connections.forward, &connections.recurrent}) {
+    for (const kernels::Connection& connection : *list) {
+      if (connection.out == 0) continue;
+      by_offset[connection.offset] = connection.in * connection.out;
+      by_offset[connection.bias()] = connection.out;
+    }
+  }
+  Shape lengths;
+  for (const auto& [offset, length] : by_offset) lengths.push_back(length);
+  return lengths;
 }
 
 ReferenceNetwork reference_for(const Params& params, const Array& inputs, const Array& weights) {
@@ -130,7 +148,8 @@ Problem Curvature::problem(const Case& task) const {
                      .shape = {kDirections, parameters},
                      .role = Role::output,
                      .sliced = true,
-                     .distinct = Shape{parameters}}};
+                     .distinct = Shape{parameters},
+                     .blocks = blocks_of(network)}};
   problem.work.flops = 2 * schedule.multiply_adds();
   problem.work.bytes =
       static_cast<double>(byte_count(DType::float32, {network.rows() * units + 3 * parameters}));
@@ -140,9 +159,10 @@ Problem Curvature::problem(const Case& task) const {
       reference ? 0 : byte_count(DType::float32, {schedule.cached.back() + schedule.weight_floats});
   problem.scratch_bytes =
       reference ? 0 : sum({kept_bytes, curvature_scratch_bytes(task, schedule)});
+  // What is kept has a copy beside a GPU, and another form in a recurrent network's probe.
   problem.host_scratch_bytes =
       sum({product({ReferenceNetwork::bytes_for(network, task.threads), reference ? 2 : 1}),
-           task.device == DeviceKind::cpu ? 0 : kept_bytes});
+           task.device == DeviceKind::cpu && !network.recurrent ? 0 : kept_bytes});
   return problem;
 }
 
@@ -207,6 +227,34 @@ void Curvature::verify(const Case& task, Verifier& verifier) const {
     verifier.expect("Gv", run * weights.size(),
                     network.product(v, *verifier.input("damping").data<float>()));
   }
+}
+
+std::vector<Probe> Curvature::probes(const Case& task) const {
+  if (!has_whole_check(task.device)) return {};
+  const Network network = network_of(task.params);
+  const Problem declared = problem(task);
+  const auto shape_of = [&](const char* name) {
+    return std::ranges::find(declared.arrays, name, &ArraySpec::name)->shape;
+  };
+  std::vector<Probe> probes;
+  probes.push_back({"first layer", declared.tolerance, {}});
+  probes.back().inputs.emplace(
+      "v", first_layer_directions(network, shape_of("v"), Random(task.seed, "first layer")));
+  // The reference form holds its network itself, where a probe cannot replace it.
+  if (!network.recurrent || task.impl == Impl::reference) return probes;
+
+  Probe& memory = probes.emplace_back(Probe{"long memory", declared.tolerance, {}});
+  for (const char* name : {"inputs", "weights"}) {
+    Array& array = memory.inputs.try_emplace(name, DType::float32, shape_of(name)).first->second;
+    generate(task, name, Random(task.seed, memory.name + name), array);
+  }
+  Array& weights = memory.inputs.at("weights");
+  lengthen_memory(network, weights);
+  const kernels::Schedule schedule = kernels::make_schedule(network);
+  memory.stored.push_back(array_of(kernels::arrange_weights(schedule, weights.data<float>())));
+  memory.stored.push_back(
+      reference_for(task.params, memory.inputs.at("inputs"), weights).cache(schedule));
+  return probes;
 }
 
 }  // namespace bench::workloads

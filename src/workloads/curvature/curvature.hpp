@@ -15,6 +15,7 @@ class Curvature : public Workload {
                 Array& array) const override;
   [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
   void verify(const Case& task, Verifier& verifier) const override;
+  [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;
 };
 
 }  // namespace bench::workloads
