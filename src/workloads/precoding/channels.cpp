@@ -114,6 +114,16 @@ void draw_channels(const std::string& environment, const Random& random, Array& 
   }
 }
 
+void draw_close_users(const Random& random, Array& channels) {
+  constexpr double kUsualGain = 1e-6;
+  constexpr float kDifference = 1e-3F;
+  random.fill(channels, -kUsualGain, kUsualGain);
+  const std::int64_t ues = channels.shape()[2];
+  auto* gains = channels.data<std::complex<float>>();
+  for (auto* row = gains; row != gains + channels.size(); row += ues)
+    row[ues - 1] = row[0] + kDifference * row[ues - 1];
+}
+
 void require_usable(const Array& channels, std::int64_t count) {
   const auto* gains = channels.data<std::complex<float>>();
   const auto* end = gains + count * (channels.size() / channels.shape()[0]);

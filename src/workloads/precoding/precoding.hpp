@@ -16,6 +16,7 @@ class Precoding : public Workload {
   [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
   void derive(const Case& task, Derivation& run) const override;
   void verify(const Case& task, Verifier& verifier) const override;
+  [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;
   [[nodiscard]] std::vector<Summary> summarise(const std::vector<Finding>& findings) const override;
 };
 

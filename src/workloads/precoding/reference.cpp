@@ -12,9 +12,6 @@ using kernels::kNodeFeatures;
 using kernels::kNodeOutputs;
 using kernels::Normalisation;
 
-// Multiply-adds that a check may spend: about a second on one core.
-constexpr double kPrecodingCheckBudget = 1.5e9;
-
 // How near to ±π rounding may take a phase to the other side.
 constexpr double kPhaseRounding = 1e-4;
 
@@ -202,11 +199,9 @@ void derive_precoders(const Normalisation& normalisation, bool trained, Derivati
   report_lowest("zero_forcing_", zero_forcing_db, run);
 }
 
-void verify_precoding(const PrecodingWeights& weights, std::int64_t distinct, double fmas_each,
+void verify_precoding(const PrecodingWeights& weights, std::int64_t distinct, std::int64_t checked,
                       const Random& random, Verifier& verifier) {
   const Array& channels = verifier.input("G");
-  const auto affordable = static_cast<std::int64_t>(kPrecodingCheckBudget / fmas_each);
-  const std::int64_t checked = std::min(distinct, std::max<std::int64_t>(affordable, 2));
 #pragma omp parallel for ordered schedule(static, 1) if (checked > 1)
   for (std::int64_t part = 0; part < checked; ++part) {
     const std::int64_t i = random.stratified(part, checked, distinct);
