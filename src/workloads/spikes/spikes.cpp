@@ -57,6 +57,18 @@ void generate_spikes(double density, const Random& random, Array& array) {
   }
 }
 
+// A third of the neurons always fire, and a third in half of the steps.
+void generate_busy_spikes(const Random& random, Array& array) {
+  generate_spikes(0.5, random, array);
+  const std::int64_t neurons = array.shape()[2];
+  auto* slots = array.data<std::uint8_t>();
+#pragma omp parallel for if (array.size() > 1 << 16)
+  for (std::int64_t row = 0; row < array.size(); row += neurons) {
+    for (std::int64_t n = 0; n < neurons; n += 3) slots[row + n] = 1;
+    for (std::int64_t n = 2; n < neurons; n += 3) slots[row + n] = 0;
+  }
+}
+
 void normalise_rows(Array& array) {
   const std::int64_t width = array.shape()[1];
   auto* values = array.data<float>();
@@ -213,7 +225,9 @@ Problem Spikes::problem(const Case& task) const {
   const std::int64_t encoded_bytes = dense ? 0 : layout_cost(layout, size).bytes(spikes);
   problem.work = work_of(layout, size, spikes);
   problem.scratch_bytes = sum({encoded_bytes, working_bytes(size, task.impl)});
-  problem.host_scratch_bytes = sum({task.device == DeviceKind::cpu ? 0 : encoded_bytes,
+  // The probe has a record in both forms. Beside a GPU, the host has a copy of the stored one.
+  const bool has_probe = has_whole_check(task.device) && !dense;
+  problem.host_scratch_bytes = sum({encoded_bytes, has_probe ? product(record) : 0,
                                     byte_count(DType::int32, {size.samples, size.neurons}),
                                     2 * byte_count(DType::float64, by_label)});
   return problem;
@@ -246,6 +260,33 @@ Kernel Spikes::prepare(const Case& task, Context& context) const {
 
 void Spikes::verify(const Case& task, Verifier& verifier) const {
   verify_spikes(task.params.real("alpha"), verifier);
+}
+
+// At the usual density no count outgrows a byte, so where the layout's size allows, the record is
+// replaced by a busy one. Otherwise it is the timed record moved along by one slot, which has as
+// many spikes, so that counts cannot be worked out beforehand.
+std::vector<Probe> Spikes::probes(const Case& task) const {
+  const SpikeLayout layout = layout_of(task.params);
+  const bool is_busy = layout_cost(layout, sizes_of(task.params)).bytes_per_spike == 0;
+  if (!has_whole_check(task.device) || (!is_busy && task.params.is_null("density"))) return {};
+  const Problem declared = problem(task);
+  std::vector<Probe> probes;
+  Probe& probe =
+      probes.emplace_back(Probe{is_busy ? "busy neurons" : "moved spikes", declared.tolerance, {}});
+  for (const ArraySpec& spec : declared.arrays) {
+    if (!spec.is_given()) continue;
+    Array& array = probe.inputs.try_emplace(spec.name, spec.dtype, spec.shape).first->second;
+    if (spec.name != "spikes") {
+      generate(task, spec.name, Random(task.seed, probe.name + spec.name), array);
+    } else if (is_busy) {
+      generate_busy_spikes(Random(task.seed, probe.name), array);
+    } else {
+      generate(task, spec.name, Random(task.seed, spec.name), array);
+      std::rotate(array.bytes().begin(), array.bytes().begin() + 1, array.bytes().end());
+    }
+  }
+  if (layout != SpikeLayout::dense) probe.stored = encode(layout, probe.inputs.at("spikes"));
+  return probes;
 }
 
 }  // namespace bench::workloads

@@ -14,6 +14,7 @@ class Spikes : public Workload {
                 Array& array) const override;
   [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
   void verify(const Case& task, Verifier& verifier) const override;
+  [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;
   [[nodiscard]] std::vector<Summary> summarise(const std::vector<Finding>& findings) const override;
 };
 
