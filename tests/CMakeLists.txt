@@ -4,7 +4,7 @@ bench_group_sources(bench-tests tests tests/)
 target_include_directories(bench-tests PRIVATE .)
 # Nothing in the tests is timed, and this halves their build.
 target_compile_options(bench-tests PRIVATE ${untimed_flags} -Og)
-target_link_libraries(bench-tests PRIVATE bench_core GTest::gtest_main)
+target_link_libraries(bench-tests PRIVATE bench_core Eigen3::Eigen GTest::gtest_main)
 
 # The command line with a workload that goes wrong on request.
 add_executable(bench-rigged support/rigged.cpp)

@@ -57,7 +57,8 @@ def test_a_missing_library_outranks_a_failed_case():
 
 def test_a_case_beyond_free_memory_is_refused_with_both_figures(device):
     bad, good = results(f"matmul --size 1000000,8 {QUICK} --device {device}", code=4)
-    assert f"needs 12.0 TB on {device}, which has" in bad["reason"]
+    need = 20 if device == "cpu" else 12  # The CPU also holds the check's other values of a and b.
+    assert f"needs {need}.0 TB on {device}, which has" in bad["reason"]
     assert good["status"] == "ok"
 
 

@@ -102,9 +102,9 @@ def test_an_impossible_combination_in_a_sweep_is_skipped():
 def test_a_dry_run_counts_memory_and_touches_nothing():
     Path("old.json").write_text("old")
     (result,) = results("matmul --size 1000000 --device cpu --dry-run -o old.json")
-    assert result["memory_bytes"] == pytest.approx(12e12, rel=1e-5)
+    assert result["memory_bytes"] == pytest.approx(20e12, rel=1e-5)  # a and b twice, and c
     assert result["time_s"] is None
-    assert "12.0 TB" in run("matmul --size 1000000 --device cpu --dry-run").stdout
+    assert "20.0 TB" in run("matmul --size 1000000 --device cpu --dry-run").stdout
     assert Path("old.json").read_text() == "old"
 
 

@@ -139,5 +139,26 @@ TEST_P(GemmKernel, EveryLibraryPlanKeepsItsPrecision) {
 
 BENCH_ON_EACH_DEVICE(GemmKernel);
 
+TEST(Float64Gemm, AddsTheProductAtOddSizes) {
+  testing::for_each_simd_target([](const char* target) {
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 20; ++trial) {
+      Gemm gemm{};
+      gemm.m = between(random, 1, 40);
+      gemm.n = between(random, 1, 90);
+      gemm.k = between(random, 1, 300);
+      const auto a = testing::uniform(random, gemm.m * gemm.k, -1, 1);
+      const auto b = testing::uniform(random, gemm.k * gemm.n, -1, 1);
+      std::vector<double> c(gemm.m * gemm.n, 1);
+      kernels::cpu::add_product_in_float64(std::vector<double>(a.begin(), a.end()).data(),
+                                           std::vector<double>(b.begin(), b.end()).data(), c.data(),
+                                           gemm.m, gemm.n, gemm.k);
+      std::vector<double> expected = multiply(gemm, a, b);
+      for (double& value : expected) value += 1;
+      EXPECT_LE(testing::relative_error(c.data(), expected), 1e-14) << target << " " << trial;
+    }
+  });
+}
+
 }  // namespace
 }  // namespace bench

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "support/workload_test.hpp"
+
+namespace bench::testing {
+
+/// Makes the kernel to be timed, given the workload's own.
+using Alteration = std::function<Kernel(const Case& task, Context& context, const Kernel& right)>;
+
+/// A real workload, with its own inputs, probes and tolerances, and another kernel.
+template <class Real>
+class Altered final : public Real {
+ public:
+  explicit Altered(Alteration alter) : alter_(std::move(alter)) {}
+
+  [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override {
+    return alter_(task, context, Real::prepare(task, context));
+  }
+
+ private:
+  Alteration alter_;
+};
+
+/// Runs the right kernel, and then calls `spoil(output, earlier runs)`.
+inline Alteration after_each_run(const std::string& output,
+                                 const std::function<void(float*, std::int64_t)>& spoil) {
+  return [=](const Case&, Context& context, const Kernel& right) -> Kernel {
+    return [=, values = context.output<float>(output), runs = 0](Call& call) mutable {
+      right(call);
+      spoil(values, runs++);
+    };
+  };
+}
+
+/// Gives faulty kernels to the check. They work in host memory, so they run on the CPU.
+class FaultTest : public WorkloadTest {
+ protected:
+  template <class Real>
+  Result measure_altered(const Flags& flags, const Alteration& alter) {
+    const Altered<Real> workload(alter);
+    return measure(workload, spec_for(workload, request_for(flags)));
+  }
+
+  /// Expects a failure with no time, whose reason contains `words`.
+  template <class Real>
+  void expect_caught(const Flags& flags, const std::string& words, const Alteration& alter) {
+    const Result result = measure_altered<Real>(flags, alter);
+    EXPECT_EQ(result.status, Status::failed) << words;
+    EXPECT_FALSE(result.timings.has_value());
+    EXPECT_NE(result.reason.find(words), std::string::npos) << result.reason;
+  }
+};
+
+}  // namespace bench::testing
+
+#define BENCH_ON_THE_CPU(Suite)                                           \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(DeviceKind::cpu), \
+                           [](const auto& test) { return name_of(test.param); })
