@@ -89,12 +89,6 @@ void apply_deadline(const Description& workload, const Arguments& arguments,
   if (auto& reps = request.method.stopping.reps) reps = std::max(*reps, kFewestDeadlineRuns);
 }
 
-Options declared_options(const Description& workload) {
-  Options options;
-  for (const Parameter& parameter : workload.parameters) options.push_back(option_for(parameter));
-  return options;
-}
-
 }  // namespace
 
 Options operator+(Options first, const Options& second) {
@@ -114,6 +108,12 @@ Options only(const Options& options, const std::vector<std::string>& names) {
 
 void reword(Options& options, const std::string& name, std::string help) {
   std::ranges::find(options, name, &Option::name)->help = std::move(help);
+}
+
+Options declared_options(const Description& workload) {
+  Options options;
+  for (const Parameter& parameter : workload.parameters) options.push_back(option_for(parameter));
+  return options;
 }
 
 Options parameter_options(const Description& workload) {
@@ -214,6 +214,13 @@ runner::Request read_request(const Description& workload, const Arguments& argum
         "--energy cannot go with --cache cold: a counter cannot leave out the evictions");
   if (request.method.stopping.deadline_s) apply_deadline(workload, arguments, request);
   return request;
+}
+
+std::vector<Distribution> read_distributions(Arguments arguments) {
+  arguments.options.emplace("distribution", "all");
+  std::vector<Distribution> distributions;
+  read_choices(arguments, "distribution", distributions);
+  return distributions;
 }
 
 Cost read_by(const Arguments& arguments) {

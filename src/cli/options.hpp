@@ -22,6 +22,9 @@ Options only(const Options& options, const std::vector<std::string>& names);
 /// Gives one of `options` other help, for a command in which it has another default.
 void reword(Options& options, const std::string& name, std::string help);
 
+/// The workload's parameters.
+Options declared_options(const Description& workload);
+
 /// The workload's parameters and its survey.
 Options parameter_options(const Description& workload);
 
@@ -57,6 +60,7 @@ Arguments without_parameters(const Description& workload, Arguments arguments);
 
 // These throw `InputError`, naming the option.
 runner::Request read_request(const Description& workload, const Arguments& arguments);
+std::vector<Distribution> read_distributions(Arguments arguments);
 Cost read_by(const Arguments& arguments);
 std::string read_sysfs_root(const Arguments& arguments);
 

@@ -36,6 +36,18 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::string shell_command(std::vector<std::string> words) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:_";
+  for (std::string& word : words) {
+    if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) continue;
+    std::string quoted = "'";
+    for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+    word = quoted + "'";
+  }
+  return join(words, " ");
+}
+
 std::string flag_name(std::string_view name) {
   std::string flag = "--" + std::string(name);
   std::replace(flag.begin(), flag.end(), '_', '-');

@@ -22,6 +22,9 @@ std::string lower_case(std::string text);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+/// A line that a POSIX shell splits into exactly these words.
+std::string shell_command(std::vector<std::string> words);
+
 /// "--observe-every" for "observe_every".
 std::string flag_name(std::string_view name);
 

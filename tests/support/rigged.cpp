@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <thread>
@@ -11,6 +12,7 @@
 #include "kernels/decay/cpu.hpp"
 #include "kernels/decay/cuda.hpp"
 #include "platform/cuda/cuda.hpp"
+#include "platform/device.hpp"
 #include "runner/version.hpp"
 #include "workloads/decay/decay.hpp"
 
@@ -57,7 +59,8 @@ class Rigged final : public workloads::Decay {
     description.parameters.push_back(Parameter::choice(
         "fault", "",
         {"none", "wrong", "skips-early", "idles", "crashes", "throws", "lacks-library", "strays",
-         "waits", "chatters", "sleeps", "hangs", "hangs-later", "first-core-lags"}));
+         "waits", "chatters", "sleeps", "hangs", "hangs-later", "first-core-lags", "whole-tiles",
+         "flickers", "stumbles"}));
     return description;
   }
 
@@ -73,6 +76,7 @@ class Rigged final : public workloads::Decay {
     if (fault == "lacks-library") throw UnavailableError("libimaginary is unavailable");
     if (fault == "chatters") std::printf("a library's chatter in %d\n", getpid());
     if (fault == "wrong") --decay.steps;
+    if (fault == "whole-tiles" && decay.cells > 16 && decay.cells % 16 != 0) --decay.steps;
     if (fault == "strays") decay.state += std::int64_t{1} << 40;
     if (fault == "skips-early") {
       decay.input += decay.steps - 500;
@@ -81,7 +85,10 @@ class Rigged final : public workloads::Decay {
     // From 40 rows on, the runner's first CPU is the slower, and below that the others are.
     const bool lags = fault == "first-core-lags" &&
                       (task.params.integer("rows") >= 40) == has_runners_first_cpu();
-    return [fault, lags, decay, stream = context.stream(), runs = 0](Call&) mutable {
+    const Random chance(task.seed, "flickers");
+    return [=, stream = context.stream(), start_s = platform::now_s(), runs = 0](Call&) mutable {
+      if (fault == "flickers" && chance.bits(runs++) % 50 == 0) return;
+      if (fault == "stumbles" && std::abs(platform::now_s() - start_s - 1) < 0.5) return;
       if (fault == "idles" && runs++ > 0) return;
       if (fault == "crashes") std::raise(SIGABRT);
       if (fault == "throws") throw std::runtime_error("the kernel gave up");
@@ -94,13 +101,14 @@ class Rigged final : public workloads::Decay {
   }
 };
 
-// It has a parameter with the name of an option that is newer than it.
+// It has parameters with the names of options that are newer than it.
 class Elder final : public workloads::Decay {
  public:
   [[nodiscard]] Description describe() const override {
     Description description = Decay::describe();
     description.name = "rigged-elder";
     description.parameters.push_back(Parameter::choice("timeout", "", {"short", "long"}));
+    description.parameters.push_back(Parameter::choice("trials", "", {"few", "many"}));
     return description;
   }
 };

@@ -6,10 +6,15 @@
 namespace bench::cli {
 
 Command workload_command(const std::shared_ptr<const Workload>& workload);
+
+/// A command that does nothing until it is given a form for each workload.
+Command for_any_workload(const std::string& name, const std::string& summary);
+
 Command list_command(const Workloads& workloads);
 Command devices_command();
 Command threshold_command(const Workloads& workloads);
 Command pick_command(const Workloads& workloads);
+Command check_command(const Workloads& workloads);
 Command run_command(const Workloads& workloads);
 Command merge_command();
 Command compare_command();

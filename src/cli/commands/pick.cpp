@@ -76,15 +76,7 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
 }  // namespace
 
 Command pick_command(const Workloads& workloads) {
-  const auto refuse = [](const Arguments&) -> int {
-    throw InputError("WORKLOAD is missing; the command is 'bench pick WORKLOAD [parameters]'");
-  };
-  Command pick{"pick",
-               "Print the faster of two devices for one case",
-               "Commands",
-               {},
-               "Run 'bench pick WORKLOAD --help' for its parameters and options.",
-               refuse};
+  Command pick = for_any_workload("pick", "Print the faster of two devices for one case");
   for (const auto& workload : workloads) {
     const Description description = workload->describe();
     pick.forms.push_back(

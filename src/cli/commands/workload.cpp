@@ -30,4 +30,16 @@ Command workload_command(const std::shared_ptr<const Workload>& workload) {
           [workload](const Arguments& arguments) { return run_workload(workload, arguments); }};
 }
 
+Command for_any_workload(const std::string& name, const std::string& summary) {
+  const std::string usage = "bench " + name + " WORKLOAD";
+  return {name,
+          summary,
+          "Commands",
+          {},
+          "Run '" + usage + " --help' for its parameters and options.",
+          [usage](const Arguments&) -> int {
+            throw InputError("WORKLOAD is missing; the command is '" + usage + " [parameters]'");
+          }};
+}
+
 }  // namespace bench::cli

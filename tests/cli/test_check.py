@@ -1,0 +1,75 @@
+"""`check`, and the checks that are made while a kernel runs as a load."""
+
+import shlex
+import subprocess
+
+import pytest
+from documents import load
+from sysfs import ROOT, drawing, thermal_zone, zone
+
+from harness import QUICK, SMALL_DECAY, refusal, results, run
+
+RIGGED = {"program": "bench-rigged"}
+STUMBLES = "rigged --fault stumbles --device cpu"
+
+
+@pytest.mark.parametrize("workload", ["decay", "spikes", "matmul", "curvature", "precoding"])
+def test_the_built_in_forms_pass_at_odd_shapes(workload):
+    done = run(f"check {workload} --device cpu --impl baseline,tuned --trials 8")
+    assert done.stdout.startswith(f"{workload}: ") and "passed, and none failed" in done.stdout
+
+
+def test_a_fault_at_a_partial_tile_is_shrunk_to_a_command_that_repeats_it():
+    run(f"rigged --fault whole-tiles --rows 4 --cols 8 --device cpu {QUICK}")
+    done = run("check rigged --fault whole-tiles --rows 1 --device cpu", code=4, **RIGGED)
+    assert "wrong answer" in done.stderr
+    words = shlex.split(done.stdout)
+    values = dict(zip(words[3::2], words[4::2], strict=True))
+    assert (values["--batch"], values["--cols"], values["--steps"]) == ("1", "17", "1")
+    again = subprocess.run(done.stdout, shell=True, capture_output=True, text=True)
+    assert (again.returncode, again.stdout) == (4, done.stdout)
+
+
+def test_a_crash_and_a_hang_are_failures_too():
+    line = "check rigged --device cpu --timeout 1s --fault"
+    assert "--fault crashes" in run(line, "crashes", code=4, **RIGGED).stdout
+    assert "timed out" in run(line, "hangs", code=4, **RIGGED).stderr
+
+
+def test_a_given_value_is_kept_and_a_sweep_gives_one_of_its_values():
+    line = "check rigged --fault whole-tiles --rows 1 --device cpu --trials 20 --cols"
+    assert "20 cases passed" in run(line, "1:16:1", **RIGGED).stdout
+    assert "--cols 33" in run(line, "32,33", code=4, **RIGGED).stdout
+
+
+def test_bad_requests_are_refused_with_their_cause():
+    assert "WORKLOAD is missing" in refusal("check")
+    assert "--trials" in refusal("check decay --trials 0")
+    assert "did you mean 'sparse'" in refusal("check decay --distribution sprase")
+    assert "--ues 9 is more than --aps 4" in refusal("check precoding --aps 4 --ues 9")
+    assert "--rows" in refusal("check decay --rows many")
+
+
+def test_a_parameter_keeps_its_name_against_an_option():
+    line = "check rigged-elder --device cpu --trials few --batch 1 --rows 1 --steps 3"
+    assert "100 cases passed" in run(line, **RIGGED).stdout
+
+
+def test_a_result_says_how_many_runs_were_checked():
+    (checked,) = results(f"{SMALL_DECAY} --device cpu {QUICK}")
+    assert checked["verification"]["runs_checked"] >= 3
+    (unchecked,) = results(f"{SMALL_DECAY} --device cpu {QUICK} --no-verify")
+    assert unchecked["verification"]["runs_checked"] is None
+
+
+def test_a_kernel_that_goes_wrong_only_while_energy_is_measured_fails():
+    with drawing({zone(0, "package-0"): 10}):
+        (result,) = results(f"{STUMBLES} {QUICK} {ROOT} --energy-window 2", code=4)
+    assert "wrong answer" in result["reason"] and result["energy"] is None
+
+
+def test_a_kernel_that_goes_wrong_only_while_it_heats_fails():
+    thermal_zone(0, "cpu-thermal", 40000)
+    line = f"thermal {STUMBLES} {ROOT} --settle 0 --cooldown 0.1 --duration 10 -o t.json"
+    assert "wrong answer" in run(line, code=4, **RIGGED).stderr
+    assert [result["status"] for result in load("t.json")["results"]] == ["failed"]
