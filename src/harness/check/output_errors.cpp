@@ -28,6 +28,9 @@ constexpr double kPartMargin = 10;
 constexpr double kElementMargin = 30;
 constexpr double kOwnSizeMargin = 4;
 
+// Rows are alike if their mean holds more than this share of their sum of squares.
+constexpr double kMostCommonShare = 0.75;
+
 std::int64_t pieces_in(std::int64_t length, std::int64_t piece) {
   return (length + piece - 1) / piece;
 }
@@ -138,7 +141,10 @@ void OutputErrors::compare(std::int64_t offset, std::span<const double> expected
         if (difference < kNegligible) difference = 0;
         const Sums own{difference * difference, right * right};
         sums += own;
-        if (!columns_.empty()) columns_[column] += own;
+        if (!columns_.empty()) {
+          columns_[column].sums += own;
+          columns_[column].total += right;
+        }
         if (difference > worst_.badness) worst_ = {difference, i, right};
         const double excess = difference - kOwnSizeMargin * tolerance_ * std::abs(right);
         if (excess > piece.worst.badness) piece.worst = {excess, i, right};
@@ -165,7 +171,7 @@ void OutputErrors::allow(std::int64_t offset, std::span<const double> estimates)
       const double square = estimates[i - offset] * estimates[i - offset];
       if (!std::isfinite(square)) continue;
       piece.sums.estimates += square;
-      if (!columns_.empty()) columns_[i % row_length_].estimates += square;
+      if (!columns_.empty()) columns_[i % row_length_].sums.estimates += square;
     }
   });
 }
@@ -241,9 +247,22 @@ std::string OutputErrors::fault_in_parts(const Allowance& allowance) const {
                          format_error(kElementMargin * tolerance_ * rms));
     }
   }
-  const auto wrong = std::ranges::find_if(columns_, is_wrong);
-  if (wrong == columns_.end()) return "";
-  return account("the column that starts at " + place(wrong - columns_.begin()), *wrong);
+  const auto wrong = std::ranges::find_if(columns_, is_wrong, &Column::sums);
+  if (wrong == columns_.end() || rows_are_alike()) return "";
+  return account("the column that starts at " + place(wrong - columns_.begin()), wrong->sums);
+}
+
+// If the rows are nearly copies of each other, a column is in effect one value. That may be tiny by
+// chance, while its error is as large as any other's, so its own size is no measure for it.
+bool OutputErrors::rows_are_alike() const {
+  const double rows = static_cast<double>(compared_) / static_cast<double>(row_length_);
+  double common = 0;
+  double all = 0;
+  for (const Column& column : columns_) {
+    common += column.total * column.total / rows;
+    all += column.sums.references;
+  }
+  return common > kMostCommonShare * all;
 }
 
 std::string OutputErrors::place(std::int64_t offset) const {

@@ -81,6 +81,11 @@ class OutputErrors {
     Element worst{};  // By how far its error exceeds what its own size allows.
   };
 
+  struct Column {
+    Sums sums{};
+    double total = 0;  // Of its reference values.
+  };
+
   void cut_into_pieces(const Shape& blocks);
   template <class Visit>
   void for_each_piece(std::int64_t offset, std::int64_t count, const Visit& visit);
@@ -88,6 +93,7 @@ class OutputErrors {
 
   [[nodiscard]] std::optional<OutputVerdict> judge_non_finite() const;
   [[nodiscard]] std::string fault_in_parts(const Allowance& allowance) const;
+  [[nodiscard]] bool rows_are_alike() const;
   [[nodiscard]] std::string place(std::int64_t offset) const;
   [[nodiscard]] std::string describe(const Element& element) const;
 
@@ -99,7 +105,7 @@ class OutputErrors {
   std::int64_t compared_ = 0;
   std::int64_t estimated_ = 0;
   std::vector<Piece> pieces_;
-  std::vector<Sums> columns_;  // Empty if there are too few rows to judge them.
+  std::vector<Column> columns_;  // Empty if there are too few rows to judge them.
   Element worst_;
   std::optional<Element> non_finite_;  // The first that is not an infinity on both sides.
   bool has_right_infinities_ = false;
