@@ -14,6 +14,9 @@ class TimeLimit {
   /// Counts the seconds that have passed since the last call.
   void advance(double seconds);
 
+  /// Counts from zero again.
+  void restart() { elapsed_s_ = 0; }
+
   /// The default limit grows with the time that the worker says it still needs.
   void note(const Progress& news);
 

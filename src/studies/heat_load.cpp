@@ -1,5 +1,8 @@
 #include "studies/heat_load.hpp"
 
+#include <utility>
+
+#include "platform/device.hpp"
 #include "runner/protocol.hpp"
 
 namespace bench::studies {
@@ -19,21 +22,31 @@ void CommandLoad::describe(HeatRun& run) const {
   if (run.ended_by == LoadEnd::finished) run.exit_code = child_->exit_code();
 }
 
-void WorkloadLoad::start() { worker_.channel().send(runner::kStartLoad); }
+void WorkloadLoad::start() {
+  limit_.note({"heating", std::nullopt});
+  polled_s_ = platform::now_s();
+  worker_.channel().send(runner::kStartLoad);
+}
 
 std::optional<LoadEnd> WorkloadLoad::poll() {
+  const double now_s = platform::now_s();
+  limit_.advance(now_s - std::exchange(polled_s_, now_s));
   while (worker_.channel().wait(0)) {
     const std::optional<std::string> message = worker_.channel().receive();
     const runner::Reply reply = message ? runner::decode_reply(*message) : runner::Reply();
     if (const auto* reading = std::get_if<CounterTrace::Reading>(&reply)) {
       runs_.readings.push_back(*reading);
+      limit_.restart();
       continue;
     }
     worker_.kill();
     fault_ = message ? std::get<runner::Outcome>(reply).result.reason : worker_.how_it_ended();
     return LoadEnd::failed;
   }
-  return std::nullopt;
+  if (!limit_.has_expired()) return std::nullopt;
+  worker_.kill();
+  fault_ = limit_.reason();
+  return LoadEnd::failed;
 }
 
 void WorkloadLoad::describe(HeatRun& run) const {

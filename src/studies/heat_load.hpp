@@ -7,6 +7,7 @@
 #include "model/counter_trace.hpp"
 #include "model/heat.hpp"
 #include "process/child_process.hpp"
+#include "runner/time_limit.hpp"
 #include "runner/worker_process.hpp"
 
 namespace bench::studies {
@@ -43,10 +44,12 @@ class CommandLoad final : public Load {
   std::future<void> stopping_;
 };
 
-/// A case that a worker has just measured with `Method::sustain`, and now holds ready.
+/// A case that a worker has just measured with `Method::sustain`, and now holds ready. It fails if
+/// no run ends for as long as the job's time limit.
 class WorkloadLoad final : public Load {
  public:
-  explicit WorkloadLoad(const runner::WorkerProcess& worker) : worker_(worker) {}
+  WorkloadLoad(const runner::WorkerProcess& worker, const runner::Job& job)
+      : worker_(worker), limit_(job) {}
 
   void start() override;
   std::optional<LoadEnd> poll() override;
@@ -58,6 +61,8 @@ class WorkloadLoad final : public Load {
 
  private:
   const runner::WorkerProcess& worker_;
+  runner::TimeLimit limit_;
+  double polled_s_ = 0;
   CounterTrace runs_;
   std::string fault_;
 };

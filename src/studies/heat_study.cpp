@@ -104,7 +104,7 @@ void HeatStudy::heat_with_workload(const Description& workload, const runner::Pl
       record_.context = session.recorder().context();
       if (result.status == Status::skipped) monitor_.warn(name + " was skipped: " + result.reason);
       if (!result.timings) break;
-      WorkloadLoad load(session.runner().worker());
+      WorkloadLoad load(session.runner().worker(), job);
       heat(load, which);
       if (load.fault().empty()) continue;
       record_.results.back().fail(load.fault());

@@ -2,6 +2,9 @@
 
 import json
 
+from documents import load
+from sysfs import ROOT, thermal_zone
+
 from harness import QUICK, refusal, results, run
 
 
@@ -17,6 +20,16 @@ def test_a_hung_case_fails_alone(device):
 def test_progress_stops_promising_an_end():
     done = run(f"rigged {QUICK} --fault hangs-later --timeout 13s --device cpu", code=4)
     assert "taking longer than expected" in [x for x in done.stderr.split("\n") if "gone" in x][-1]
+
+
+def test_a_load_may_outlast_the_limit_but_fails_once_it_hangs():
+    thermal_zone(0, "cpu-thermal", 40000)
+    line = f"thermal rigged --fault stalls --device cpu {ROOT} --settle 0 --cooldown 0.1"
+    run(f"{line} --duration 60 --timeout 6s -o t.json", code=4, program="bench-rigged")
+    saved = load("t.json")
+    assert "timed out after 6.00 s, in the phase 'heating'" in saved["results"][0]["reason"]
+    # The kernel works for eight seconds, most of them under load, before the limit starts to count.
+    assert 7 < saved["thermal"][0]["load_s"] < 60
 
 
 def test_a_suite_can_set_it(tmp_path):

@@ -60,7 +60,7 @@ class Rigged final : public workloads::Decay {
         "fault", "",
         {"none", "wrong", "skips-early", "idles", "crashes", "throws", "lacks-library", "strays",
          "waits", "chatters", "sleeps", "hangs", "hangs-later", "first-core-lags", "whole-tiles",
-         "flickers", "stumbles"}));
+         "flickers", "stumbles", "stalls"}));
     return description;
   }
 
@@ -93,7 +93,8 @@ class Rigged final : public workloads::Decay {
       if (fault == "crashes") std::raise(SIGABRT);
       if (fault == "throws") throw std::runtime_error("the kernel gave up");
       if (fault == "sleeps" || lags) std::this_thread::sleep_for(std::chrono::milliseconds(20));
-      if (fault == "hangs" || (fault == "hangs-later" && runs++ > 0))
+      const bool stalls = fault == "stalls" && platform::now_s() - start_s > 8;
+      if (fault == "hangs" || (fault == "hangs-later" && runs++ > 0) || stalls)
         std::this_thread::sleep_for(std::chrono::hours(1));
       advance(decay, stream);
       if (fault == "waits") wait_for(stream);
