@@ -40,6 +40,10 @@ std::int64_t prime_from(std::int64_t number) {
   return number;
 }
 
+bool is_drawn_size(const Parameter& parameter) {
+  return parameter.kind == Parameter::Kind::integer && parameter.min >= 0 && parameter.sets.empty();
+}
+
 std::int64_t reach_of(const Parameter& size) {
   if (size.default_value.empty()) return kUsualReach;
   const Value usual = runner::parse_axis(size, size.default_value).front();
@@ -75,10 +79,12 @@ Trials::Trials(const Workload& workload, runner::Request asked,
     given.insert(parameter.sets.begin(), parameter.sets.end());
   }
   for (const Parameter& parameter : description_.parameters) {
-    if (parameter.kind == Parameter::Kind::integer && parameter.min >= 0 &&
-        parameter.sets.empty() && !given.contains(parameter.name))
-      sizes_.push_back(parameter);
+    if (is_drawn_size(parameter) && !given.contains(parameter.name)) sizes_.push_back(parameter);
   }
+}
+
+bool Trials::draws(const Parameter& parameter) {
+  return is_drawn_size(parameter) || parameter.kind == Parameter::Kind::choice;
 }
 
 runner::Request Trials::without_sizes(std::uint64_t seed) const {

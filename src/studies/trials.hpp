@@ -24,6 +24,9 @@ class Trials {
   /// Copies of `trial` in which `size` is smaller, starting with the smallest.
   static std::vector<runner::Request> smaller(const runner::Request& trial, const Parameter& size);
 
+  /// Whether trials draw a value for this parameter when none is given.
+  static bool draws(const Parameter& parameter);
+
   /// The whole-number parameters that are drawn.
   [[nodiscard]] const std::vector<Parameter>& sizes() const { return sizes_; }
 

@@ -42,6 +42,13 @@ def test_a_given_value_is_kept_and_a_sweep_gives_one_of_its_values():
     assert "--cols 33" in run(line, "32,33", code=4, **RIGGED).stdout
 
 
+def test_the_help_gives_a_default_only_where_trials_use_it():
+    text = " ".join(run("check decay --help").stdout.split())
+    assert "Time steps in a run [drawn at random]" in text
+    assert "Mean decay factor [0.9]" in text
+    assert "[1024]" not in run("check matmul --help").stdout
+
+
 def test_bad_requests_are_refused_with_their_cause():
     assert "WORKLOAD is missing" in refusal("check")
     assert "--trials" in refusal("check decay --trials 0")

@@ -16,7 +16,11 @@ namespace {
 constexpr std::int64_t kDefaultTrials = 100;
 constexpr std::int64_t kMostTrials = 1'000'000;
 
-Options check_options(const Description& workload) {
+Options check_options(Description workload) {
+  for (Parameter& parameter : workload.parameters) {
+    if (studies::Trials::draws(parameter)) parameter.default_value = "drawn at random";
+    if (!parameter.sets.empty()) parameter.default_value.clear();  // What it sets is drawn.
+  }
   Options options = declared_options(workload) +
                     only(setting_options(), {"device", "impl", "threads", "seed"}) +
                     Options{{.name = "trials",
