@@ -21,7 +21,7 @@ void require(std::int64_t needed, std::int64_t free, const std::string& where) {
 
 }  // namespace
 
-MemoryNeed memory_need(const Problem& problem, const CaseSpec& spec) {
+MemoryNeed memory_need(const Problem& problem, const CaseSpec& spec, const Method& method) {
   const bool on_host = spec.device.kind == DeviceKind::cpu;
   // Staging for `--transfer` also mirrors derived inputs, which are part of the scratch.
   const bool staged = spec.settings.transfers();
@@ -30,7 +30,8 @@ MemoryNeed memory_need(const Problem& problem, const CaseSpec& spec) {
   for (const ArraySpec& array : problem.arrays) {
     const std::int64_t bytes = byte_count(array.dtype, array.shape);
     const bool copied = array.is_on_device() && array.role != Role::constant;
-    const bool is_redrawn = has_whole_check(spec.device.kind) && varies_by_run(array);
+    const bool is_redrawn =
+        method.verify && has_whole_check(spec.device.kind) && varies_by_run(array);
     const int host_copies =
         (array.role == Role::in_place ? 2 : 1) + (staged && copied ? 1 : 0) + (is_redrawn ? 1 : 0);
     need.host_bytes = sum({need.host_bytes, product({bytes, host_copies})});

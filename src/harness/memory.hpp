@@ -15,7 +15,7 @@ class OutOfMemory : public std::runtime_error {
 };
 
 /// Throws `InputError` for a need that overflows or that no machine could meet.
-MemoryNeed memory_need(const Problem& problem, const CaseSpec& spec);
+MemoryNeed memory_need(const Problem& problem, const CaseSpec& spec, const Method& method);
 
 /// Throws `OutOfMemory`, with both figures, unless this much is free.
 void require_memory(const MemoryNeed& need, const CaseSpec& spec, platform::Device& device,

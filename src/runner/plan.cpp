@@ -56,7 +56,7 @@ void require_form(const Description& description, const CaseSpec& spec) {
 }
 
 Result plan_case(const Workload& workload, const Description& description, const Point& point,
-                 CaseSpec spec) {
+                 CaseSpec spec, const Method& method) {
   Result planned;
   planned.spec = std::move(spec);
   try {
@@ -64,7 +64,7 @@ Result plan_case(const Workload& workload, const Description& description, const
     require_form(description, planned.spec);
     const Problem problem = workload.problem(planned.spec.task());
     planned.work = problem.work;
-    planned.memory = harness::memory_need(problem, planned.spec);
+    planned.memory = harness::memory_need(problem, planned.spec, method);
   } catch (const ImpossibleCase& error) {
     planned.skip(SkipCause::impossible, error.what());
   }
@@ -103,9 +103,10 @@ Plan plan_points(const Workload& workload, const Request& request,
     for (const DeviceInfo& device : plan.devices) {
       for (const Impl impl : request.impls) {
         for (const Settings& settings : settings_for(device, request)) {
-          plan.jobs.push_back({plan_case(workload, description, point,
-                                         {description.name, impl, point.params, device, settings}),
-                               request.method});
+          plan.jobs.push_back(
+              {plan_case(workload, description, point,
+                         {description.name, impl, point.params, device, settings}, request.method),
+               request.method});
         }
       }
     }

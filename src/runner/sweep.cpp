@@ -88,7 +88,7 @@ void check_problem(const Workload& workload, const Description& description, con
   spec.device.kind = description.devices.front();
   try {
     const Problem problem = workload.problem(spec.task());
-    harness::memory_need(problem, spec);
+    harness::memory_need(problem, spec, Method{});
     if (file != nullptr && check_input_shapes(*file, problem) <= kLargestReadAhead && read_values) {
       read_inputs(*file, problem);
     }

@@ -13,7 +13,8 @@ namespace {
 runner::Job job_for(const workloads::Gauge& gauge, const std::string& sysfs_root) {
   runner::Job job;
   job.planned.spec = gauge.spec;
-  job.planned.memory = harness::memory_need(gauge.workload->problem(gauge.spec.task()), gauge.spec);
+  job.planned.memory =
+      harness::memory_need(gauge.workload->problem(gauge.spec.task()), gauge.spec, job.method);
   job.method.stopping = gauge.stopping;
   job.method.sysfs_root = sysfs_root;
   return job;

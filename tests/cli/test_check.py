@@ -69,6 +69,13 @@ def test_a_result_says_how_many_runs_were_checked():
     assert unchecked["verification"]["runs_checked"] is None
 
 
+def test_an_unchecked_case_needs_no_memory_for_new_values():
+    line = "matmul --m 100 --n 100 --k 50 --impl baseline --device cpu --dry-run"
+    (checked,), (unchecked,) = results(line), results(line, "--no-verify")
+    operand_bytes = 2 * 100 * 50 * 4
+    assert checked["host_memory_bytes"] - unchecked["host_memory_bytes"] == operand_bytes
+
+
 def test_a_kernel_that_goes_wrong_only_while_energy_is_measured_fails():
     with drawing({zone(0, "package-0"): 10}):
         (result,) = results(f"{STUMBLES} {QUICK} {ROOT} --energy-window 2", code=4)
