@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "kernels/common/cpu_parallel.hpp"
 #include "kernels/gemm/cpu.hpp"
@@ -23,18 +24,40 @@ std::int64_t place_of_tap(const Layer& layer, std::int64_t pixel, int tap) {
   return inside ? y * layer.in.width + x : -1;
 }
 
-// A matrix [depth, pixels] that has the window of an output pixel in each column.
-Doubles windows_of(const Layer& layer, const double* planes, kernels::cpu::Range pixels) {
-  std::vector<std::int64_t> places;
+// Those places for some output pixels, as [taps, pixels].
+Shape places_of_taps(const Layer& layer, kernels::cpu::Range pixels) {
+  Shape places;
   for (int tap = 0; tap < layer.taps(); ++tap) {
     for (std::int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel)
       places.push_back(place_of_tap(layer, pixel, tap));
   }
-  Doubles windows(layer.depth() * pixels.length());
+  return places;
+}
+
+// Fills a matrix [depth, pixels] that has the window of an output pixel in each column.
+void gather_windows(const Layer& layer, const double* planes, const Shape& places,
+                    Doubles& windows) {
   for (auto next = windows.begin(); next != windows.end(); planes += layer.in.pixels()) {
     for (const std::int64_t place : places) *next++ = place < 0 ? 0 : planes[place];
   }
-  return windows;
+}
+
+// sums[filters, pixels] = weights[filters, depth] * windows[depth, pixels]
+Doubles apply_filters(std::span<const float> weights, const Doubles& windows, std::int64_t depth) {
+  const std::int64_t filters = std::ssize(weights) / depth;
+  const std::int64_t pixels = std::ssize(windows) / depth;
+  Doubles sums(filters * pixels);
+  if (pixels > 1) {
+    const Doubles wide(weights.begin(), weights.end());
+    kernels::cpu::add_product_in_float64(wide.data(), windows.data(), sums.data(), filters, pixels,
+                                         depth);
+    return sums;
+  }
+  for (std::int64_t i = 0; i < filters; ++i) {
+    const float* filter = &weights[i * depth];
+    sums[i] = std::transform_reduce(filter, filter + depth, windows.begin(), 0.0);
+  }
+  return sums;
 }
 
 // For each group, its filters times its windows.
@@ -44,43 +67,47 @@ void filter_in_float64(const Layer& layer, const LayerValues& values, const Doub
   constexpr std::int64_t kFiltersAtOnce = 128;
   const kernels::cpu::Range all_pixels{0, layer.out.pixels()};
   const kernels::cpu::Range all_filters{0, layer.out.channels / layer.groups};
-  const Shape tasks{layer.groups, all_pixels.pieces(kPixelsAtOnce),
-                    all_filters.pieces(kFiltersAtOnce)};
+  const Shape tasks{all_pixels.pieces(kPixelsAtOnce), all_filters.pieces(kFiltersAtOnce)};
   const std::int64_t depth = layer.depth();
-  const int taps = layer.taps();
 #pragma omp parallel for schedule(dynamic)
   for (std::int64_t task = 0; task < product(tasks); ++task) {
     const Shape at = coordinates(task, tasks);
-    const kernels::cpu::Range pixels = all_pixels.piece(kPixelsAtOnce, at[1]);
-    const kernels::cpu::Range filters = all_filters.piece(kFiltersAtOnce, at[2]);
-    const std::int64_t first = at[0] * all_filters.end + filters.begin;
-    const double* planes = input.data() + at[0] * (depth / taps) * layer.in.pixels();
-
-    const Doubles weights(values.weights.data() + first * depth,
-                          values.weights.data() + (first + filters.length()) * depth);
-    Doubles sums(filters.length() * pixels.length());
-    kernels::cpu::add_product_in_float64(weights.data(), windows_of(layer, planes, pixels).data(),
-                                         sums.data(), filters.length(), pixels.length(), depth);
-    for (std::int64_t i = 0; i < filters.length(); ++i) {
-      const double bias = layer.biased ? values.bias[first + i] : 0;
-      double* plane = output.data() + (first + i) * layer.out.pixels();
-      for (std::int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel)
-        plane[pixel] += sums[i * pixels.length() + pixel - pixels.begin] + bias;
+    const kernels::cpu::Range pixels = all_pixels.piece(kPixelsAtOnce, at[0]);
+    const kernels::cpu::Range filters = all_filters.piece(kFiltersAtOnce, at[1]);
+    const Shape places = places_of_taps(layer, pixels);
+    Doubles windows(depth * pixels.length());
+    for (std::int64_t group = 0; group < layer.groups; ++group) {
+      const std::int64_t first = group * all_filters.end + filters.begin;
+      gather_windows(layer, input.data() + group * (depth / layer.taps()) * layer.in.pixels(),
+                     places, windows);
+      const Doubles sums =
+          apply_filters(std::span(values.weights).subspan(first * depth, filters.length() * depth),
+                        windows, depth);
+      for (std::int64_t i = 0; i < filters.length(); ++i) {
+        const double bias = layer.biased ? values.bias[first + i] : 0;
+        double* plane = output.data() + (first + i) * layer.out.pixels();
+        for (std::int64_t pixel = pixels.begin; pixel < pixels.end; ++pixel)
+          plane[pixel] += sums[i * pixels.length() + pixel - pixels.begin] + bias;
+      }
     }
   }
 }
 
-double pass_in_float64(const Layer& layer, const LayerValues& values, const Doubles& input,
-                       int channel, std::int64_t pixel) {
+void add_normalised(const Layer& layer, const LayerValues& values, const Doubles& input,
+                    int channel, std::span<double> plane) {
+  const auto part = [&](int i) -> double {
+    return values.weights[i * layer.in.channels + channel];
+  };
+  const double scale = part(0) / std::sqrt(part(3) + kernels::kBatchNormEpsilon);
+  const double shift = part(1);
+  const double mean = part(2);
+  const double* from = input.data() + channel * layer.in.pixels();
+  for (double& value : plane) value += (*from++ - mean) * scale + shift;
+}
+
+double pass_in_float64(const Layer& layer, const Doubles& input, int channel, std::int64_t pixel) {
   const double* plane = input.data() + channel * layer.in.pixels();
   switch (layer.kind) {
-    case Layer::Kind::batch_norm: {
-      const auto part = [&](int i) -> double {
-        return values.weights[i * layer.in.channels + channel];
-      };
-      return (plane[pixel] - part(2)) / std::sqrt(part(3) + kernels::kBatchNormEpsilon) * part(0) +
-             part(1);
-    }
     case Layer::Kind::max_pool: {
       double largest = -HUGE_VAL;
       for (int tap = 0; tap < layer.taps(); ++tap) {
@@ -117,11 +144,14 @@ void reference_layer(const Layer& layer, const LayerValues& values, const Double
   const double highest = highest_of(layer.activation);
 #pragma omp parallel for
   for (int channel = 0; channel < layer.out.channels; ++channel) {
-    for (std::int64_t pixel = 0; pixel < layer.out.pixels(); ++pixel) {
-      double& value = output[channel * layer.out.pixels() + pixel];
-      if (!layer.has_filter()) value += pass_in_float64(layer, values, input, channel, pixel);
-      value = std::clamp(value, lowest, highest);
+    const auto plane = std::span(output).subspan(channel * layer.out.pixels(), layer.out.pixels());
+    if (layer.kind == Layer::Kind::batch_norm) {
+      add_normalised(layer, values, input, channel, plane);
+    } else if (!layer.has_filter()) {
+      for (std::int64_t pixel = 0; pixel < std::ssize(plane); ++pixel)
+        plane[pixel] += pass_in_float64(layer, input, channel, pixel);
     }
+    for (double& value : plane) value = std::clamp(value, lowest, highest);
   }
 }
 
@@ -136,12 +166,13 @@ Doubles ReferenceNetwork::run(const Array& images, std::int64_t index) const {
                       images.data<float>() + (index + 1) * size);
   const std::vector<int> readers = last_readers(steps_);
   std::vector<Doubles> outputs(steps_.size());
+  Doubles spare;  // A layer reuses the memory of one that is done with, which spares page faults.
   for (int i = 0; i < std::ssize(steps_); ++i) {
     const NetworkNode& step = steps_[i];
-    if (step.layer.residual) outputs[i] = std::move(outputs[step.shortcut]);
+    outputs[i] = std::exchange(step.layer.residual ? outputs[step.shortcut] : spare, {});
     reference_layer(step.layer, values_[i], step.layer.first ? image : outputs[step.input],
                     outputs[i]);
-    if (!step.layer.first && readers[step.input] == i) outputs[step.input] = Doubles();
+    if (!step.layer.first && readers[step.input] == i) spare = std::move(outputs[step.input]);
   }
   return std::move(outputs.back());
 }

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "kernels/common/integer.hpp"
+#include "kernels/gemm/cpu.hpp"
 
 namespace bench::workloads {
 namespace {
@@ -30,8 +31,23 @@ auto bias_in(Flat& flat, const Connection& connection) {
   return Eigen::Map<Stored>(&flat[connection.bias()], connection.out);
 }
 
-// Each further kind of product would add seconds to the build.
-Rows product_of(const Eigen::Ref<const Rows>& a, const Eigen::Ref<const Rows>& b) { return a * b; }
+// The matrices must be whole ones, with no gaps between their rows.
+void add_product(const Eigen::Ref<const Rows>& a, const Eigen::Ref<const Rows>& b,
+                 Eigen::Ref<Rows> sum) {
+  kernels::cpu::add_product_in_float64(a.data(), b.data(), sum.data(), a.rows(), b.cols(),
+                                       a.cols());
+}
+
+Rows product_of(const Eigen::Ref<const Rows>& a, const Eigen::Ref<const Rows>& b) {
+  Rows product = Rows::Zero(a.rows(), b.cols());
+  add_product(a, b, product);
+  return product;
+}
+
+// a * b', for an a that has far fewer rows than b.
+Rows product_with_transpose(const Rows& a, const Eigen::Ref<const Rows>& b) {
+  return product_of(b, Rows(a.transpose())).transpose();
+}
 
 Rows slope(const Rows& y) { return y.array() * (1 - y.array()); }
 
@@ -84,20 +100,18 @@ class ReferenceNetwork::Block {
     for (std::size_t layer = owner.network_.last(); layer > 0; --layer) {
       const Connection& into = owner.connections_.forward[layer];
       const Connection& loop = owner.connections_.recurrent[layer];
-      const Rows back_into = matrix_in(owner.weights_, into).transpose();
-      const Rows back_loop = matrix_in(owner.weights_, loop).transpose();
       for (std::int64_t t = owner.network_.steps - 1; t >= 0; --t) {
         const Rows delta = errors[t].cwiseProduct(slope(activations[layer][t]));
-        matrix_in(gradient, into) += product_of(Rows(activations[layer - 1][t].transpose()), delta);
+        add_product(Rows(activations[layer - 1][t].transpose()), delta, matrix_in(gradient, into));
         bias_in(gradient, into) += delta.colwise().sum();
-        if (layer > 1) errors[t] = product_of(delta, back_into);
+        if (layer > 1) errors[t] = product_with_transpose(delta, matrix_in(owner.weights_, into));
         if (!owner.network_.recurs(layer)) continue;
         if (t == 0) {
           bias_in(gradient, loop) += delta.colwise().sum();
         } else {
-          matrix_in(gradient, loop) +=
-              product_of(Rows(activations[layer][t - 1].transpose()), delta);
-          errors[t - 1] += product_of(delta, back_loop);
+          add_product(Rows(activations[layer][t - 1].transpose()), delta,
+                      matrix_in(gradient, loop));
+          errors[t - 1] += product_with_transpose(delta, matrix_in(owner.weights_, loop));
         }
       }
     }
@@ -147,13 +161,18 @@ std::vector<double> ReferenceNetwork::product(const float* v, double damping) co
   const std::vector<double> direction(v, v + connections_.parameters);
   const int threads =
       static_cast<int>(std::min<std::int64_t>(omp_get_max_threads(), std::ssize(*blocks_)));
-  std::vector<std::vector<double>> gradients(threads, std::vector<double>(direction.size()));
+  std::vector<std::vector<double>> gradients(threads);
 #pragma omp parallel for num_threads(threads) if (threads > 1)
-  for (const Block& block : *blocks_) {
-    block.pull_back(*this, std::move(block.push_forward(*this, direction).back()),
-                    gradients[omp_get_thread_num()]);
+  for (int part = 0; part < threads; ++part) {
+    gradients[part].resize(direction.size());
+    for (std::size_t i = part; i < blocks_->size(); i += threads) {
+      const Block& block = (*blocks_)[i];
+      block.pull_back(*this, std::move(block.push_forward(*this, direction).back()),
+                      gradients[part]);
+    }
   }
   std::vector<double> result(direction.size());
+#pragma omp parallel for num_threads(threads) if (threads > 1)
   for (std::size_t i = 0; i < result.size(); ++i) {
     for (const std::vector<double>& gradient : gradients) result[i] += gradient[i];
     result[i] = result[i] / static_cast<double>(network_.batch) + damping * direction[i];
