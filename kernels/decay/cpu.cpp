@@ -97,14 +97,14 @@ void advance_range(const Decay& decay, const Factors& factors, Range range) {
   }
 }
 
-// `backwards` reverses the order of the blocks. Within a block, addresses still increase.
-void advance_share(const Decay& decay, int part, int parts, bool backwards) {
+// Going backwards reverses the order of the blocks. Within a block, addresses still increase.
+void advance_share(const Decay& decay, int part, int parts) {
   constexpr std::int64_t kBlock = 49152;
   const Factors factors(decay);
   const Range own = share(decay.elements, kTile, part, parts);
   const std::int64_t blocks = own.pieces(kBlock);
   for (std::int64_t i = 0; i < blocks; ++i) {
-    advance_range(decay, factors, own.piece(kBlock, backwards ? blocks - 1 - i : i));
+    advance_range(decay, factors, own.piece(kBlock, decay.backwards ? blocks - 1 - i : i));
   }
 }
 
@@ -155,23 +155,20 @@ void decay_baseline(const Decay& decay, int threads) {
 }
 
 void decay_tuned(const Decay& decay, int threads) {
-  for_each_pass(decay, [&](const Decay& pass, bool backwards) {
-    // Loading and storing an element takes as long as about eight steps on it.
-    const double work =
-        static_cast<double>(pass.elements) * static_cast<double>(pass.steps + 8) / 8;
-    const int used = threads_for(work, kLeastPerThread, threads);
-    // In a short pass each thread always gets the same part of the state, which is then still in
-    // its cache. A long pass is cut into more parts, which threads take as they become free, so
-    // that a slow or shared core does not delay the others.
-    const bool is_long = pass.steps >= kShortestBalanced;
-    const int parts = is_long ? threads_for(work, 16 * kLeastPerThread, 32 * used) : 0;
-    const auto advance = [&](std::int64_t part) {
-      const FlushSubnormals flush;
-      HWY_DYNAMIC_DISPATCH(advance_share)
-      (pass, static_cast<int>(part), std::max(parts, used), backwards);
-    };
-    parts > used ? share_out(parts, used, advance) : parallel(used, advance);
-  });
+  // Loading and storing an element takes as long as about eight steps on it.
+  const double work =
+      static_cast<double>(decay.elements) * static_cast<double>(decay.steps + 8) / 8;
+  const int used = threads_for(work, kLeastPerThread, threads);
+  // In a short pass each thread always gets the same part of the state, which is then still in its
+  // cache. A long pass is cut into more parts, which threads take as they become free, so that a
+  // slow or shared core does not delay the others.
+  const bool is_long = decay.steps >= kShortestBalanced;
+  const int parts = is_long ? threads_for(work, 16 * kLeastPerThread, 32 * used) : 0;
+  const auto advance = [&](std::int64_t part) {
+    const FlushSubnormals flush;
+    HWY_DYNAMIC_DISPATCH(advance_share)(decay, static_cast<int>(part), std::max(parts, used));
+  };
+  parts > used ? share_out(parts, used, advance) : parallel(used, advance);
 }
 
 }  // namespace bench::kernels::cpu

@@ -34,8 +34,8 @@ __device__ std::int64_t first_index(std::int64_t per_block, bool backwards) {
   return (backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * per_block + threadIdx.x;
 }
 
-__global__ void __launch_bounds__(kStreamThreads) advance_streaming(Decay decay, bool backwards) {
-  const std::int64_t i = first_index(kStreamThreads, backwards);
+__global__ void __launch_bounds__(kStreamThreads) advance_streaming(Decay decay) {
+  const std::int64_t i = first_index(kStreamThreads, decay.backwards);
   if (i >= decay.elements / 4) return;
   float4 value = reinterpret_cast<const float4*>(decay.state)[i];
   const float4 factor =
@@ -51,7 +51,7 @@ __global__ void __launch_bounds__(kStreamThreads) advance_streaming(Decay decay,
 // The loads are scalar on purpose. Vector loads constrain which registers hold a value and its
 // factor, and the resulting register bank conflicts cost a quarter of the FMA rate.
 template <int kThreads, int kElements>
-__global__ void __launch_bounds__(kThreads) advance_in_registers(Decay decay, bool backwards) {
+__global__ void __launch_bounds__(kThreads) advance_in_registers(Decay decay) {
   __shared__ float4 staged[kStagedSteps / 4];
   float* drives = reinterpret_cast<float*>(staged);
   float values[kElements];
@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(kThreads) advance_in_registers(Decay decay, bo
     for (int e = 0; e < kElements; ++e) values[e] = fmaf(values[e], factors[e], drive);
   };
 
-  const std::int64_t first = first_index(kThreads * kElements, backwards);
+  const std::int64_t first = first_index(kThreads * kElements, decay.backwards);
   const std::int64_t cell_stride = kThreads % decay.cells;
   std::int64_t cell = first % decay.cells;
 #pragma unroll
@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(kThreads) advance_in_registers(Decay decay, bo
 struct Tiling {
   int threads;
   int elements;  // per thread
-  void (*kernel)(Decay, bool);
+  void (*kernel)(Decay);
 };
 
 template <int kThreads, int kElements>
@@ -137,20 +137,16 @@ void decay_baseline(const Decay& decay, void* stream) {
 }
 
 void decay_tuned(const Decay& decay, void* stream) {
-  const Tiling best = choose_tiling(decay.elements);
-  for_each_pass(decay, [&](const Decay& pass, bool backwards) {
-    const bool is_short = pass.steps <= kLongestStreamed;
-    if (is_short && fits_float4(pass)) {
-      launch({"advance_streaming", ceil_div(pass.elements, 4 * kStreamThreads), kStreamThreads,
-              stream},
-             advance_streaming, pass, backwards);
-    } else {
-      const Tiling used = is_short ? tiling<128, 7>() : best;
-      launch({"advance_in_registers", ceil_div(pass.elements, used.threads * used.elements),
-              static_cast<unsigned>(used.threads), stream},
-             used.kernel, pass, backwards);
-    }
-  });
+  const bool is_short = decay.steps <= kLongestStreamed;
+  if (is_short && fits_float4(decay)) {
+    return launch(
+        {"advance_streaming", ceil_div(decay.elements, 4 * kStreamThreads), kStreamThreads, stream},
+        advance_streaming, decay);
+  }
+  const Tiling used = is_short ? tiling<128, 7>() : choose_tiling(decay.elements);
+  launch({"advance_in_registers", ceil_div(decay.elements, used.threads * used.elements),
+          static_cast<unsigned>(used.threads), stream},
+         used.kernel, decay);
 }
 
 }  // namespace bench::kernels::cuda

@@ -7,7 +7,7 @@ namespace bench::kernels::cuda {
 /// A multiply kernel and an add kernel for each step.
 void decay_baseline(const Decay& decay, void* stream);
 
-/// Launches one kernel for each pass, which is the steps between two observations.
+/// Launches one kernel for the whole pass.
 void decay_tuned(const Decay& decay, void* stream);
 
 }  // namespace bench::kernels::cuda

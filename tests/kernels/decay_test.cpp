@@ -16,7 +16,7 @@ struct Size {
   std::int64_t batch;
   std::int64_t cells;
   std::int64_t steps;
-  std::int64_t observe_every;
+  bool backwards;
 };
 
 class DecayKernel : public testing::DeviceTest {
@@ -33,8 +33,8 @@ class DecayKernel : public testing::DeviceTest {
 
   // Every element is compared by itself, and lambda is near 1, so that no step or place can hide.
   void check(const Size& size) {
-    SCOPED_TRACE(fmt::format("batch {}, {} cells, {} steps, observed every {}", size.batch,
-                             size.cells, size.steps, size.observe_every));
+    SCOPED_TRACE(fmt::format("batch {}, {} cells, {} steps, backwards: {}", size.batch, size.cells,
+                             size.steps, size.backwards));
     const std::int64_t elements = size.batch * size.cells;
     const auto start = testing::uniform(random, elements, -1, 1);
     const auto lambda =
@@ -51,7 +51,7 @@ class DecayKernel : public testing::DeviceTest {
       const platform::Memory state = upload(start);
       run({static_cast<float*>(state.get()), static_cast<float*>(lambda_there.get()),
            static_cast<float*>(input_there.get()), elements, size.cells, size.steps,
-           size.observe_every},
+           size.backwards},
           tuned);
       const std::vector<float> found = download<float>(state, elements);
       for (std::int64_t i = 0; i < elements; ++i) {
@@ -62,19 +62,20 @@ class DecayKernel : public testing::DeviceTest {
   }
 
   void check_many() {
-    for (const Size& size : {Size{1, 1, 1, 0},
-                             {1, 1, 4099, 0},
-                             {211, 1, 9, 2},
-                             {3, 191, 2049, 0},
-                             {2, 192, 33, 32},
-                             {5, 193, 7, 1},
-                             {37, 8012, 5, 2},
-                             {3, 4001, 1000, 700}}) {
+    for (const Size& size : {Size{1, 1, 1, false},
+                             {1, 1, 4099, false},
+                             {211, 1, 9, true},
+                             {3, 191, 2049, false},
+                             {2, 192, 33, true},
+                             {2, 192, 32, false},
+                             {5, 193, 1, true},
+                             {37, 8012, 2, true},
+                             {3, 4001, 700, true}}) {
       check(size);
     }
     for (int trial = 0; trial < 20; ++trial) {
       check({between(random, 1, 9), between(random, 1, 300) * (trial % 2 == 0 ? 4 : 1),
-             between(random, 1, 90), between(random, 0, 40)});
+             between(random, 1, 90), between(random, 0, 1) == 1});
     }
   }
 
@@ -92,7 +93,7 @@ TEST_P(DecayKernel, MatchesPlainLoopsAtOddSizes) {
 // A GPU chooses its tiling by how many elements each of its warp schedulers gets.
 TEST_P(DecayKernel, MatchesPlainLoopsInEveryTiling) {
   const std::int64_t lanes = 128L * std::max(info.multiprocessors, 1);
-  for (const std::int64_t per_lane : {2, 7, 16, 32}) check({per_lane, lanes - 3, 41, 0});
+  for (const std::int64_t per_lane : {2, 7, 16, 32}) check({per_lane, lanes - 3, 41, false});
 }
 
 TEST_P(DecayKernel, FlushesSubnormalsOnTheCpuOnlyAndOnlyWhileItRuns) {
@@ -100,7 +101,7 @@ TEST_P(DecayKernel, FlushesSubnormalsOnTheCpuOnlyAndOnlyWhileItRuns) {
   const platform::Memory lambda = upload(std::vector{0.01F});
   const platform::Memory input = upload(std::vector{0.0F});
   run({static_cast<float*>(state.get()), static_cast<float*>(lambda.get()),
-       static_cast<float*>(input.get()), 1, 1, 1, 0},
+       static_cast<float*>(input.get()), 1, 1, 1},
       true);
   EXPECT_EQ(download<float>(state, 1)[0] == 0,
             !on_gpu() && kernels::cpu::FlushSubnormals::available());

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/common/cpu_subnormals.hpp"
@@ -18,24 +19,26 @@ namespace {
 constexpr double kMostSteps = 1e7;
 constexpr std::int64_t kMostTracedSteps = 100'000;
 
-using Advance = std::function<void(const kernels::Decay&)>;
-
 bool is_from_file(const Params& params) { return params.is_null("lambda"); }
 
 Shape state_shape(const Params& params) {
   return {params.integer("batch"), params.integer("rows"), params.integer("cols")};
 }
 
-Advance choose_kernel(const Case& task, const Context& context) {
-  const bool tuned = task.impl == Impl::tuned;
-  if constexpr (platform::kHasCuda) {
-    if (task.device == DeviceKind::cuda) {
-      auto* kernel = tuned ? kernels::cuda::decay_tuned : kernels::cuda::decay_baseline;
-      return [kernel, stream = context.stream()](const auto& decay) { kernel(decay, stream); };
-    }
+// The workload cuts the steps into passes, and does not trust a kernel to. A kernel sees one pass
+// at a time and cannot tell which is the last, so it has to store the state after each. The
+// direction alternates, so that each pass starts with the part of the state that is still in the
+// cache.
+void run_passes(const kernels::Decay& whole, std::int64_t observe_every,
+                const Decay::Advance& advance) {
+  const std::int64_t stretch = observe_every > 0 ? observe_every : whole.steps;
+  kernels::Decay pass = whole;
+  for (std::int64_t done = 0; done < whole.steps; done += stretch) {
+    pass.input = whole.input + done;
+    pass.steps = std::min(stretch, whole.steps - done);
+    advance(pass);
+    pass.backwards = !pass.backwards;
   }
-  auto* kernel = tuned ? kernels::cpu::decay_tuned : kernels::cpu::decay_baseline;
-  return [kernel, threads = context.threads()](const auto& decay) { kernel(decay, threads); };
 }
 
 // An input that is never silent, as the timed one may be for long stretches. It adds up to about as
@@ -53,9 +56,9 @@ Array wandering_input(std::int64_t steps, const Random& random) {
 }
 
 // Steps a copy of the first element alone, and reads it back each time.
-std::vector<double> record_trace(const kernels::Decay& decay, const Advance& advance,
+std::vector<double> record_trace(const kernels::Decay& decay, const Decay::Advance& advance,
                                  Context& context) {
-  kernels::Decay single{context.scratch<float>(1), decay.lambda, decay.input, 1, 1, 1, 0};
+  kernels::Decay single{context.scratch<float>(1), decay.lambda, decay.input, 1, 1, 1};
   context.copy(single.state, decay.state, sizeof(float));
   std::vector<double> trace;
   for (std::int64_t t = 0; t < decay.steps; ++t, ++single.input) {
@@ -172,18 +175,29 @@ Kernel Decay::prepare(const Case& task, Context& context) const {
   context.metric("subnormals", flushed ? "flushed" : "kept");
   if (task.impl == Impl::reference) return prepare_reference(task, context);
 
-  const kernels::Decay decay{context.output<float>("state"),      context.input<float>("lambda"),
-                             context.input<float>("input"),       context.host("state").size(),
-                             context.host("lambda").size(),       task.params.integer("steps"),
-                             task.params.integer("observe_every")};
+  const kernels::Decay decay{context.output<float>("state"), context.input<float>("lambda"),
+                             context.input<float>("input"),  context.host("state").size(),
+                             context.host("lambda").size(),  task.params.integer("steps")};
   const Advance advance = choose_kernel(task, context);
   if (task.params.flag("trace")) context.metric("trace", record_trace(decay, advance, context));
-  return [advance, decay](Call&) { advance(decay); };
+  return [advance, decay, every = task.params.integer("observe_every")](Call&) {
+    run_passes(decay, every, advance);
+  };
 }
 
-void Decay::verify(const Case& task, Verifier& verifier) const {
-  verify_decay(coverage_for(task), Random(task.seed, "checked cells"), verifier);
+Decay::Advance Decay::choose_kernel(const Case& task, Context& context) const {
+  const bool tuned = task.impl == Impl::tuned;
+  if constexpr (platform::kHasCuda) {
+    if (task.device == DeviceKind::cuda) {
+      auto* kernel = tuned ? kernels::cuda::decay_tuned : kernels::cuda::decay_baseline;
+      return [kernel, stream = context.stream()](const auto& decay) { kernel(decay, stream); };
+    }
+  }
+  auto* kernel = tuned ? kernels::cpu::decay_tuned : kernels::cpu::decay_baseline;
+  return [kernel, threads = context.threads()](const auto& decay) { kernel(decay, threads); };
 }
+
+void Decay::verify(const Case& /*task*/, Verifier& verifier) const { verify_decay(verifier); }
 
 bool Decay::estimate_rounding(const Case& /*task*/, RoundingErrors& errors) const {
   estimate_decay_rounding(errors);

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "bench/workload.hpp"
+#include "kernels/decay/decay.hpp"
 
 namespace bench::workloads {
 
 /// The trace update of a spiking network: state = state * lambda + input[t], for each step t.
 class Decay : public Workload {
  public:
+  /// A kernel that makes one pass.
+  using Advance = std::function<void(const kernels::Decay&)>;
+
   [[nodiscard]] Description describe() const override;
   void adopt(const InputShapes& file, Params& params) const override;
   void resolve(Params& params) const override;
@@ -17,6 +21,9 @@ class Decay : public Workload {
   void verify(const Case& task, Verifier& verifier) const override;
   bool estimate_rounding(const Case& task, RoundingErrors& errors) const override;
   [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;
+
+ protected:
+  [[nodiscard]] virtual Advance choose_kernel(const Case& task, Context& context) const;
 };
 
 }  // namespace bench::workloads

@@ -13,7 +13,7 @@ namespace {
 constexpr std::int64_t kBlock = 32;
 using Block = std::array<double, kBlock>;
 
-// Cell-steps that a sample, or an estimate of rounding, may take: about a second on one core.
+// Cell-steps that an estimate of rounding may take: about a second on one core.
 constexpr double kCheckBudget = 3e9;
 constexpr double kParallelFrom = 1e6;
 
@@ -30,24 +30,28 @@ bool worth_threads(std::int64_t blocks, const Array& input) {
   return static_cast<double>(blocks * kBlock) * static_cast<double>(input.size()) > kParallelFrom;
 }
 
-// The update is linear: an element ends at its start times lambda^steps, plus where it would have
-// ended from zero. So the steps of one cell serve to check all its batch rows.
-struct Response {
-  std::int64_t cell = 0;
-  std::int64_t count = 0;
-  Block kept{};
-  Block driven{};
+// The update is linear: an element ends at its start times `kept`, which is lambda^steps, plus
+// `driven`, where it would have ended from zero. So the steps of one cell serve all its batch rows.
+struct Responses {
+  std::vector<double> kept;
+  std::vector<double> driven;
 };
 
-Response respond(const DecayInputs& inputs, std::int64_t cell) {
-  Response response{cell, std::min(kBlock, inputs.lambda.size() - cell)};
-  Block factors{};
-  std::copy_n(inputs.lambda.data<float>() + cell, response.count, factors.begin());
-  run_steps(response.driven, factors, inputs.input);
-  for (std::int64_t i = 0; i < response.count; ++i) {
-    response.kept[i] = std::pow(factors[i], static_cast<double>(inputs.input.size()));
+Responses respond(std::span<const float> lambda, const Array& input) {
+  Responses responses{std::vector<double>(lambda.size()), std::vector<double>(lambda.size())};
+#pragma omp parallel for if (worth_threads(std::ssize(lambda) / kBlock, input))
+  for (std::int64_t first = 0; first < std::ssize(lambda); first += kBlock) {
+    const std::int64_t count = std::min(kBlock, std::ssize(lambda) - first);
+    Block factors{};
+    Block driven{};
+    std::copy_n(&lambda[first], count, factors.begin());
+    run_steps(driven, factors, input);
+    for (std::int64_t i = 0; i < count; ++i) {
+      responses.kept[first + i] = std::pow(factors[i], static_cast<double>(input.size()));
+      responses.driven[first + i] = driven[i];
+    }
   }
-  return response;
+  return responses;
 }
 
 // A kernel may round each step once, with a fused multiply-add, or twice. This takes the worse.
@@ -104,33 +108,21 @@ std::vector<double> trace_in_float64(const DecayInputs& inputs) {
   return trace;
 }
 
-void verify_decay(Coverage coverage, const Random& random, Verifier& verifier) {
-  constexpr std::int64_t kBlocksAtOnce = 1024;
-  const DecayInputs inputs{verifier.input("state"), verifier.input("lambda"),
-                           verifier.input("input")};
-  const std::int64_t cells = inputs.lambda.size();
-  const std::int64_t blocks = kernels::ceil_div(cells, kBlock);
-  const double affordable = kCheckBudget / static_cast<double>(kBlock * inputs.input.size());
-  const std::int64_t checked = coverage == Coverage::full
-                                   ? blocks
-                                   : std::min(blocks, static_cast<std::int64_t>(affordable) + 2);
-  const auto* start = inputs.state.data<float>();
-
-  for (std::int64_t done = 0; done < checked; done += kBlocksAtOnce) {
-    const std::int64_t count = std::min(kBlocksAtOnce, checked - done);
-    std::vector<Response> responses(count);
-#pragma omp parallel for if (worth_threads(count, inputs.input))
-    for (std::int64_t i = 0; i < count; ++i) {
-      responses[i] = respond(inputs, random.stratified(done + i, checked, blocks) * kBlock);
-    }
-    for (std::int64_t row = 0; row < inputs.state.size(); row += cells) {
-      for (const Response& response : responses) {
-        Block expected;
-        for (std::int64_t i = 0; i < response.count; ++i) {
-          expected[i] = start[row + response.cell + i] * response.kept[i] + response.driven[i];
-        }
-        verifier.expect("state", row + response.cell, std::span(expected).first(response.count));
-      }
+void verify_decay(Verifier& verifier) {
+  constexpr std::int64_t kCellsAtOnce = 1 << 18;
+  const Array& start = verifier.input("state");
+  const Array& lambda = verifier.input("lambda");
+  for (std::int64_t cell = 0; cell < lambda.size(); cell += kCellsAtOnce) {
+    const std::int64_t count = std::min(kCellsAtOnce, lambda.size() - cell);
+    const Responses responses =
+        respond(std::span(lambda.data<float>() + cell, count), verifier.input("input"));
+    std::vector<double> expected(count);
+    for (std::int64_t at = cell; at < start.size(); at += lambda.size()) {
+      const float* starts = start.data<float>() + at;
+#pragma omp parallel for if (count > 1 << 16)
+      for (std::int64_t i = 0; i < count; ++i)
+        expected[i] = starts[i] * responses.kept[i] + responses.driven[i];
+      verifier.expect("state", at, expected);
     }
   }
 }

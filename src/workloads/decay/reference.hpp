@@ -2,9 +2,7 @@
 
 #include <vector>
 
-#include "bench/random.hpp"
 #include "bench/verifier.hpp"
-#include "workloads/common.hpp"
 
 namespace bench::workloads {
 
@@ -20,8 +18,8 @@ void decay_in_float64(const DecayInputs& inputs, double* state);
 /// The first element after each step.
 std::vector<double> trace_in_float64(const DecayInputs& inputs);
 
-/// Checks the state. A sample of it is every batch row of cells chosen by `random`.
-void verify_decay(Coverage coverage, const Random& random, Verifier& verifier);
+/// Checks every element of the state.
+void verify_decay(Verifier& verifier);
 
 /// States the errors of taking the steps in float32.
 void estimate_decay_rounding(RoundingErrors& errors);
