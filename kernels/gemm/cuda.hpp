@@ -6,6 +6,21 @@
 
 namespace bench::kernels::cuda {
 
+/// c[m,n] = a[m,k] * b[k,n] in host memory, where b is some of the columns of a wider matrix.
+struct HostProduct {
+  const float* a;
+  const float* b;
+  std::int64_t b_stride;
+  double* c;
+  std::int64_t m;
+  std::int64_t n;
+  std::int64_t k;
+};
+
+/// Computes a reference on the GPU, and waits for it. It allocates room there for c, and for
+/// `depth_at_once` columns of a and rows of b.
+void multiply_in_float64(const HostProduct& product, std::int64_t depth_at_once);
+
 /// A plain kernel that multiplies tiles in shared memory.
 void gemm_baseline(const Gemm& gemm, void* stream);
 

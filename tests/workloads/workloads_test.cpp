@@ -68,19 +68,20 @@ TEST_P(BuiltIn, DecayTracesTheFirstElement) {
   }
 }
 
-TEST_P(BuiltIn, ALargeProductIsCheckedWhollyOrSaysHowMuch) {
+// On a GPU, this reference takes several panels in each direction, of which the last is ragged.
+TEST_P(BuiltIn, ALargeProductIsCheckedWholly) {
   method.stopping = {0, 1};
-  const double coverage =
-      expect_ok(matmul, {{"m", "1301"}, {"n", "1303"}, {"k", "1307"}}).checks.at(0).coverage;
-  EXPECT_GT(coverage, 0.1);
-  EXPECT_EQ(coverage == 1, has_whole_check(GetParam()));
+  const Flags flags = on_gpu() ? Flags{{"m", "2111"}, {"n", "8219"}, {"k", "2063"}}
+                               : Flags{{"m", "1301"}, {"n", "1303"}, {"k", "1307"}};
+  const Result result = expect_ok(matmul, flags);
+  for (const Check& check : result.checks) EXPECT_EQ(check.coverage, 1);
 }
 
 TEST_P(BuiltIn, DecayHandlesMoreThanTwoBillionElements) {
-  constexpr std::int64_t kNeededBytes = 20'000'000'000;
+  constexpr std::int64_t kNeededBytes = 40'000'000'000;
   if (!on_gpu()) GTEST_SKIP() << "too slow on a CPU";
   if (std::min(device->free_bytes(), platform::free_host_bytes(kDefaultSysfsRoot)) < kNeededBytes) {
-    GTEST_SKIP() << "needs 20 GB free on the GPU and the host";
+    GTEST_SKIP() << "needs 40 GB free on the GPU and the host";
   }
   method.stopping = {0, 1};
   // One long pass and one short, so that both tuned kernels run.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kernels/common/integer.hpp"
 #include "kernels/gemm/cpu.hpp"
 #include "kernels/gemm/cuda.hpp"
 #include "platform/cuda/cuda.hpp"
@@ -98,10 +99,12 @@ Problem Matmul::problem(const Case& task) const {
 
   const std::int64_t derived_bytes = sum(
       {derive_a ? byte_count(DType::float32, a) : 0, derive_b ? byte_count(DType::float32, b) : 0});
-  problem.scratch_bytes =
-      sum({derived_bytes, task.impl == Impl::tuned ? gemm_scratch_bytes(task, {gemm}) : 0});
-  // The probe's copies of each stored operand and its source or, beside a GPU, the host's copy.
-  problem.host_scratch_bytes = product({derived_bytes, has_whole_check(task.device) ? 2 : 1});
+  const std::int64_t reference_bytes = gpu_reference_bytes(task.device, gemm);
+  problem.scratch_bytes = sum({derived_bytes, reference_bytes,
+                               task.impl == Impl::tuned ? gemm_scratch_bytes(task, {gemm}) : 0});
+  // The probe has each stored operand and its source. Beside a GPU, the host has a copy too.
+  const std::int64_t copies = task.device == DeviceKind::cpu ? 2 : 3;
+  problem.host_scratch_bytes = sum({product({derived_bytes, copies}), reference_bytes});
   return problem;
 }
 
@@ -133,7 +136,7 @@ Kernel Matmul::prepare(const Case& task, Context& context) const {
 }
 
 void Matmul::verify(const Case& task, Verifier& verifier) const {
-  verify_product(coverage_for(task), Random(task.seed, "checked lines"), verifier);
+  verify_product(task.device, verifier);
 }
 
 bool Matmul::estimate_rounding(const Case& task, RoundingErrors& errors) const {
@@ -145,24 +148,25 @@ bool Matmul::estimate_rounding(const Case& task, RoundingErrors& errors) const {
 // operands wrongly or narrows their range. Here each stretch of k has its own exponent in a, and
 // the opposite one in b, so that all of them count alike in c.
 std::vector<Probe> Matmul::probes(const Case& task) const {
-  if (!has_whole_check(task.device)) return {};
   constexpr std::int64_t kStretch = 256;
   const Random exponents(task.seed, "exponents");
-  const auto scale_at = [&](std::int64_t p) {
-    const int size = 10 + static_cast<int>(exponents.bits(p / kStretch) % 16);
-    return std::ldexp(1.0F, p / kStretch % 2 == 0 ? -size : size);
-  };
   const Gemm gemm = shape_of(task.params);
+  std::vector<float> scales(kernels::ceil_div(gemm.k, kStretch));
+  for (std::int64_t i = 0; i < std::ssize(scales); ++i) {
+    const int size = 10 + static_cast<int>(exponents.bits(i) % 16);
+    scales[i] = std::ldexp(1.0F, i % 2 == 0 ? -size : size);
+  }
   std::vector<Probe> probes(1);
   probes[0] = {"mixed scales", tolerance(task.params), {}};
   for (const ArraySpec& spec : problem(task).arrays) {
     if (!spec.is_given()) continue;
     Array array(spec.dtype, spec.shape);
     generate(task, spec.name, Random(task.seed, "mixed scales of " + spec.name), array);
-    const std::span values(array.data<float>(), array.size());
+    auto* values = array.data<float>();
     const bool is_left = spec.name == "a";
+#pragma omp parallel for if (array.size() > 1 << 16)
     for (std::int64_t i = 0; i < array.size(); ++i)
-      values[i] *= is_left ? scale_at(i % gemm.k) : 1 / scale_at(i / gemm.n);
+      values[i] *= is_left ? scales[i % gemm.k / kStretch] : 1 / scales[i / gemm.n / kStretch];
     if (spec.role == Role::source) probes[0].stored.push_back(transposed(array));
     probes[0].inputs.emplace(spec.name, std::move(array));
   }

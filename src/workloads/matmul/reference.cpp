@@ -2,78 +2,86 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <numeric>
-#include <vector>
 
 #include "kernels/common/integer.hpp"
 #include "kernels/gemm/cpu.hpp"
+#include "kernels/gemm/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 
 namespace bench::workloads {
 namespace {
 
 template <class T>
 using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-using Indices = std::vector<std::int64_t>;
 
 constexpr std::int64_t kProductBlock = 384;
 
-// Multiply-adds that a sample may take.
-constexpr double kProductCheckBudget = 2.2e9;
-constexpr std::int64_t kFewestLines = 16;
+// The part of a product that a GPU takes at once. It needs about 200 MiB.
+constexpr std::int64_t kPanelRows = 2048;
+constexpr std::int64_t kPanelColumns = 8192;
+constexpr std::int64_t kPanelDepth = 2048;
 
 Eigen::Map<const Matrix<float>> view(const Array& matrix) {
   return {matrix.data<float>(), matrix.shape()[0], matrix.shape()[1]};
 }
 
-Indices every(std::int64_t count) {
-  Indices indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
-
-Indices block_of(const Indices& indices, std::int64_t first) {
-  return {indices.begin() + first,
-          indices.begin() + std::min(first + kProductBlock, std::ssize(indices))};
-}
-
-// Calls `take(row, column, values)` for each run of neighbours among the given rows and columns of
-// a * b. Working a block at a time spares making float64 copies of the operands.
+// Calls `take(offset, values)` for stretches of a * b, one at a time. Working a block at a time
+// spares making float64 copies of the operands.
 template <class Take>
-void multiply(const Array& a, const Array& b, const Indices& all_rows, const Indices& all_columns,
-              const Take& take) {
+void multiply(const Array& a, const Array& b, const Take& take) {
+  const std::int64_t m = a.shape()[0];
   const std::int64_t k = a.shape()[1];
-  const std::int64_t down = kernels::ceil_div(std::ssize(all_rows), kProductBlock);
-  const std::int64_t across = kernels::ceil_div(std::ssize(all_columns), kProductBlock);
+  const std::int64_t n = b.shape()[1];
+  const std::int64_t down = kernels::ceil_div(m, kProductBlock);
+  const std::int64_t across = kernels::ceil_div(n, kProductBlock);
 #pragma omp parallel for ordered schedule(static, 1) if (down * across > 1)
   for (std::int64_t block = 0; block < down * across; ++block) {
-    const Indices rows = block_of(all_rows, block / across * kProductBlock);
-    const Indices columns = block_of(all_columns, block % across * kProductBlock);
-    Matrix<double> c = Matrix<double>::Zero(std::ssize(rows), std::ssize(columns));
+    const std::int64_t row = block / across * kProductBlock;
+    const std::int64_t column = block % across * kProductBlock;
+    Matrix<double> c =
+        Matrix<double>::Zero(std::min(kProductBlock, m - row), std::min(kProductBlock, n - column));
     Matrix<double> left;
     Matrix<double> right;
     for (std::int64_t p = 0; p < k; p += kProductBlock) {
-      const auto depth = Eigen::seqN(p, std::min(kProductBlock, k - p));
-      left = view(a)(rows, depth).cast<double>();
-      right = view(b)(depth, columns).cast<double>();
+      const std::int64_t depth = std::min(kProductBlock, k - p);
+      left = view(a).block(row, p, c.rows(), depth).cast<double>();
+      right = view(b).block(p, column, depth, c.cols()).cast<double>();
       kernels::cpu::add_product_in_float64(left.data(), right.data(), c.data(), c.rows(), c.cols(),
-                                           left.cols());
+                                           depth);
     }
-    const bool adjacent = columns.back() - columns.front() + 1 == c.cols();
-    const std::int64_t run = adjacent ? c.cols() : 1;
 #pragma omp ordered
-    for (std::int64_t at = 0; at < c.size(); at += run) {
-      take(rows[at / c.cols()], columns[at % c.cols()], std::span(c.data() + at, run));
-    }
+    for (std::int64_t i = 0; i < c.rows(); ++i)
+      take((row + i) * n + column, std::span<const double>(&c(i, 0), c.cols()));
   }
 }
 
-Indices sample(const Random& random, std::int64_t count, double fmas_per_line) {
-  const auto affordable = static_cast<std::int64_t>(kProductCheckBudget / 2 / fmas_per_line);
-  Indices lines(std::min(count, std::max(affordable, kFewestLines)));
-  for (std::int64_t i = 0; i < std::ssize(lines); ++i) {
-    lines[i] = random.stratified(i, std::ssize(lines), count);
+// A small product is quick on the CPU, and a thin one takes longer to copy than to compute.
+bool suits_a_gpu(DeviceKind device, std::int64_t m, std::int64_t n, std::int64_t k) {
+  return device == DeviceKind::cuda && std::min(m, n) >= 256 &&
+         static_cast<double>(m) * static_cast<double>(n) * static_cast<double>(k) >= 4e9;
+}
+
+void verify_on_gpu([[maybe_unused]] Verifier& verifier) {
+  if constexpr (platform::kHasCuda) {
+    const auto a = view(verifier.input("a"));
+    const auto b = view(verifier.input("b"));
+    const std::int64_t n = b.cols();
+    Array panel(DType::float64, {std::min(a.rows(), kPanelRows), std::min(n, kPanelColumns)});
+    for (std::int64_t row = 0; row < a.rows(); row += kPanelRows) {
+      for (std::int64_t column = 0; column < n; column += kPanelColumns) {
+        const std::int64_t rows = std::min(kPanelRows, a.rows() - row);
+        const std::int64_t columns = std::min(kPanelColumns, n - column);
+        auto* c = panel.data<double>();
+        kernels::cuda::multiply_in_float64(
+            {a.data() + row * a.cols(), b.data() + column, n, c, rows, columns, a.cols()},
+            kPanelDepth);
+        // Whole rows follow each other in the output, and a long stretch is compared in parallel.
+        const std::int64_t stretch = columns == n ? rows * n : columns;
+        for (std::int64_t at = 0; at < rows * columns; at += stretch)
+          verifier.expect("c", (row + at / columns) * n + column, std::span(c + at, stretch));
+      }
+    }
   }
-  return lines;
 }
 
 }  // namespace
@@ -85,6 +93,7 @@ Array transposed(const Array& matrix) {
   Array result(DType::float32, {columns, rows});
   const auto* from = matrix.data<float>();
   auto* to = result.data<float>();
+#pragma omp parallel for if (matrix.size() > 1 << 18)
   for (std::int64_t first = 0; first < rows; first += kTile) {
     for (std::int64_t j = 0; j < columns; ++j) {
       for (std::int64_t i = first; i < std::min(first + kTile, rows); ++i) {
@@ -96,32 +105,22 @@ Array transposed(const Array& matrix) {
 }
 
 void multiply_in_float64(const Array& a, const Array& b, double* c) {
-  const std::int64_t n = b.shape()[1];
-  multiply(a, b, every(a.shape()[0]), every(n),
-           [&](std::int64_t row, std::int64_t column, std::span<const double> values) {
-             std::copy(values.begin(), values.end(), c + row * n + column);
-           });
+  multiply(a, b, [&](std::int64_t offset, auto values) { std::ranges::copy(values, c + offset); });
 }
 
-void verify_product(Coverage coverage, const Random& random, Verifier& verifier) {
+void verify_product(DeviceKind device, Verifier& verifier) {
   const Array& a = verifier.input("a");
   const Array& b = verifier.input("b");
-  const std::int64_t m = a.shape()[0];
-  const std::int64_t n = b.shape()[1];
-  const auto expect = [&](std::int64_t row, std::int64_t column, std::span<const double> values) {
-    verifier.expect("c", row * n + column, values);
-  };
-  if (coverage == Coverage::full ||
-      static_cast<double>(a.size()) * static_cast<double>(n) <= kProductCheckBudget) {
-    return multiply(a, b, every(m), every(n), expect);
-  }
-  const Indices rows = sample(random, m, static_cast<double>(b.size()));
-  Indices other_rows = every(m);
-  std::erase_if(other_rows, [&](std::int64_t row) {
-    return std::binary_search(rows.begin(), rows.end(), row);
-  });
-  multiply(a, b, rows, every(n), expect);
-  multiply(a, b, other_rows, sample(random, n, static_cast<double>(a.size())), expect);
+  if (suits_a_gpu(device, a.shape()[0], b.shape()[1], a.shape()[1])) return verify_on_gpu(verifier);
+  multiply(a, b, [&](std::int64_t offset, auto values) { verifier.expect("c", offset, values); });
+}
+
+std::int64_t gpu_reference_bytes(DeviceKind device, const kernels::Gemm& shape) {
+  if (!suits_a_gpu(device, shape.m, shape.n, shape.k)) return 0;
+  const std::int64_t rows = std::min(shape.m, kPanelRows);
+  const std::int64_t columns = std::min(shape.n, kPanelColumns);
+  return byte_count(DType::float64, {rows, columns}) +
+         byte_count(DType::float32, {rows + columns, std::min(shape.k, kPanelDepth)});
 }
 
 }  // namespace bench::workloads

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "bench/random.hpp"
+#include "bench/problem.hpp"
 #include "bench/verifier.hpp"
-#include "workloads/common.hpp"
+#include "kernels/gemm/gemm.hpp"
 
 namespace bench::workloads {
 
@@ -12,7 +12,10 @@ Array transposed(const Array& matrix);
 /// c = a * b for float32 operands, in float64.
 void multiply_in_float64(const Array& a, const Array& b, double* c);
 
-/// Checks c. A sample of it is whole rows and whole columns, chosen by `random`.
-void verify_product(Coverage coverage, const Random& random, Verifier& verifier);
+/// Checks every element of c. The reference of a large product on a GPU is computed on that GPU.
+void verify_product(DeviceKind device, Verifier& verifier);
+
+/// The memory that `verify_product` needs on a GPU, and at most on the host beside it.
+std::int64_t gpu_reference_bytes(DeviceKind device, const kernels::Gemm& shape);
 
 }  // namespace bench::workloads
