@@ -1,4 +1,7 @@
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.cpp)
+if(NOT BENCH_HAS_CUDA)
+  list(FILTER unit_tests EXCLUDE REGEX "/cuda_[^/]*$")
+endif()
 add_executable(bench-tests ${unit_tests})
 bench_group_sources(bench-tests tests tests/)
 target_include_directories(bench-tests PRIVATE .)
@@ -9,6 +12,15 @@ target_link_libraries(bench-tests PRIVATE bench_core Eigen3::Eigen GTest::gtest_
 # The command line with a workload that goes wrong on request.
 add_executable(bench-rigged support/rigged.cpp)
 target_link_libraries(bench-rigged PRIVATE bench_core)
+target_include_directories(bench-rigged PRIVATE .)
+
+if(BENCH_HAS_CUDA)
+  add_library(bench_test_tools STATIC support/cuda_tools.cu)
+  target_include_directories(bench_test_tools PRIVATE .)
+  target_link_libraries(bench_test_tools PRIVATE bench_core)
+  target_link_libraries(bench-tests PRIVATE bench_test_tools)
+  target_link_libraries(bench-rigged PRIVATE bench_test_tools)
+endif()
 
 # Tests find their data beside the program, so that they can be moved with it.
 file(GLOB data_files CONFIGURE_DEPENDS data/*.npz data/*.csv)

@@ -95,6 +95,10 @@ class Context {
   virtual void reserve(std::int64_t bytes) = 0;
   virtual void set_work(Work work) = 0;
 
+  /// A probe may replace the values of a constant. If set-up has worked something out from one on
+  /// the device, such as packed weights, give here the function that queues that work again.
+  virtual void on_new_constants(const std::function<void()>& /*redo*/) {}
+
  protected:
   struct Buffer {
     void* data;

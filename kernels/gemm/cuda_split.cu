@@ -276,18 +276,23 @@ GemmPlans split_gemm_plans(const Gemm& gemm, GemmWorkspace workspace, void* stre
       place(gemm.a, gemm.m, gemm.k, gemm.transposed_a, gemm.constant_a ? own : reusable);
   const Splitting b =
       place(gemm.b, gemm.n, gemm.k, !gemm.transposed_b, gemm.constant_b ? own : reusable);
-  if (gemm.constant_a || gemm.constant_b) split(a, gemm.constant_a, b, gemm.constant_b, stream);
+  std::function<void()> split_constants;
+  if (gemm.constant_a || gemm.constant_b) {
+    split_constants = [=] { split(a, gemm.constant_a, b, gemm.constant_b, stream); };
+    split_constants();
+  }
 
   GemmPlans plans;
   const auto add = [&](std::string name, std::function<void(const SplitProduct&)> multiply) {
-    plans.push_back({std::move(name), Arithmetic::split, [=](const Gemm& run) {
-                       Splitting left = a;
-                       Splitting right = b;
-                       left.from = run.a;
-                       right.from = run.b;
-                       split(left, !run.constant_a, right, !run.constant_b, stream);
-                       multiply({a.to, b.to, run.c, run.m, run.n});
-                     }});
+    const auto split_and_multiply = [=](const Gemm& run) {
+      Splitting left = a;
+      Splitting right = b;
+      left.from = run.a;
+      right.from = run.b;
+      split(left, !run.constant_a, right, !run.constant_b, stream);
+      multiply({a.to, b.to, run.c, run.m, run.n});
+    };
+    plans.push_back({std::move(name), Arithmetic::split, split_and_multiply, split_constants});
   };
   add("split mma", [=](const SplitProduct& product) {
     launch({"multiply_split", product.a.lines / kTileLines * ceil_div(product.n, kColumns),

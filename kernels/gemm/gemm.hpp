@@ -54,6 +54,9 @@ struct GemmPlan {
   /// The argument must be the product that the plan was made for, except that the addresses of its
   /// matrices may differ.
   std::function<void(const Gemm&)> run;
+
+  /// If the plan has prepared a constant operand in advance, this does so again.
+  std::function<void()> prepare_constants{};
 };
 
 using GemmPlans = std::vector<GemmPlan>;

@@ -1,7 +1,10 @@
 #include "harness/buffers.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <stdexcept>
+#include <utility>
 
 #include "platform/cpu/device.hpp"
 
@@ -67,46 +70,89 @@ const Buffers::Buffer& Buffers::add(const ArraySpec& spec, const Array* initial)
     buffer.data = borrow(buffer.fetched.emplace(spec.dtype, spec.shape));
   } else {
     buffer.data = borrow(*initial);
-    buffer.fingerprint = fingerprint_of(initial->bytes());
   }
   regions_.push_back(buffer.region());
+  if (buffer.is_output()) output_regions_.push_back(buffer.region());
   if (transfers() && spec.role != Role::constant) {
     buffer.staging = transfer_ == Transfer::pinned
                          ? device_.allocate_pinned(buffer.bytes)
                          : platform::CpuDevice::allocate_host(buffer.bytes);
   }
 
+  device_.synchronize();
   const double before_s = platform::now_s();
-  reset(buffer);
+  buffer.is_input() ? load(buffer) : poison(buffer);
   device_.synchronize();
   if (buffer.is_input() && !buffer.staging && !device_.is_host()) {
     setup_s_ += platform::now_s() - before_s;
   }
+  take_fingerprint(buffer);
   return buffer;
 }
 
-void Buffers::reset(const Buffer& buffer) {
-  const int poison = poison_byte(buffer.spec.dtype);
-  if (buffer.is_input()) {
-    const void* initial = buffer.initial->bytes().data();
-    device_.copy(buffer.data.get(), initial, buffer.bytes);
-    if (buffer.staging) std::memcpy(buffer.staging.get(), initial, buffer.bytes);
-  } else {
-    device_.fill(buffer.data.get(), poison, buffer.bytes);
-    if (buffer.staging) std::memset(buffer.staging.get(), poison, buffer.bytes);
-  }
+void Buffers::load(const Buffer& buffer) {
+  const void* initial = buffer.initial->bytes().data();
+  device_.copy(buffer.data.get(), initial, buffer.bytes);
+  if (buffer.pristine) device_.copy(buffer.pristine.get(), buffer.data.get(), buffer.bytes);
+  if (buffer.staging) std::memcpy(buffer.staging.get(), initial, buffer.bytes);
+}
+
+void Buffers::take_fingerprint(Buffer& buffer) {
+  if (!buffer.is_output()) buffer.fingerprint = device_.fingerprint(std::array{buffer.region()});
+}
+
+// The pristine copy is made only now, so that it takes no room that the kernel's set-up needs.
+void Buffers::restore(Buffer& buffer) {
+  if (buffer.pristine) return device_.copy(buffer.data.get(), buffer.pristine.get(), buffer.bytes);
+  if (!device_.is_host() && !buffer.staging) buffer.pristine = allocate_if_room(buffer.bytes);
+  load(buffer);
+}
+
+void Buffers::poison(const Buffer& buffer) {
+  const int byte = poison_byte(buffer.spec.dtype);
+  device_.fill(buffer.data.get(), byte, buffer.bytes);
+  if (buffer.staging) std::memset(buffer.staging.get(), byte, buffer.bytes);
+}
+
+void Buffers::note_change(const Array& array) {
+  for (Buffer& buffer : buffers_) buffer.is_stale = buffer.is_stale || buffer.initial == &array;
 }
 
 void Buffers::reset(OldOutputs old) {
-  for (const Buffer& buffer : buffers_) {
-    if (old == OldOutputs::kept && !buffer.is_input()) continue;
-    reset(buffer);
-    // Only the run's own upload may bring a transferred input, so that the check covers it too.
-    if (buffer.staging) {
-      device_.fill(buffer.data.get(), poison_byte(buffer.spec.dtype), buffer.bytes);
+  bool has_new_constants = false;
+  for (Buffer& buffer : buffers_) {
+    if (std::exchange(buffer.is_stale, false)) {
+      load(buffer);
+      take_fingerprint(buffer);
+      has_new_constants = has_new_constants || buffer.spec.role == Role::constant;
+    } else if (buffer.spec.role == Role::in_place) {
+      restore(buffer);
+    } else if (!buffer.is_input() && old == OldOutputs::poisoned) {
+      poison(buffer);
     }
+    // Only the run's own upload may bring a transferred input, so that the check covers it too.
+    if (buffer.staging && buffer.is_input())
+      device_.fill(buffer.data.get(), poison_byte(buffer.spec.dtype), buffer.bytes);
   }
+  for (std::size_t i = 0; has_new_constants && i < set_up_.size(); ++i) set_up_[i]();
   device_.synchronize();
+}
+
+bool Buffers::resets_quickly() const {
+  return device_.is_host() || std::ranges::all_of(buffers_, [](const Buffer& buffer) {
+           return buffer.spec.role != Role::in_place || buffer.pristine;
+         });
+}
+
+platform::Memory Buffers::allocate_if_room(std::size_t bytes) {
+  constexpr std::int64_t kLeftFreeBytes = 256 << 20;
+  const bool has_room =
+      device_.free_bytes() >= 2 * static_cast<std::int64_t>(bytes) + kLeftFreeBytes;
+  return has_room ? device_.allocate(bytes) : nullptr;
+}
+
+platform::Fingerprint Buffers::output_fingerprint() const {
+  return device_.fingerprint(output_regions_);
 }
 
 std::size_t Buffers::slice_bytes(const Buffer& buffer) const {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <span>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
 
-#include "harness/check/fingerprint.hpp"
 #include "model/case_spec.hpp"
 #include "platform/device.hpp"
 
@@ -42,7 +42,10 @@ class Buffers {
     platform::Memory data;           ///< On the device.
     platform::Memory staging;        ///< On the host, if each run transfers it.
     std::optional<Array> fetched;    ///< On the host, once it has been read back.
-    Fingerprint fingerprint = 0;     ///< Of an input in host memory, before any kernel has seen it.
+    platform::Memory pristine;  ///< On a GPU, a copy of `initial` for an array that runs overwrite.
+    platform::Fingerprint fingerprint =
+        0;                  ///< Of a read-only array, before any kernel has seen it.
+    bool is_stale = false;  ///< `initial` has changed since it was put on the device.
 
     [[nodiscard]] std::span<std::byte> region() const {
       return {static_cast<std::byte*>(data.get()), bytes};
@@ -66,8 +69,24 @@ class Buffers {
   /// The host's copy of the `index`th array that was adopted.
   Array& adopted(std::size_t index);
 
-  /// Restores the inputs. Poisoning the outputs leaves a run nothing old to pass with.
+  /// Notes that an array on the host has new values, which the next `reset` puts on the device.
+  void note_change(const Array& array);
+
+  /// `redo` is called whenever that happens to a constant.
+  void on_new_constants(std::function<void()> redo) { set_up_.push_back(std::move(redo)); }
+
+  /// Restores the arrays that runs overwrite. Poisoning the outputs leaves a run nothing old to
+  /// pass with. Read-only arrays are left as they are, so that a stray write to one still shows.
   void reset(OldOutputs old = OldOutputs::poisoned);
+
+  /// Whether `reset` copies nothing from the host to a GPU, which would leave it idle for long.
+  [[nodiscard]] bool resets_quickly() const;
+
+  /// Memory that the check can do without. It is null if the device has little to spare.
+  platform::Memory allocate_if_room(std::size_t bytes);
+
+  /// Of all the outputs, as they are on the device.
+  [[nodiscard]] platform::Fingerprint output_fingerprint() const;
 
   /// Queue the copies that run `index` of the cycle makes under `--transfer`.
   void upload(std::int64_t index);
@@ -88,7 +107,10 @@ class Buffers {
 
  private:
   const Buffer& add(const ArraySpec& spec, const Array* initial);
-  void reset(const Buffer& buffer);
+  void load(const Buffer& buffer);
+  void take_fingerprint(Buffer& buffer);
+  void restore(Buffer& buffer);
+  void poison(const Buffer& buffer);
   [[nodiscard]] std::size_t slice_bytes(const Buffer& buffer) const;
   [[nodiscard]] std::int64_t staged_bytes(bool (Buffer::*is_copied)() const) const;
   void copy_slice(const Buffer& buffer, const platform::Memory& to, const platform::Memory& from,
@@ -101,6 +123,8 @@ class Buffers {
   std::deque<Buffer> buffers_;
   std::vector<platform::Memory> scratch_;
   std::vector<std::span<std::byte>> regions_;
+  std::vector<std::span<std::byte>> output_regions_;
+  std::vector<std::function<void()>> set_up_;
   double setup_s_ = 0;
 };
 

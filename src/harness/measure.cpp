@@ -17,13 +17,18 @@ bool had_a_choice(const Result& result) {
                                                [](std::int64_t count) { return count > 1; });
 }
 
+Warning graph_warning(GraphObstacle obstacle) {
+  const std::string outcome = ", so each run is timed with a wait for the whole device";
+  return obstacle == GraphObstacle::other_stream
+             ? warn(WarningKind::other_stream, "the kernel queues work on another stream" + outcome)
+             : warn(WarningKind::launch_gaps,
+                    "the run cannot be recorded as a CUDA graph" + outcome);
+}
+
 std::vector<Warning> warnings_for(const Result& result, const Method& method,
                                   const Timing& timing) {
   std::vector<Warning> warnings = condition_warnings(result.spec, method);
-  if (timing.recording_failed()) {
-    warnings.push_back(
-        warn(WarningKind::launch_gaps, "the run cannot be recorded as a CUDA graph"));
-  }
+  if (timing.graph_obstacle()) warnings.push_back(graph_warning(*timing.graph_obstacle()));
   if (method.profile && method.choices.empty() && had_a_choice(result)) {
     warnings.push_back(
         warn(WarningKind::profiled_choice, "a profiler can change which algorithm is the fastest"));

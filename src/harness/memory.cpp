@@ -30,8 +30,7 @@ MemoryNeed memory_need(const Problem& problem, const CaseSpec& spec, const Metho
   for (const ArraySpec& array : problem.arrays) {
     const std::int64_t bytes = byte_count(array.dtype, array.shape);
     const bool copied = array.is_on_device() && array.role != Role::constant;
-    const bool is_redrawn =
-        method.verify && has_whole_check(spec.device.kind) && varies_by_run(array);
+    const bool is_redrawn = method.verify && varies_by_run(array);
     const int host_copies =
         (array.role == Role::in_place ? 2 : 1) + (staged && copied ? 1 : 0) + (is_redrawn ? 1 : 0);
     need.host_bytes = sum({need.host_bytes, product({bytes, host_copies})});

@@ -39,6 +39,9 @@ class PreparedCase final : private Context {
   double time(const std::function<void()>& work) override;
   void reserve(std::int64_t bytes) override;
   void set_work(Work work) override { problem_.work = work; }
+  void on_new_constants(const std::function<void()>& redo) override {
+    buffers_.on_new_constants(redo);
+  }
   Buffer find_input(std::string_view name) override;
   Buffer find_output(std::string_view name) override;
   Buffer add_input(Array array) override;

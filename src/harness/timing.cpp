@@ -81,12 +81,27 @@ Timing::Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& metho
   first_ = executor_.run({.timer = timer_, .stages = true}, 1);
   once_ = !method.profile &&
           first_run_suffices(method.stopping, first_.host_seconds, shortest_sample_s(timer_));
+}
+
+// Nothing should run during a recording, so if the poisoned outputs change, work has gone
+// elsewhere.
+void Timing::try_graph() {
   // A pageable copy is partly the host's work, which a graph would leave out.
-  if (timer_ == Timer::stream && !once_ && !method.profile &&
-      spec.settings.transfer != Transfer::pageable && first_.host_seconds <= kLongestRecordedS) {
-    recording_failed_ = !executor_.can_record();
-    if (!recording_failed_) timer_ = Timer::graph;
+  if (timer_ != Timer::stream || spec_.settings.transfer == Transfer::pageable ||
+      first_.host_seconds > kLongestRecordedS)
+    return;
+  executor_.rewind();
+  const platform::Fingerprint untouched = prepared_.buffers().output_fingerprint();
+  const bool is_recorded = executor_.can_record();
+  prepared_.device().synchronize();
+  if (prepared_.buffers().output_fingerprint() != untouched) {
+    graph_obstacle_ = GraphObstacle::other_stream;
+  } else if (!is_recorded) {
+    graph_obstacle_ = GraphObstacle::unrecordable;
+  } else {
+    timer_ = Timer::graph;
   }
+  if (method_.verify) run_afresh();  // The checks between samples need complete outputs.
 }
 
 double Timing::expected_s() const {
@@ -161,6 +176,7 @@ Timings Timing::profile() {
 }
 
 Timings Timing::sample_all(const TakeSample& take, GpuLog& log) {
+  try_graph();
   const bool has_stages = !first_.stages.empty();
   const double side_s = std::min(kSideShare * method_.stopping.max_time_s, kLongestSideS);
   StoppingRule rule = method_.stopping;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,13 @@ namespace bench::harness {
 
 /// Takes one timed sample, as `Executor::run` does.
 using TakeSample = std::function<Lap(const Pass& pass, std::int64_t runs)>;
+
+/// Why the device's clock had to be read around direct launches, and not within a CUDA graph.
+enum class GraphObstacle {
+  unrecordable,  ///< The kernel waits for the device, or does something else that no graph can
+                 ///< hold.
+  other_stream,  ///< Some of its work ran while it was being recorded, and so is not in the graph.
+};
 
 /// Takes all the timings of one prepared case.
 class Timing {
@@ -37,11 +45,12 @@ class Timing {
   /// Makes one cycle from fresh arrays, in the same way as the timed runs.
   void run_afresh(OldOutputs old = OldOutputs::poisoned);
 
-  /// Whether the device clock had to be read around direct launches, because the kernel waits for
-  /// the device or does something else that a graph cannot hold.
-  [[nodiscard]] bool recording_failed() const { return recording_failed_; }
+  // These two are settled once `measure` has begun to take samples.
+  [[nodiscard]] Timer timer() const { return timer_; }
+  [[nodiscard]] std::optional<GraphObstacle> graph_obstacle() const { return graph_obstacle_; }
 
  private:
+  void try_graph();
   [[nodiscard]] double shortest_sample_s(Timer timer) const;
   static Timings from_laps(const std::vector<Lap>& laps);
   Timings profile();
@@ -59,7 +68,7 @@ class Timing {
   std::int64_t stretches_per_burst_ = 1;
   bool once_ = false;
   bool has_burst_ = false;
-  bool recording_failed_ = false;
+  std::optional<GraphObstacle> graph_obstacle_;
 };
 
 }  // namespace bench::harness

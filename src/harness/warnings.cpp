@@ -33,7 +33,8 @@ const char* advice_for(WarningKind kind) {
       return "stop other programs, pin with --device cpu:N, or sample for longer";
     case WarningKind::drift: return "look for throttling or other load, or raise --warmup";
     case WarningKind::launch_gaps:
-      return "keep waits and allocations out of the kernel, or use --clock host";
+      return "keep waits, allocations and the default stream out of the kernel, or use --clock "
+             "host";
     case WarningKind::launch_blocking: return "unset it";
     case WarningKind::oversubscribed: return "lower --threads";
     case WarningKind::profiled: return "leave out --profile for figures to keep";
@@ -47,6 +48,9 @@ const char* advice_for(WarningKind kind) {
       return "a fault smaller than that would pass, so check other inputs too";
     case WarningKind::too_fast:
       return "see that the kernel does all of its work, and that the declared work is right";
+    case WarningKind::other_stream:
+      return "queue it on Context::stream(), or fork from that stream and join it again with "
+             "events";
   }
   return "";
 }

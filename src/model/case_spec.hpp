@@ -32,10 +32,6 @@ template <>
 inline constexpr std::array kNames<Distribution>{"generated", "positive", "clustered", "sparse",
                                                  "wide",      "small",    "large"};
 
-/// Whether a kind of device gets the whole check. Otherwise one cycle is checked after the timed
-/// runs, each output only as a whole, and against a sample of the reference if that is slow.
-constexpr bool has_whole_check(DeviceKind kind) { return kind == DeviceKind::cpu; }
-
 /// What is measured, besides the parameters. A setting that does not apply to a device is empty.
 struct Settings {
   std::optional<int> threads;

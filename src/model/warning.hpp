@@ -24,13 +24,15 @@ enum class WarningKind {
   no_energy,
   widened,
   too_fast,
+  other_stream,
 };
 
 template <>
 inline constexpr std::array kNames<WarningKind>{
-    "long-run",        "few-samples",    "noise",     "drift",           "launch-gaps",
-    "launch-blocking", "oversubscribed", "profiled",  "profiled-choice", "unverified",
-    "unoptimised",     "throttled",      "no-energy", "widened",         "too-fast"};
+    "long-run",        "few-samples",     "noise",          "drift",
+    "launch-gaps",     "launch-blocking", "oversubscribed", "profiled",
+    "profiled-choice", "unverified",      "unoptimised",    "throttled",
+    "no-energy",       "widened",         "too-fast",       "other-stream"};
 
 /// A reason to trust a result less than its figures suggest.
 struct Warning {

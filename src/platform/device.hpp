@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/machine.hpp"
+#include "platform/comparison.hpp"
 
 namespace bench::platform {
 
@@ -26,7 +27,10 @@ class Device {
   [[nodiscard]] virtual void* stream() const = 0;
 
   [[nodiscard]] virtual std::int64_t free_bytes() = 0;
+
+  /// The memory lies between two bands of `guard_bytes` each, which are filled with `kGuardByte`.
   virtual Memory allocate(std::size_t bytes) = 0;
+  [[nodiscard]] virtual std::size_t guard_bytes() const = 0;
 
   /// Host memory that the device can copy to and from at full speed.
   virtual Memory allocate_pinned(std::size_t bytes) = 0;
@@ -38,8 +42,13 @@ class Device {
   /// Evicts all of `regions` from the device's caches.
   virtual void evict_cache(std::span<const std::span<std::byte>> regions) = 0;
 
-  /// Waits for all the queued work, and throws if any of it went wrong.
+  /// Waits for all the work on the device, in any stream, and throws if any of it went wrong.
   virtual void synchronize() = 0;
+
+  // These examine the device's memory as the queued work leaves it, and wait for the answer.
+  virtual Fingerprint fingerprint(std::span<const std::span<std::byte>> regions) = 0;
+  virtual Distance distance(const float* found, const float* accepted, std::int64_t count) = 0;
+  virtual Distance distance(const double* found, const double* accepted, std::int64_t count) = 0;
 
   /// `mark` queues a timestamp from the device's clock, which is stored in `slot`. `elapsed_s`
   /// returns the time between two timestamps that have both been taken.

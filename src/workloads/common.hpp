@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "bench/workload.hpp"
-#include "model/case_spec.hpp"
 
 namespace bench::workloads {
 
@@ -18,16 +17,6 @@ inline Description complete(std::string name, std::string summary,
           std::move(parameters),
           {Impl::reference, Impl::baseline, Impl::tuned},
           {DeviceKind::cpu, DeviceKind::cuda}};
-}
-
-/// How much of an output a reference covers.
-enum class Coverage {
-  full,
-  affordable,  ///< All of it or, if that would take more than a few seconds, a seeded sample.
-};
-
-inline Coverage coverage_for(const Case& task) {
-  return has_whole_check(task.device) ? Coverage::full : Coverage::affordable;
 }
 
 /// The layers of a network, as in "784-500-10". Errors start with `source`.

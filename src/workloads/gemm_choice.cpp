@@ -104,6 +104,7 @@ GemmPlans choose_gemms(const Case& task, const std::vector<Gemm>& gemms, Context
       winner->second = context.fastest(runs);
     }
     chosen.push_back(plans.at(winner->second));
+    if (chosen.back().prepare_constants) context.on_new_constants(chosen.back().prepare_constants);
   }
   return chosen;
 }

@@ -10,18 +10,18 @@ from sysfs import ROOT, drawing, thermal_zone, zone
 from harness import QUICK, SMALL_DECAY, refusal, results, run
 
 RIGGED = {"program": "bench-rigged"}
-STUMBLES = "rigged --fault stumbles --device cpu"
+STUMBLES = "rigged --fault stumbles"
 
 
 @pytest.mark.parametrize("workload", ["decay", "spikes", "matmul", "curvature", "precoding"])
-def test_the_built_in_forms_pass_at_odd_shapes(workload):
-    done = run(f"check {workload} --device cpu --impl baseline,tuned --trials 8")
+def test_the_built_in_forms_pass_at_odd_shapes(workload, device):
+    done = run(f"check {workload} --device {device} --impl baseline,tuned --trials 8")
     assert done.stdout.startswith(f"{workload}: ") and "passed, and none failed" in done.stdout
 
 
-def test_a_fault_at_a_partial_tile_is_shrunk_to_a_command_that_repeats_it():
-    run(f"rigged --fault whole-tiles --rows 4 --cols 8 --device cpu {QUICK}")
-    done = run("check rigged --fault whole-tiles --rows 1 --device cpu", code=4, **RIGGED)
+def test_a_fault_at_a_partial_tile_is_shrunk_to_a_command_that_repeats_it(device):
+    run(f"rigged --fault whole-tiles --rows 4 --cols 8 --device {device} {QUICK}")
+    done = run(f"check rigged --fault whole-tiles --rows 1 --device {device}", code=4, **RIGGED)
     assert "wrong answer" in done.stderr
     words = shlex.split(done.stdout)
     values = dict(zip(words[3::2], words[4::2], strict=True))
@@ -62,10 +62,10 @@ def test_a_parameter_keeps_its_name_against_an_option():
     assert "100 cases passed" in run(line, **RIGGED).stdout
 
 
-def test_a_result_says_how_many_runs_were_checked():
-    (checked,) = results(f"{SMALL_DECAY} --device cpu {QUICK}")
+def test_a_result_says_how_many_runs_were_checked(device):
+    (checked,) = results(f"{SMALL_DECAY} --device {device} {QUICK}")
     assert checked["verification"]["runs_checked"] >= 3
-    (unchecked,) = results(f"{SMALL_DECAY} --device cpu {QUICK} --no-verify")
+    (unchecked,) = results(f"{SMALL_DECAY} --device {device} {QUICK} --no-verify")
     assert unchecked["verification"]["runs_checked"] is None
 
 
@@ -76,14 +76,15 @@ def test_an_unchecked_case_needs_no_memory_for_new_values():
     assert checked["host_memory_bytes"] - unchecked["host_memory_bytes"] == operand_bytes
 
 
-def test_a_kernel_that_goes_wrong_only_while_energy_is_measured_fails():
+def test_a_kernel_that_goes_wrong_only_while_energy_is_measured_fails(device):
+    line = f"{STUMBLES} --device {device} {QUICK} {ROOT} --energy-window 2"
     with drawing({zone(0, "package-0"): 10}):
-        (result,) = results(f"{STUMBLES} {QUICK} {ROOT} --energy-window 2", code=4)
+        (result,) = results(line, code=4)
     assert "wrong answer" in result["reason"] and result["energy"] is None
 
 
-def test_a_kernel_that_goes_wrong_only_while_it_heats_fails():
+def test_a_kernel_that_goes_wrong_only_while_it_heats_fails(device):
     thermal_zone(0, "cpu-thermal", 40000)
-    line = f"thermal {STUMBLES} {ROOT} --settle 0 --cooldown 0.1 --duration 10 -o t.json"
+    line = f"thermal {STUMBLES} --device {device} {ROOT} --settle 0 --cooldown 0.1 --duration 10 -o t.json"
     assert "wrong answer" in run(line, code=4, **RIGGED).stderr
     assert [result["status"] for result in load("t.json")["results"]] == ["failed"]

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/mirror.hpp"
 #include "support/workload_test.hpp"
 
 namespace bench::testing {
@@ -21,18 +22,20 @@ class Altered final : public Real {
   Alteration alter_;
 };
 
-/// Runs the right kernel, and then calls `spoil(output, earlier runs)`.
-inline Alteration after_each_run(const std::string& output,
-                                 const std::function<void(float*, std::int64_t)>& spoil) {
+/// Runs the right kernel, and then calls `spoil(values, earlier runs)` on `count` values of an
+/// output from `offset` on. Replays of a graph count as runs.
+inline Alteration after_each_run(const std::string& output, std::int64_t offset, std::int64_t count,
+                                 const std::function<void(std::span<float>, std::int64_t)>& spoil) {
   return [=](const Case&, Context& context, const Kernel& right) -> Kernel {
-    return [=, values = context.output<float>(output), runs = 0](Call& call) mutable {
+    return [=, mirror = Mirror(context, context.output<float>(output) + offset, count),
+            runs = std::make_shared<std::int64_t>()](Call& call) {
       right(call);
-      spoil(values, runs++);
+      mirror.edit([=](std::span<float> values) { spoil(values, (*runs)++); });
     };
   };
 }
 
-/// Gives faulty kernels to the check. They work in host memory, so they run on the CPU.
+/// Gives faulty kernels to the check.
 class FaultTest : public WorkloadTest {
  protected:
   template <class Real>
@@ -44,7 +47,10 @@ class FaultTest : public WorkloadTest {
   /// Expects a failure with no time, whose reason contains `words`.
   template <class Real>
   void expect_caught(const Flags& flags, const std::string& words, const Alteration& alter) {
-    const Result result = measure_altered<Real>(flags, alter);
+    expect_failure(measure_altered<Real>(flags, alter), words);
+  }
+
+  static void expect_failure(const Result& result, const std::string& words) {
     EXPECT_EQ(result.status, Status::failed) << words;
     EXPECT_FALSE(result.timings.has_value());
     EXPECT_NE(result.reason.find(words), std::string::npos) << result.reason;
@@ -53,6 +59,6 @@ class FaultTest : public WorkloadTest {
 
 }  // namespace bench::testing
 
-#define BENCH_ON_THE_CPU(Suite)                                           \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(DeviceKind::cpu), \
+#define BENCH_ON_THE_GPU(Suite)                                            \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(DeviceKind::cuda), \
                            [](const auto& test) { return name_of(test.param); })

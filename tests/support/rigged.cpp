@@ -14,6 +14,7 @@
 #include "platform/cuda/cuda.hpp"
 #include "platform/device.hpp"
 #include "runner/version.hpp"
+#include "support/cuda_tools.hpp"
 #include "workloads/decay/decay.hpp"
 
 #if BENCH_HAS_CUDA
@@ -35,6 +36,14 @@ void wait_for([[maybe_unused]] void* stream) {
   if (stream == nullptr) return;
   platform::check_cuda(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)), "the rigged wait");
 #endif
+}
+
+// A GPU hangs in a kernel of its own. That ends at last, in case the test that started it is lost.
+void hang([[maybe_unused]] void* stream) {
+  if constexpr (platform::kHasCuda) {
+    if (stream != nullptr) return testing::cuda::queue_spin(60, stream);
+  }
+  std::this_thread::sleep_for(std::chrono::hours(1));
 }
 
 bool has_runners_first_cpu() {
@@ -66,13 +75,9 @@ class Rigged final : public workloads::Decay {
 
   [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override {
     const std::string fault = task.params.text("fault");
-    kernels::Decay decay{context.output<float>("state"),
-                         context.input<float>("lambda"),
-                         context.input<float>("input"),
-                         context.host("state").size(),
-                         context.host("lambda").size(),
-                         task.params.integer("steps"),
-                         0};
+    kernels::Decay decay{context.output<float>("state"), context.input<float>("lambda"),
+                         context.input<float>("input"),  context.host("state").size(),
+                         context.host("lambda").size(),  task.params.integer("steps")};
     if (fault == "lacks-library") throw UnavailableError("libimaginary is unavailable");
     if (fault == "chatters") std::printf("a library's chatter in %d\n", getpid());
     if (fault == "wrong") --decay.steps;
@@ -94,8 +99,7 @@ class Rigged final : public workloads::Decay {
       if (fault == "throws") throw std::runtime_error("the kernel gave up");
       if (fault == "sleeps" || lags) std::this_thread::sleep_for(std::chrono::milliseconds(20));
       const bool stalls = fault == "stalls" && platform::now_s() - start_s > 8;
-      if (fault == "hangs" || (fault == "hangs-later" && runs++ > 0) || stalls)
-        std::this_thread::sleep_for(std::chrono::hours(1));
+      if (fault == "hangs" || (fault == "hangs-later" && runs++ > 0) || stalls) hang(stream);
       advance(decay, stream);
       if (fault == "waits") wait_for(stream);
     };

@@ -75,7 +75,7 @@ TEST_P(CnnWorkload, PassesInEitherLayout) {
       method.choices = {choice};
       const Result result = expect_ok(
           cnn, {{"model", model}, {"size", model == "alexnet" ? "83" : "9"}, {"batch", "3"}});
-      EXPECT_EQ(result.checks.size(), model == "resnet50" && on_gpu() ? 1 : 2);
+      EXPECT_EQ(result.checks.size(), 2);
       layouts.insert(std::get<std::string>(result.metrics.at("layout")));
     }
     if (on_gpu()) {

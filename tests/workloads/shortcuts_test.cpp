@@ -1,7 +1,6 @@
 // Shortcuts that are particular to one workload, and that its probes and blocks must expose.
 #include <bit>
 
-#include "kernels/decay/cpu.hpp"
 #include "support/fault_test.hpp"
 #include "workloads/curvature/curvature.hpp"
 #include "workloads/curvature/reference.hpp"
@@ -14,31 +13,51 @@
 namespace bench {
 namespace {
 
-kernels::Decay whole_decay(Context& context) {
-  return {context.output<float>("state"),
-          context.input<float>("lambda"),
-          context.input<float>("input"),
-          context.host("state").size(),
-          context.host("lambda").size(),
-          context.host("input").size(),
-          0};
-}
+using testing::Mirror;
+using Advance = workloads::Decay::Advance;
 
-Kernel copies_one_batch_row(const Case& task, Context& context, const Kernel& /*right*/) {
-  return [decay = whole_decay(context), threads = task.threads](Call&) {
+// The real workload, with a kernel for a pass that is made from the real one.
+class AlteredDecay final : public workloads::Decay {
+ public:
+  using Alteration = std::function<Advance(Context& context, const Advance& right)>;
+
+  explicit AlteredDecay(Alteration alter) : alter_(std::move(alter)) {}
+
+ private:
+  [[nodiscard]] Advance choose_kernel(const Case& task, Context& context) const override {
+    return alter_(context, Decay::choose_kernel(task, context));
+  }
+
+  Alteration alter_;
+};
+
+Advance copies_one_batch_row(Context& context, const Advance& right) {
+  return [right, stream = context.stream()](const kernels::Decay& decay) {
     kernels::Decay row = decay;
     row.elements = row.cells;
-    kernels::cpu::decay_tuned(row, threads);
+    right(row);
     for (std::int64_t at = row.cells; at < decay.elements; at += row.cells)
-      std::copy_n(decay.state, row.cells, decay.state + at);
+      testing::queue_copy(decay.state + at, decay.state, row.cells, stream);
   };
 }
 
-Kernel skips_five_steps(const Case& task, Context& context, const Kernel& /*right*/) {
-  kernels::Decay decay = whole_decay(context);
-  decay.input += 5;
-  decay.steps -= 5;
-  return [decay, threads = task.threads](Call&) { kernels::cpu::decay_tuned(decay, threads); };
+Advance skips_five_steps(Context& /*context*/, const Advance& right) {
+  return [right](kernels::Decay decay) {
+    decay.input += 5;
+    decay.steps -= 5;
+    right(decay);
+  };
+}
+
+// Saves up its passes, and makes a hundred steps at a time without storing the states in between.
+Advance joins_passes(Context& /*context*/, const Advance& right) {
+  return [right, saved = std::int64_t{0}](kernels::Decay decay) mutable {
+    saved += decay.steps;
+    if (saved < 100) return;
+    decay.input -= saved - decay.steps;
+    decay.steps = std::exchange(saved, 0);
+    right(decay);
+  };
 }
 
 // The part of curvature's product that comes from the steps from `first` to `end`, as if the
@@ -59,60 +78,69 @@ std::vector<double> product_over(const Array& inputs, const Array& weights, std:
 
 // Cuts the sequence into chunks of 32 steps, each of which starts three steps early.
 Kernel restarts_in_chunks(const Case& task, Context& context, const Kernel& /*right*/) {
-  return [&inputs = context.host("inputs"), &weights = context.host("weights"),
-          v = context.input<float>("v"), stride = context.host("v").shape()[1],
-          gv = context.output<float>("Gv"), hidden = task.params.integer("hidden")](Call& call) {
-    float* product = gv + call.index() * weights.size();
+  const Array& inputs = context.host("inputs");
+  const Array& weights = context.host("weights");
+  const Array& v = context.host("v");
+  const auto multiply = [&, hidden = task.params.integer("hidden")](std::int64_t run,
+                                                                    std::span<float> product) {
     const auto add = [&](double sign, std::int64_t first, std::int64_t end) {
       const auto part =
-          product_over(inputs, weights, hidden, v + call.index() * stride, first, end);
+          product_over(inputs, weights, hidden, v.data<float>() + run * v.shape()[1], first, end);
       for (std::int64_t i = 0; i < weights.size(); ++i)
         product[i] += static_cast<float>(sign * part[i]);
     };
-    std::fill_n(product, weights.size(), 0);
+    std::ranges::fill(product, 0);
     add(1, 0, 32);
     for (std::int64_t start = 32; start < inputs.shape()[1]; start += 32) {
       add(1, start - 3, start + 32);
       add(-1, start - 3, start);
     }
   };
+  const std::int64_t count = weights.size();
+  return [=, gv = Mirror(context, context.output<float>("Gv"), v.shape()[0] * count)](Call& call) {
+    gv.edit([=, run = call.index()](auto all) { multiply(run, all.subspan(run * count, count)); });
+  };
+}
+
+// Runs the right kernel on an input that `spoil` has changed, and then restores that input.
+Kernel with_spoiled_input(const std::string& name, Context& context, const Kernel& right,
+                          const Mirror::Edit& spoil) {
+  return [=, input = Mirror(context, context.input<float>(name), context.host(name).size()),
+          kept = std::make_shared<std::vector<float>>()](Call& call) {
+    input.edit([=](std::span<float> values) {
+      kept->assign(values.begin(), values.end());
+      spoil(values);
+    });
+    right(call);
+    input.edit([=](std::span<float> values) { std::ranges::copy(*kept, values.begin()); });
+  };
 }
 
 // Divides each stretch of 256 in a row of a by its own scale, and multiplies by the first one's.
-Kernel takes_the_wrong_scale(const Case& /*task*/, Context& context, const Kernel& right) {
-  return [right,
-          a = std::span(const_cast<float*>(context.input<float>("a")), context.host("a").size()),
-          k = context.host("a").shape()[1]](Call& call) {
-    const std::vector<float> kept(a.begin(), a.end());
+Kernel takes_the_wrong_scale(const Case& task, Context& context, const Kernel& right) {
+  return with_spoiled_input("a", context, right, [k = task.params.integer("k")](auto a) {
     const auto exponent_at = [&](std::int64_t i) {
-      return std::ilogb(*std::max_element(&kept[i], &kept[i] + 256));
+      return std::ilogb(std::ranges::max(a.subspan(i, 256)));
     };
     for (std::int64_t at = 0; at < std::ssize(a); at += 256) {
       const int change = exponent_at(at - at % k) - exponent_at(at);
       for (float& value : a.subspan(at, 256)) value = std::ldexp(value, change);
     }
-    right(call);
-    std::ranges::copy(kept, a.begin());
-  };
+  });
 }
 
 Kernel rounds_v_to_11_bits(const Case& /*task*/, Context& context, const Kernel& right) {
-  return [right, v = std::span(const_cast<float*>(context.input<float>("v")),
-                               context.host("v").size())](Call& call) {
-    const std::vector<float> kept(v.begin(), v.end());
+  return with_spoiled_input("v", context, right, [](std::span<float> v) {
     for (float& value : v)
       value = std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x1000) & ~0x1FFFU);
-    right(call);
-    std::ranges::copy(kept, v.begin());
-  };
+  });
 }
 
 // Turns the phases of the pseudo-inverse, which are each node's last feature, as that would.
 Kernel rounds_the_gram_matrix(const Case& /*task*/, Context& context, const Kernel& right) {
-  return [right, &channels = context.host("G"),
-          features = context.output<float>("features")](Call& call) {
-    right(call);
-    const workloads::ComplexMatrix g = workloads::channel_at(channels, call.index());
+  const Array& channels = context.host("G");
+  const auto turn = [&](std::int64_t run, std::span<float> features) {
+    const workloads::ComplexMatrix g = workloads::channel_at(channels, run);
     const Eigen::MatrixXcf rounded = g.adjoint().lazyProduct(g).cast<std::complex<float>>();
     const workloads::ComplexMatrix rough =
         g.conjugate().lazyProduct(workloads::pseudo_inverse(rounded.cast<std::complex<double>>()));
@@ -120,17 +148,28 @@ Kernel rounds_the_gram_matrix(const Case& /*task*/, Context& context, const Kern
     const double deviation = workloads::random_weights({4, 4}, 0).normalisation.x_std[3];
     for (std::int64_t node = 0; node < g.size(); ++node) {
       const auto [user, ap] = std::div(node, std::int64_t{g.rows()});
-      features[(call.index() * g.size() + node) * kernels::kNodeFeatures + 3] +=
+      features[(run * g.size() + node) * kernels::kNodeFeatures + 3] +=
           static_cast<float>(std::arg(rough(ap, user) / exact(ap, user)) / deviation);
     }
+  };
+  return [=, features = Mirror(context, context.output<float>("features"),
+                               channels.size() * kernels::kNodeFeatures)](Call& call) {
+    right(call);
+    features.edit(std::bind_front(turn, call.index()));
   };
 }
 
 class Shortcut : public testing::FaultTest {
  protected:
-  void expect_decay_shortcuts_caught(const testing::Flags& flags) {
-    expect_caught<workloads::Decay>(flags, "in the long memory check", copies_one_batch_row);
-    expect_caught<workloads::Decay>(flags, "in the long memory check", skips_five_steps);
+  Result measure_decay(const testing::Flags& flags, const AlteredDecay::Alteration& alter) {
+    const AlteredDecay workload(alter);
+    return measure(workload, spec_for(workload, request_for(flags)));
+  }
+  void expect_decay_shortcuts_caught(testing::Flags flags) {
+    expect_failure(measure_decay(flags, copies_one_batch_row), "in the long memory check");
+    expect_failure(measure_decay(flags, skips_five_steps), "in the long memory check");
+    flags["observe_every"] = "1";
+    expect_failure(measure_decay(flags, joins_passes), "wrong answer");
   }
   void expect_chunks_caught(testing::Flags flags) {
     flags.insert({{"net", "rnn"}, {"precision", "tf32"}});
@@ -141,8 +180,23 @@ class Shortcut : public testing::FaultTest {
   }
 };
 
-TEST_P(Shortcut, DecayCopiesABatchRowOrSkipsItsFirstSteps) {
+TEST_P(Shortcut, DecayCopiesABatchRowOrSkipsStepsOrStores) {
   expect_decay_shortcuts_caught({{"batch", "4"}, {"rows", "3"}, {"cols", "20"}});
+}
+
+TEST_P(Shortcut, ADecayKernelIsGivenOnlyTheStepsUpToTheNextObservation) {
+  Shape lengths;
+  const auto counts_steps = [&](Context& /*context*/, const Advance& right) -> Advance {
+    return [&lengths, right](const kernels::Decay& decay) {
+      lengths.push_back(decay.steps);
+      right(decay);
+    };
+  };
+  const Result result = measure_decay(
+      {{"batch", "1"}, {"rows", "1"}, {"steps", "8"}, {"observe_every", "3"}}, counts_steps);
+  EXPECT_EQ(result.status, Status::ok) << result.reason;
+  lengths.resize(4);
+  EXPECT_EQ(lengths, (Shape{3, 3, 2, 3}));
 }
 
 TEST_P(Shortcut, ARecurrenceIsCutIntoChunks) {
@@ -165,9 +219,9 @@ TEST_P(Shortcut, TheFirstLayerOfCurvaturesProductIsZero) {
   if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
   expect_caught<workloads::Curvature>(
       {{"shape", "784-500-250-100-30-10"}, {"precision", "tf32"}, {"batch", "16"}},
-      "the part from Gv[0, 0]", testing::after_each_run("Gv", [](float* gv, std::int64_t) {
-        std::fill_n(gv, 784 * 500, 0);
-      }));
+      "the part from Gv[0, 0]",
+      testing::after_each_run("Gv", 0, std::int64_t{784} * 500,
+                              [](auto gv, auto) { std::ranges::fill(gv, 0); }));
 }
 
 TEST_P(Shortcut, CurvatureUsesElevenBitsForFloat32) {
@@ -180,7 +234,7 @@ TEST_P(Shortcut, PrecodingKeepsItsGramMatrixInFloat32) {
                                       "in the close users check", rounds_the_gram_matrix);
 }
 
-BENCH_ON_THE_CPU(Shortcut);
+BENCH_ON_EACH_DEVICE(Shortcut);
 
 }  // namespace
 }  // namespace bench

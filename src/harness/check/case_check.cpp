@@ -12,18 +12,25 @@ namespace bench::harness {
 namespace {
 
 // Exchanges contents rather than arrays, because a CPU kernel points into the inputs.
-void exchange_contents(Array& array, Array& replacement, const std::string& name) {
+void exchange_contents(Array& array, Array& replacement, const std::string& name,
+                       Buffers& buffers) {
   const std::span<std::byte> bytes = array.bytes();
   if (bytes.size() != replacement.bytes().size())
     throw std::logic_error("a probe's " + name + " has the wrong size");
-  std::swap_ranges(bytes.begin(), bytes.end(), replacement.bytes().begin());
+  constexpr std::size_t kChunkBytes = 1 << 20;
+#pragma omp parallel for if (bytes.size() > kChunkBytes)
+  for (std::size_t at = 0; at < bytes.size(); at += kChunkBytes) {
+    const std::size_t end = std::min(at + kChunkBytes, bytes.size());
+    std::swap_ranges(bytes.data() + at, bytes.data() + end, replacement.bytes().data() + at);
+  }
+  buffers.note_change(array);
 }
 
 void exchange_inputs(Arrays& inputs, Buffers& buffers, Probe& probe) {
   for (auto& [name, replacement] : probe.inputs)
-    exchange_contents(named(inputs, name, "input"), replacement, name);
+    exchange_contents(named(inputs, name, "input"), replacement, name, buffers);
   for (std::size_t i = 0; i < probe.stored.size(); ++i)
-    exchange_contents(buffers.adopted(i), probe.stored[i], "stored array");
+    exchange_contents(buffers.adopted(i), probe.stored[i], "stored array", buffers);
 }
 
 }  // namespace
@@ -37,18 +44,22 @@ CaseCheck::CaseCheck(const Workload& workload, const Method& method, Arrays& inp
       sink_(sink),
       result_(result),
       task_(result.spec.task()),
-      is_whole_(has_whole_check(task_.device) && method.verify),
       outputs_(workload, task_, prepared, inputs) {
   if (method.verify) probes_ = workload.probes(task_);
 }
 
 void CaseCheck::before_timing(Timing& timing) {
   timing_ = &timing;
-  if (!is_whole_) return;
+  if (!method_.verify) return;
   timing.executor().run_on(Timer::host, prepared_.problem().cycle - 1, 1);
-  watch_.emplace(prepared_, timing.executor(), result_.spec.settings.cache,
+  watch_.emplace(prepared_, timing, result_.spec.settings.cache,
                  [this] { return judge_timed_inputs(outputs_.fetch()); });
-  check_timed_inputs();
+  require_intact(prepared_);
+  const Verdict verdict = judge_timed_inputs(hand_over_outputs());
+  watch_->require_settled();
+  if (verdict.lacks_answer && method_.distribution != Distribution::generated)
+    throw ImpossibleCase("the workload has no answer for these values: " + verdict.reason);
+  accept(verdict);
 }
 
 Lap CaseCheck::sample(const Pass& pass, std::int64_t runs) {
@@ -57,62 +68,57 @@ Lap CaseCheck::sample(const Pass& pass, std::int64_t runs) {
 
 std::int64_t CaseCheck::burst() {
   const std::int64_t runs = timing_->burst();
-  return runs + (watch_ ? watch_->after_burst() : 0);
+  return runs + (watch_ ? watch_->after_burst(runs) : 0);
 }
 
 void CaseCheck::after_timing(double spare_s) {
-  if (watch_) {
-    if (!timing_->outputs_are_fresh()) watch_->audit_for(spare_s);
-    result_.runs_checked = watch_->runs_checked();
-  } else if (needs_outputs()) {
-    // Coming after the timed runs, this catches a kernel that goes wrong or idle when repeated.
+  if (!watch_) {
+    if (!needs_outputs()) return;
     if (!timing_->outputs_are_fresh()) timing_->run_afresh();
-    check_timed_inputs();
+    hand_over_outputs();
+    return;
   }
+  if (!timing_->outputs_are_fresh()) watch_->audit_for(spare_s);
+  result_.runs_checked = watch_->runs_checked();
+  require_intact(prepared_);
   for (Probe& probe : probes_) accept(try_probe(probe, false));
-  if (!is_whole_) return;
   if (std::optional<Probe> probe = new_values(workload_, result_.spec, inputs_, probes_)) {
     // Halving a file's values may take them out of their function's domain.
     const Verdict verdict = try_probe(*probe, result_.spec.settings.input.has_value());
     if (!verdict.lacks_answer) accept(verdict);
   }
-  require_intact(prepared_.buffers());
 }
 
 double CaseCheck::expected_s() const {
   const bool runs_again = needs_outputs() && !timing_->outputs_are_fresh();
-  const std::size_t other_inputs = std::max<std::size_t>(probes_.size(), is_whole_ ? 1 : 0);
+  const std::size_t other_inputs = std::max<std::size_t>(probes_.size(), method_.verify ? 1 : 0);
   return static_cast<double>(other_inputs + (runs_again ? 1 : 0)) * timing_->cycle_s();
 }
 
 bool CaseCheck::needs_outputs() const { return method_.verify || sink_ || outputs_.derives(); }
 
+// Gives the outputs on the timed inputs, and what is derived from them, to those who want them.
+Outputs CaseCheck::hand_over_outputs() {
+  Outputs outputs = outputs_.fetch();
+  for (const auto& [name, metric] : outputs_.metrics()) result_.metrics[name] = metric;
+  if (sink_) sink_(outputs);
+  return outputs;
+}
+
 Verdict CaseCheck::judge_timed_inputs(const Outputs& outputs) {
   const bool given = result_.spec.settings.input || method_.distribution != Distribution::generated;
   return judge_answer(workload_, task_, inputs_, outputs,
-                      {"timed inputs", prepared_.problem().tolerance, is_whole_, given});
+                      {"timed inputs", prepared_.problem().tolerance, given});
 }
 
-void CaseCheck::check_timed_inputs() {
-  if (is_whole_) require_intact(prepared_.buffers());
-  const Outputs outputs = outputs_.fetch();
-  for (const auto& [name, metric] : outputs_.metrics()) result_.metrics[name] = metric;
-  if (sink_) sink_(outputs);
-  if (!method_.verify) return;
-  const Verdict verdict = judge_timed_inputs(outputs);
-  if (watch_) watch_->require_settled();
-  if (verdict.lacks_answer && method_.distribution != Distribution::generated)
-    throw ImpossibleCase("the workload has no answer for these values: " + verdict.reason);
-  accept(verdict);
-}
-
-// With the whole check, the outputs keep the last answer and are not poisoned. That exposes a
-// kernel which works only when it finds poison.
+// The outputs keep the last answer and are not poisoned. That exposes a kernel which works only
+// when it finds poison.
 Verdict CaseCheck::try_probe(Probe& probe, bool given_inputs) {
   exchange_inputs(inputs_, prepared_.buffers(), probe);
-  timing_->run_afresh(is_whole_ ? OldOutputs::kept : OldOutputs::poisoned);
+  timing_->run_afresh(OldOutputs::kept);
+  require_intact(prepared_);
   Verdict verdict = judge_answer(workload_, task_, inputs_, outputs_.fetch(),
-                                 {probe.name, probe.tolerance, is_whole_, given_inputs});
+                                 {probe.name, probe.tolerance, given_inputs});
   exchange_inputs(inputs_, prepared_.buffers(), probe);
   return verdict;
 }

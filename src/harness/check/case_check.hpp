@@ -20,8 +20,8 @@ class CaseCheck {
   CaseCheck(const Workload& workload, const Method& method, Arrays& inputs, PreparedCase& prepared,
             const OutputsSink& sink, Result& result);
 
-  /// Must follow the first run at once. On a device that has the whole check, it completes that
-  /// cycle and checks it, so that later runs can be compared with it.
+  /// Must follow the first run at once. It completes that cycle and checks it, so that later runs
+  /// can be compared with it.
   void before_timing(Timing& timing);
 
   /// These stand in for `Executor::run` and `Timing::burst`, and check what they have run.
@@ -36,8 +36,8 @@ class CaseCheck {
 
  private:
   [[nodiscard]] bool needs_outputs() const;
+  Outputs hand_over_outputs();
   Verdict judge_timed_inputs(const Outputs& outputs);
-  void check_timed_inputs();
   Verdict try_probe(Probe& probe, bool given_inputs);
   void accept(const Verdict& verdict);
 
@@ -48,7 +48,6 @@ class CaseCheck {
   const OutputsSink& sink_;
   Result& result_;
   Case task_;
-  bool is_whole_;
   RunOutputs outputs_;
   std::vector<Probe> probes_;
   Timing* timing_ = nullptr;

@@ -40,7 +40,7 @@ Verdict Checker::judge(const Allowance& allowance) const {
   double compared = 0;
   double total = 0;
   for (const auto& [name, errors] : errors_) {
-    const OutputVerdict own = errors.judge(standard_.by_parts, allowance);
+    const OutputVerdict own = errors.judge(allowance);
     if (verdict.reason.empty() && !own.fault.empty())
       verdict = {check, own.fault, own.is_inexact, own.lacks_answer, own.rounding};
     check.tolerance = std::max(check.tolerance, own.tolerance);

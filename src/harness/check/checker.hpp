@@ -14,7 +14,6 @@ namespace bench::harness {
 struct Standard {
   std::string name;
   double tolerance = 0;
-  bool by_parts = true;  ///< Rows, blocks, columns and elements are judged as well as the whole.
 
   /// The inputs are not the workload's own choice, so they may be ill-conditioned.
   bool given_inputs = false;

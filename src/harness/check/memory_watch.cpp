@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "api/guard_bands.hpp"
 #include "harness/check/wrong_answer.hpp"
 
@@ -12,24 +15,34 @@ namespace {
   throw WrongAnswer({.name = "memory"}, "stray write: the kernel wrote " + where);
 }
 
-void require_guarded(std::span<const std::byte> bytes, const std::string& name) {
-  const std::optional<std::int64_t> at = find_stray_write(bytes);
-  if (!at) return;
-  if (*at < 0) report_write(fmt::format("{} bytes before the start of {}", -*at, name));
-  report_write(fmt::format("past the end of {}, at byte {} of its {}", name, *at, bytes.size()));
+void require_guarded(platform::Device& device, std::span<const std::byte> region,
+                     const std::string& name) {
+  std::vector<std::byte> band(device.guard_bytes());
+  if (band.empty()) return;
+  for (const std::int64_t start : {-std::ssize(band), std::ssize(region)}) {
+    device.copy(band.data(), region.data() + start, band.size());
+    device.synchronize();
+    const auto found = std::ranges::find_if(band, [](std::byte b) { return b != kGuardByte; });
+    if (found == band.end()) continue;
+    const std::int64_t at = start + (found - band.begin());
+    if (at < 0) report_write(fmt::format("{} bytes before the start of {}", -at, name));
+    report_write(fmt::format("past the end of {}, at byte {} of its {}", name, at, region.size()));
+  }
 }
 
 }  // namespace
 
-void require_intact(const Buffers& buffers) {
-  for (const Buffers::Buffer& buffer : buffers.all()) {
+void require_intact(PreparedCase& prepared) {
+  platform::Device& device = prepared.device();
+  for (const Buffers::Buffer& buffer : prepared.buffers().all()) {
     const std::string name = buffer.spec.name.empty() ? "a stored array" : buffer.spec.name;
-    require_guarded(buffer.region(), name);
-    if (!buffer.is_output() && fingerprint_of(buffer.region()) != buffer.fingerprint)
+    require_guarded(device, buffer.region(), name);
+    if (!buffer.is_output() &&
+        device.fingerprint(std::array{buffer.region()}) != buffer.fingerprint)
       report_write("to " + name + ", which it may only read");
   }
-  for (const std::span<std::byte> region : buffers.regions())
-    require_guarded(region, "its scratch memory");
+  for (const std::span<std::byte> region : prepared.buffers().regions())
+    require_guarded(device, region, "its scratch memory");
 }
 
 }  // namespace bench::harness

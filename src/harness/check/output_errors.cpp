@@ -35,6 +35,17 @@ std::int64_t pieces_in(std::int64_t length, std::int64_t piece) {
   return (length + piece - 1) / piece;
 }
 
+// Calls `visit` for each index of a range, on all threads if they have enough values to work on.
+template <class Visit>
+void share_range(std::int64_t begin, std::int64_t end, std::int64_t values, const Visit& visit) {
+  if (values < 1 << 16) {  // Even a parallel region of one thread takes longer than a few values.
+    for (std::int64_t i = begin; i < end; ++i) visit(i);
+    return;
+  }
+#pragma omp parallel for
+  for (std::int64_t i = begin; i < end; ++i) visit(i);
+}
+
 // The offset of the first value that is NaN or, unless they are allowed, infinite.
 std::optional<std::int64_t> first_non_finite(const Array& array, bool allow_infinities) {
   return with_values(array, [&](auto values) {
@@ -111,72 +122,98 @@ void OutputErrors::cut_into_pieces(const Shape& blocks) {
   }
 }
 
-// Calls `visit(piece, begin, end)` for each piece's share of a stretch of values.
+// Calls `visit(piece, begin, end)` for each piece's share of a stretch of values. Threads share the
+// pieces of a long stretch.
 template <class Visit>
 void OutputErrors::for_each_piece(std::int64_t offset, std::int64_t count, const Visit& visit) {
   if (offset < 0 || offset + count > count_)
     throw std::logic_error("the reference goes beyond the end of " + name_);
-  auto piece = std::ranges::upper_bound(pieces_, offset, {}, &Piece::end);
-  for (std::int64_t begin = offset; begin < offset + count; ++piece) {
-    const std::int64_t end = std::min(piece->end, offset + count);
-    visit(*piece, begin, end);
-    begin = end;
-  }
+  if (count == 0) return;
+  const auto piece_at = [&](std::int64_t at) {
+    return std::ranges::upper_bound(pieces_, at, {}, &Piece::end) - pieces_.begin();
+  };
+  share_range(piece_at(offset), piece_at(offset + count - 1) + 1, count, [&](std::int64_t i) {
+    visit(pieces_[i], std::max(offset, i == 0 ? 0 : pieces_[i - 1].end),
+          std::min(pieces_[i].end, offset + count));
+  });
+}
+
+// Calls `visit(column, offset)` for each value of a stretch. Threads share the columns, in stripes.
+template <class Visit>
+void OutputErrors::for_each_in_columns(std::int64_t offset, std::int64_t count,
+                                       const Visit& visit) {
+  constexpr std::int64_t kStripe = 256;
+  if (columns_.empty()) return;
+  const std::int64_t width = std::min(count, row_length_);
+  share_range(0, pieces_in(width, kStripe), count, [&](std::int64_t stripe) {
+    const std::int64_t length = std::min(kStripe, width - stripe * kStripe);
+    const std::int64_t first_column = (offset + stripe * kStripe) % row_length_;
+    for (std::int64_t at = offset + stripe * kStripe; at < offset + count; at += row_length_) {
+      std::int64_t column = first_column;
+      for (std::int64_t i = at; i < std::min(at + length, offset + count); ++i) {
+        visit(columns_[column], i);
+        if (++column == row_length_) column = 0;
+      }
+    }
+  });
 }
 
 void OutputErrors::compare(std::int64_t offset, std::span<const double> expected) {
   compared_ += std::ssize(expected);
   with_values(found_, [&](auto found) {
-    const auto compare_piece = [&](Piece& piece, std::int64_t begin, std::int64_t end) {
-      Sums sums;
-      std::int64_t column = begin % row_length_;
-      for (std::int64_t i = begin; i < end;
-           ++i, column = column + 1 < row_length_ ? column + 1 : 0) {
+    const auto difference_at = [&](std::int64_t i) {
+      const double difference = std::abs(static_cast<double>(found[i]) - expected[i - offset]);
+      return difference < kNegligible ? 0 : difference;
+    };
+    for_each_piece(offset, std::ssize(expected), [&](Piece& piece, auto begin, auto end) {
+      Piece own = piece;  // A copy stays in registers.
+      for (std::int64_t i = begin; i < end; ++i) {
         const double right = expected[i - offset];
-        double difference = std::abs(static_cast<double>(found[i]) - right);
+        const double difference = difference_at(i);
         if (!std::isfinite(difference)) {
-          note_non_finite(i, static_cast<double>(found[i]), right);
+          own.note_non_finite(i, static_cast<double>(found[i]), right);
           continue;
         }
-        if (difference < kNegligible) difference = 0;
-        const Sums own{difference * difference, right * right};
-        sums += own;
-        if (!columns_.empty()) {
-          columns_[column].sums += own;
-          columns_[column].total += right;
-        }
-        if (difference > worst_.badness) worst_ = {difference, i, right};
+        own.sums += {difference * difference, right * right};
+        if (difference > own.furthest.badness) own.furthest = {difference, i, right};
         const double excess = difference - kOwnSizeMargin * tolerance_ * std::abs(right);
-        if (excess > piece.worst.badness) piece.worst = {excess, i, right};
+        if (excess > own.worst.badness) own.worst = {excess, i, right};
       }
-      piece.sums += sums;
-      piece.compared += end - begin;
-    };
-    for_each_piece(offset, std::ssize(expected), compare_piece);
+      own.compared += end - begin;
+      piece = own;
+    });
+    for_each_in_columns(offset, std::ssize(expected), [&](Column& column, std::int64_t i) {
+      const double right = expected[i - offset];
+      const double difference = difference_at(i);
+      if (!std::isfinite(difference)) return;
+      column.sums += {difference * difference, right * right};
+      column.total += right;
+    });
   });
 }
 
-void OutputErrors::note_non_finite(std::int64_t offset, double found, double expected) {
+void OutputErrors::Piece::note_non_finite(std::int64_t offset, double found, double expected) {
   if (found == expected) {
-    has_right_infinities_ = true;
-  } else if (!non_finite_ || offset < non_finite_->offset) {
-    non_finite_ = {0, offset, expected};
+    has_right_infinities = true;
+  } else if (!non_finite || offset < non_finite->offset) {
+    non_finite = {0, offset, expected};
   }
 }
 
 void OutputErrors::allow(std::int64_t offset, std::span<const double> estimates) {
   estimated_ += std::ssize(estimates);
+  const auto add_estimate = [&](Sums& sums, std::int64_t i) {
+    const double square = estimates[i - offset] * estimates[i - offset];
+    if (std::isfinite(square)) sums.estimates += square;
+  };
   for_each_piece(offset, std::ssize(estimates), [&](Piece& piece, auto begin, auto end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      const double square = estimates[i - offset] * estimates[i - offset];
-      if (!std::isfinite(square)) continue;
-      piece.sums.estimates += square;
-      if (!columns_.empty()) columns_[i % row_length_].sums.estimates += square;
-    }
+    for (std::int64_t i = begin; i < end; ++i) add_estimate(piece.sums, i);
   });
+  for_each_in_columns(offset, std::ssize(estimates),
+                      [&](Column& column, std::int64_t i) { add_estimate(column.sums, i); });
 }
 
-OutputVerdict OutputErrors::judge(bool by_parts, const Allowance& allowance) const {
+OutputVerdict OutputErrors::judge(const Allowance& allowance) const {
   if (std::optional<OutputVerdict> verdict = judge_non_finite()) return *verdict;
   if (compared_ == 0) return {.fault = "the workload has no reference for " + name_, .error = NAN};
 
@@ -195,9 +232,11 @@ OutputVerdict OutputErrors::judge(bool by_parts, const Allowance& allowance) con
     }
   }
   if (const bool within = verdict.error <= verdict.tolerance; !within) {
+    const auto distance = [](const Piece& piece) { return piece.furthest.badness; };
+    const Element& furthest = std::ranges::max_element(pieces_, {}, distance)->furthest;
     verdict.fault = fmt::format("{} has error {}, above {}; {}", name_, format_error(verdict.error),
-                                format_error(verdict.tolerance), describe(worst_));
-  } else if (by_parts) {
+                                format_error(verdict.tolerance), describe(furthest));
+  } else {
     verdict.fault = fault_in_parts(allowance);
   }
   return verdict;
@@ -209,18 +248,20 @@ std::optional<OutputVerdict> OutputErrors::judge_non_finite() const {
         .fault = place(offset) + " is not finite: it overflowed, or was never written",
         .error = NAN};
   };
-  if (non_finite_) {
-    const double right = non_finite_->expected;
-    if (std::abs(right) <= largest_storable(found_)) return never_written(non_finite_->offset);
-    if (std::isinf(right)) return {{.fault = describe(*non_finite_), .error = NAN}};
-    OutputVerdict verdict = never_written(non_finite_->offset);
-    if (std::isnan(right))
-      verdict.fault = "the reference for " + place(non_finite_->offset) + " is NaN";
+  const auto has_fault = [](const Piece& piece) { return piece.non_finite.has_value(); };
+  if (const auto piece = std::ranges::find_if(pieces_, has_fault); piece != pieces_.end()) {
+    const Element element = piece->non_finite.value_or(Element());
+    const double right = element.expected;
+    if (std::abs(right) <= largest_storable(found_)) return never_written(element.offset);
+    if (std::isinf(right)) return {{.fault = describe(element), .error = NAN}};
+    OutputVerdict verdict = never_written(element.offset);
+    if (std::isnan(right)) verdict.fault = "the reference for " + place(element.offset) + " is NaN";
     verdict.lacks_answer = true;
     return verdict;
   }
   if (compared_ >= count_) return std::nullopt;
-  const std::optional<std::int64_t> first = first_non_finite(found_, has_right_infinities_);
+  const std::optional<std::int64_t> first =
+      first_non_finite(found_, std::ranges::any_of(pieces_, &Piece::has_right_infinities));
   return first ? std::optional(never_written(*first)) : std::nullopt;
 }
 

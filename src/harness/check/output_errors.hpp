@@ -52,8 +52,8 @@ class OutputErrors {
 
   [[nodiscard]] std::int64_t compared() const { return compared_; }
 
-  /// Judges the whole and, if `by_parts`, each row, block, column and element too.
-  [[nodiscard]] OutputVerdict judge(bool by_parts, const Allowance& allowance = {}) const;
+  /// Judges the whole and each row, block, column and element.
+  [[nodiscard]] OutputVerdict judge(const Allowance& allowance = {}) const;
 
  private:
   struct Sums {
@@ -78,7 +78,12 @@ class OutputErrors {
     std::int64_t end = 0;
     std::int64_t compared = 0;
     Sums sums{};
-    Element worst{};  // By how far its error exceeds what its own size allows.
+    Element furthest{};                   // By its error.
+    Element worst{};                      // By how far its error exceeds what its own size allows.
+    std::optional<Element> non_finite{};  // The first that is not an infinity on both sides.
+    bool has_right_infinities = false;
+
+    void note_non_finite(std::int64_t offset, double found, double expected);
   };
 
   struct Column {
@@ -89,7 +94,8 @@ class OutputErrors {
   void cut_into_pieces(const Shape& blocks);
   template <class Visit>
   void for_each_piece(std::int64_t offset, std::int64_t count, const Visit& visit);
-  void note_non_finite(std::int64_t offset, double found, double expected);
+  template <class Visit>
+  void for_each_in_columns(std::int64_t offset, std::int64_t count, const Visit& visit);
 
   [[nodiscard]] std::optional<OutputVerdict> judge_non_finite() const;
   [[nodiscard]] std::string fault_in_parts(const Allowance& allowance) const;
@@ -106,9 +112,6 @@ class OutputErrors {
   std::int64_t estimated_ = 0;
   std::vector<Piece> pieces_;
   std::vector<Column> columns_;  // Empty if there are too few rows to judge them.
-  Element worst_;
-  std::optional<Element> non_finite_;  // The first that is not an infinity on both sides.
-  bool has_right_infinities_ = false;
 };
 
 }  // namespace bench::harness

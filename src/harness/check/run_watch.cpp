@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "harness/check/memory_watch.hpp"
-#include "harness/check/values.hpp"
 #include "harness/check/wrong_answer.hpp"
 
 namespace bench::harness {
@@ -12,11 +11,16 @@ namespace {
 
 constexpr const char* kRepeatedRuns = "repeated runs";
 
-// A fault on one run in 50 escapes this many runs once in 400 times.
-constexpr std::int64_t kEnoughCheckedRuns = 300;
+// A fault on one run in 50 escapes 200 checked runs once in 57 times. More are made, up to a limit,
+// for as long as that keeps nobody waiting.
+constexpr std::int64_t kEnoughCheckedRuns = 200;
+constexpr std::int64_t kMostCheckedRuns = 600;
+constexpr double kShortWaitS = 0.6;
 
-// A check moves data between caches, which shows in the time of a shorter run than this.
-constexpr double kUndisturbedRunS = 5e-3;
+// A check moves data between caches, which shows in the time of a shorter sample than this. A GPU's
+// cores share the cache that matters, so there it moves less.
+constexpr double kUndisturbedCpuSampleS = 5e-3;
+constexpr double kUndisturbedGpuSampleS = 5e-4;
 
 // The share of a long load's time that may go on checks.
 constexpr double kBurstCheckShare = 0.01;
@@ -28,54 +32,49 @@ constexpr double kBurstCheckShare = 0.01;
       "leaves work to a thread that it does not wait for");
 }
 
-bool is_within(const Array& found, const Array& accepted, const ArraySpec& spec, double tolerance) {
-  constexpr std::int64_t kValuesAtOnce = 4096;
-  OutputErrors errors(spec.name, found, tolerance, spec.blocks);
-  with_values(accepted, [&](auto values) {
-    for (std::int64_t at = 0; at < std::ssize(values); at += kValuesAtOnce) {
-      const auto some = values.subspan(at, std::min(kValuesAtOnce, std::ssize(values) - at));
-      errors.compare(at, std::vector<double>(some.begin(), some.end()));
-    }
-  });
-  return errors.judge(true).fault.empty();
-}
-
 }  // namespace
 
-RunWatch::RunWatch(PreparedCase& prepared, Executor& executor, Cache cache, Judge judge)
+RunWatch::RunWatch(PreparedCase& prepared, Timing& timing, Cache cache, Judge judge)
     : prepared_(prepared),
-      executor_(executor),
+      timing_(timing),
+      executor_(timing.executor()),
       cache_(cache),
       judge_(std::move(judge)),
       cycle_(prepared.problem().cycle),
+      accepted_(prepared),
       runs_checked_(cycle_) {
   for (const Buffers::Buffer& buffer : prepared.buffers().all()) {
     if (!buffer.is_output()) continue;
-    outputs_.push_back(&buffer);
     works_in_place_ = works_in_place_ || buffer.is_input();
     if (cycle_ > 1 && (buffer.is_input() || !buffer.spec.sliced)) runs_stand_alone_ = false;
   }
-  accepted_ = cycle_fingerprints();
 }
 
 void RunWatch::require_settled() const {
-  if (cycle_fingerprints() != accepted_) report_late_write();
+  if (accepted_.current({}) != accepted_.accepted({})) report_late_write();
+}
+
+bool RunWatch::is_sensitive(std::int64_t runs) const {
+  return cache_ == Cache::warm &&
+         last_run_s_ * static_cast<double>(runs) <
+             (prepared_.device().is_host() ? kUndisturbedCpuSampleS : kUndisturbedGpuSampleS);
 }
 
 Lap RunWatch::sample(const Pass& pass, std::int64_t runs) {
-  const bool is_sensitive = cache_ == Cache::warm && last_run_s_ < kUndisturbedRunS;
+  const bool sensitive = is_sensitive(runs);
   // A run that works in place has a known answer only if it starts from restored arrays.
-  const bool checks = runs_stand_alone_ && (!works_in_place_ || (runs == 1 && !is_sensitive));
+  const bool can_restore = runs == 1 && !sensitive && prepared_.buffers().resets_quickly();
+  const bool checks = runs_stand_alone_ && (!works_in_place_ || can_restore);
   if (checks && works_in_place_) executor_.rewind();
-  if (checks && is_sensitive) {
+  if (checks && sensitive) {
     // Untimed runs warm the caches again. Their number lets samples start all round the cycle.
     std::int64_t untimed = 1;
     while (std::gcd(untimed + runs, cycle_) != 1) ++untimed;
     executor_.run_on(Timer::host, untimed, 1);
   }
   Lap lap = executor_.run(pass, runs);
-  if (checks) check_last_run();
-  if (checks && !is_sensitive && runs == 1) ++runs_in_a_row_;
+  if (checks) check_last_runs(runs);
+  if (checks && !sensitive && runs == 1) ++runs_in_a_row_;
   last_run_s_ = lap.host_seconds / static_cast<double>(runs);
   return lap;
 }
@@ -83,88 +82,65 @@ Lap RunWatch::sample(const Pass& pass, std::int64_t runs) {
 // Checks of every second run, or of the last in each batch, could all miss a fault that comes at a
 // fixed interval. So only checks of successive runs count towards enough.
 void RunWatch::audit_for(double budget_s) {
-  const double end_s = platform::now_s() + budget_s;
+  const double start_s = platform::now_s();
   for (bool more = true; more;) {
     const double before_s = platform::now_s();
     audit();
-    more = runs_in_a_row_ < kEnoughCheckedRuns && 2 * platform::now_s() - before_s < end_s;
+    const double after_next_s = 2 * platform::now_s() - before_s - start_s;
+    const std::int64_t wanted = after_next_s < kShortWaitS ? kMostCheckedRuns : kEnoughCheckedRuns;
+    more = runs_in_a_row_ < wanted && after_next_s < budget_s;
   }
 }
 
-std::int64_t RunWatch::after_burst() {
+std::int64_t RunWatch::after_burst(std::int64_t runs) {
   const double before_s = platform::now_s();
   if (before_s < next_burst_check_s_) return 0;
   const bool needs_runs = works_in_place_ || !runs_stand_alone_;
-  needs_runs ? audit() : check_last_run();
-  const std::int64_t runs = needs_runs ? cycle_ : 0;
-  const double idle_s = platform::now_s() - before_s - last_run_s_ * static_cast<double>(runs);
+  needs_runs ? audit() : check_last_runs(runs);
+  const std::int64_t made = needs_runs ? cycle_ : 0;
+  const double idle_s = platform::now_s() - before_s - last_run_s_ * static_cast<double>(made);
   next_burst_check_s_ = before_s + idle_s / kBurstCheckShare;
-  return runs;
+  return made;
 }
 
-// Of what run `index` of the cycle leaves complete: its own slices and, if it is the last, the
-// rest.
-Fingerprint RunWatch::fingerprint(std::int64_t index) const {
-  Fingerprint total = 0;
-  for (const Buffers::Buffer* buffer : outputs_) {
-    const std::size_t slice = buffer->bytes / cycle_;
-    if (buffer->spec.sliced) {
-      total = 31 * total + fingerprint_of(buffer->region().subspan(index * slice, slice));
-    } else if (index == cycle_ - 1) {
-      total = 31 * total + fingerprint_of(buffer->region());
-    }
-  }
-  return total;
-}
-
-std::vector<Fingerprint> RunWatch::cycle_fingerprints() const {
-  std::vector<Fingerprint> all(cycle_);
-  for (std::int64_t index = cycle_; index-- > 0;) all[index] = fingerprint(index);
-  return all;
-}
-
+// A graph is what was timed, but it does not run the kernel's host code. So where there is one,
+// audits take turns to launch the kernel directly and to replay the graph.
 void RunWatch::audit() {
-  executor_.rewind();
-  executor_.run_on(Timer::host, cycle_, 1);
-  const std::vector<Fingerprint> seen = cycle_fingerprints();
-  if (seen != accepted_) examine([&] { return cycle_fingerprints() == seen; });
+  if (audits_++ % 2 == 1 && timing_.timer() == Timer::graph) {
+    timing_.run_afresh();
+  } else {
+    executor_.rewind();
+    executor_.run_on(Timer::host, cycle_, 1);
+  }
+  check({});
   runs_checked_ += cycle_;
   runs_in_a_row_ += cycle_;
 }
 
-void RunWatch::check_last_run() {
-  const std::int64_t index = (executor_.index() + cycle_ - 1) % cycle_;
-  const Fingerprint seen = fingerprint(index);
-  if (seen != accepted_[index]) examine([&] { return fingerprint(index) == seen; });
-  ++runs_checked_;
+// Each run overwrites the outputs of the one a cycle before, so at most a cycle can be checked.
+void RunWatch::check_last_runs(std::int64_t runs) {
+  const bool is_whole = runs >= cycle_;
+  check(is_whole ? AcceptedOutputs::Part() : (executor_.index() + cycle_ - 1) % cycle_);
+  runs_checked_ += is_whole ? cycle_ : 1;
 }
 
-bool RunWatch::is_near_accepted() const {
-  for (std::size_t i = 0; i < accepted_copies_.size(); ++i) {
-    if (!is_within(*outputs_[i]->fetched, accepted_copies_[i], outputs_[i]->spec,
-                   prepared_.problem().tolerance))
-      return false;
-  }
-  return !accepted_copies_.empty();
-}
-
-// The outputs are not those of the first cycle. A copy of the first such outputs that prove right
-// spares working out the reference each time.
-void RunWatch::examine(const std::function<bool()>& is_unchanged) {
+// If the outputs are not those of the first cycle, a copy of the first such outputs that prove
+// right spares working out the reference each time.
+void RunWatch::check(AcceptedOutputs::Part part) {
+  const platform::Fingerprint seen = accepted_.current(part);
+  if (seen == accepted_.accepted(part)) return;
   std::optional<Verdict> verdict;
-  if (!is_near_accepted()) {
-    require_intact(prepared_.buffers());
+  if (!accepted_.is_near_copy()) {
+    require_intact(prepared_);
     verdict = judge_();
   }
-  if (!is_unchanged()) report_late_write();
+  if (accepted_.current(part) != seen) report_late_write();
   if (verdict && !verdict->check.passed) {
     verdict->check.name = kRepeatedRuns;
     throw WrongAnswer(verdict->check,
                       "wrong answer in a later run, after the first was right: " + verdict->reason);
   }
-  if (!accepted_copies_.empty()) return;
-  for (const Buffers::Buffer* buffer : outputs_)
-    accepted_copies_.push_back(resized(*buffer->fetched, buffer->spec.shape));
+  accepted_.keep_copy();
 }
 
 }  // namespace bench::harness

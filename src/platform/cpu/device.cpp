@@ -86,6 +86,12 @@ void CpuDevice::evict_cache(std::span<const std::span<std::byte>> regions) {
   for (const std::span<std::byte> region : regions) flush(region);
 }
 
+Fingerprint CpuDevice::fingerprint(std::span<const std::span<std::byte>> regions) {
+  Fingerprint total = 0;
+  for (const std::span<std::byte> region : regions) total = 31 * total + host_fingerprint(region);
+  return total;
+}
+
 void CpuDevice::mark(std::size_t slot) {
   marks_s_.resize(std::max(marks_s_.size(), slot + 1));
   marks_s_[slot] = now_s();

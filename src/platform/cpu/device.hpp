@@ -2,7 +2,9 @@
 
 #include <optional>
 
+#include "api/guard_bands.hpp"
 #include "bench/array.hpp"
+#include "platform/cpu/comparison.hpp"
 #include "platform/device.hpp"
 
 namespace bench::platform {
@@ -15,11 +17,19 @@ class CpuDevice : public Device {
   [[nodiscard]] void* stream() const override { return nullptr; }
   std::int64_t free_bytes() override;
   Memory allocate(std::size_t bytes) override { return allocate_host(bytes); }
+  [[nodiscard]] std::size_t guard_bytes() const override { return kGuardBytes; }
   Memory allocate_pinned(std::size_t bytes) override { return allocate_host(bytes); }
   void copy(void* to, const void* from, std::size_t bytes) override;
   void fill(void* to, int byte, std::size_t bytes) override;
   void evict_cache(std::span<const std::span<std::byte>> regions) override;
   void synchronize() override {}
+  Fingerprint fingerprint(std::span<const std::span<std::byte>> regions) override;
+  Distance distance(const float* found, const float* accepted, std::int64_t count) override {
+    return host_distance(found, accepted, count);
+  }
+  Distance distance(const double* found, const double* accepted, std::int64_t count) override {
+    return host_distance(found, accepted, count);
+  }
   void mark(std::size_t slot) override;
   double elapsed_s(std::size_t from_slot, std::size_t to_slot) override;
   std::function<void()> record(const std::function<void()>& /*work*/) override { return {}; }

@@ -1,12 +1,17 @@
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <cmath>
+#include <cstdlib>
 #include <type_traits>
 
+#include "api/guard_bands.hpp"
 #include "platform/cuda/cache_flush.hpp"
 #include "platform/cuda/check.hpp"
+#include "platform/cuda/comparison.hpp"
 #include "platform/cuda/cuda.hpp"
 #include "platform/cuda/graph.hpp"
+#include "platform/cuda/persisting_lines.hpp"
 
 namespace bench::platform {
 namespace {
@@ -14,16 +19,20 @@ namespace {
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
+// compute-sanitizer sets this variable in the programs that it starts. It catches reads as well as
+// writes outside an array, and guard bands would hide those from it.
+bool is_under_sanitizer() { return std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr; }
+
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(const DeviceInfo& info)
       : sweep_bytes_(static_cast<std::size_t>(eviction_bytes(info))) {
-    check_cuda(cudaSetDevice(info.ordinal), "cudaSetDevice");
     // The stream is a blocking one, so that work queued on the default stream by mistake is timed
     // too.
     cudaStream_t stream = nullptr;
     check_cuda(cudaStreamCreate(&stream), "cudaStreamCreate");
     stream_ = {stream, cudaStreamDestroy};
+    totals_ = allocate(sizeof(DistanceSums));
   }
 
   [[nodiscard]] bool is_host() const override { return false; }
@@ -37,10 +46,18 @@ class CudaDevice final : public Device {
   }
 
   Memory allocate(std::size_t bytes) override {
-    void* data = nullptr;
-    check_cuda(cudaMalloc(&data, bytes), "cudaMalloc");
-    return {data, cudaFree};
+    // Twice a band's length keeps the alignment of 512 bytes that cudaMalloc gives in practice.
+    const std::size_t lead = 2 * guard_bytes_;
+    void* block = nullptr;
+    check_cuda(cudaMalloc(&block, lead + bytes + guard_bytes_), "cudaMalloc");
+    const Memory owner(block, cudaFree);
+    std::byte* data = static_cast<std::byte*>(block) + lead;
+    for (std::byte* band : {data - guard_bytes_, data + bytes})
+      fill(band, static_cast<int>(kGuardByte), guard_bytes_);
+    return {owner, data};
   }
+
+  [[nodiscard]] std::size_t guard_bytes() const override { return guard_bytes_; }
 
   Memory allocate_pinned(std::size_t bytes) override {
     void* data = nullptr;
@@ -64,12 +81,27 @@ class CudaDevice final : public Device {
       sweep_ = allocate(sweep_bytes_);
       fill(sweep_.get(), 0, sweep_bytes_);
     }
+    persisting_lines_.release();
     queue_cache_flush(sweep_.get(), sweep_bytes_, stream_.get());
   }
 
   void synchronize() override {
     check_cuda(cudaGetLastError(), "a kernel launch");
-    check_cuda(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
+    check_cuda(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  }
+
+  Fingerprint fingerprint(std::span<const std::span<std::byte>> regions) override {
+    return add_up<Fingerprint>([&](Fingerprint* total) {
+      for (std::size_t i = 0; i < regions.size(); ++i)
+        queue_fingerprint(regions[i].data(), regions[i].size(), i, total, stream_.get());
+    });
+  }
+
+  Distance distance(const float* found, const float* accepted, std::int64_t count) override {
+    return measure_distance(found, accepted, count);
+  }
+  Distance distance(const double* found, const double* accepted, std::int64_t count) override {
+    return measure_distance(found, accepted, count);
   }
 
   void mark(std::size_t slot) override {
@@ -118,7 +150,30 @@ class CudaDevice final : public Device {
  private:
   static constexpr std::size_t kSpareEvents = 8;
 
+  // Returns what the kernels that `queue` launches add to a total that starts from zero.
+  template <class Total>
+  Total add_up(const std::function<void(Total*)>& queue) {
+    static_assert(sizeof(Total) <= sizeof(DistanceSums));
+    fill(totals_.get(), 0, sizeof(Total));
+    queue(static_cast<Total*>(totals_.get()));
+    Total total{};
+    copy(&total, totals_.get(), sizeof(Total));
+    synchronize();
+    return total;
+  }
+
+  template <class T>
+  Distance measure_distance(const T* found, const T* accepted, std::int64_t count) {
+    const auto sums = add_up<DistanceSums>(
+        [&](DistanceSums* total) { queue_distance(found, accepted, count, total, stream_.get()); });
+    return {sums.differences > 0 ? std::sqrt(sums.differences / sums.sizes) : 0,
+            std::sqrt(sums.worst_ratio)};
+  }
+
+  std::size_t guard_bytes_ = is_under_sanitizer() ? 0 : kGuardBytes;
+  PersistingLines persisting_lines_;
   Owned<cudaStream_t> stream_;
+  Memory totals_;
   std::vector<Owned<cudaEvent_t>> events_;
   std::size_t sweep_bytes_;
   Memory sweep_;
@@ -128,6 +183,7 @@ class CudaDevice final : public Device {
 }  // namespace
 
 std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info) {
+  check_cuda(cudaSetDevice(info.ordinal), "cudaSetDevice");
   return std::make_unique<CudaDevice>(info);
 }
 

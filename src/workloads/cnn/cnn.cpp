@@ -16,9 +16,6 @@ namespace {
 
 constexpr int kLargestImageSide = 4096;
 
-// Multiply-adds that a sample of the images may take.
-constexpr std::int64_t kMostCheckedMultiplyAdds = 13'000'000'000;
-
 Network network_of(const Params& params) {
   return network_for(params.text("model"), static_cast<int>(params.integer("height")),
                      static_cast<int>(params.integer("width")));
@@ -36,6 +33,16 @@ Shape images_shape(const Params& params) {
 
 double logits_tolerance(const Params& params) {
   return precision_of(params) == kernels::Arithmetic::tf32 ? 5e-3 : 1e-4;
+}
+
+// The reference is quickest with an image for each thread, since threads that share a small layer
+// mostly wait. It does that if there are enough images, and they do not take too much memory.
+int images_at_once(const Case& task) {
+  constexpr std::int64_t kMostPixels = 1 << 22;
+  const Shape images = images_shape(task.params);
+  const auto affordable =
+      std::min<std::int64_t>({images[0], task.threads, kMostPixels / (images[2] * images[3])});
+  return 4 * affordable >= task.threads ? std::max(static_cast<int>(affordable), 1) : 1;
 }
 
 // Noise alone would look the same to the last layers in every image, and so hide a mix-up of two.
@@ -130,9 +137,10 @@ Problem Cnn::problem(const Case& task) const {
   // The weights as they are read, as the reference holds them and, beside a GPU, as they were
   // uploaded; the probe's images; and the reference's layers, and its blocks for each thread.
   const std::int64_t copies = task.device == DeviceKind::cpu ? 2 : 3;
-  problem.host_scratch_bytes = sum(
-      {byte_count(DType::float32, {copies * weights + product(images)}),
-       byte_count(DType::float64, {4 * largest + task.threads * (most_weights / 32 + (1 << 20))})});
+  problem.host_scratch_bytes =
+      sum({byte_count(DType::float32, {copies * weights + product(images)}),
+           byte_count(DType::float64, {4 * largest * images_at_once(task) +
+                                       task.threads * (most_weights / 32 + (1 << 20))})});
   return problem;
 }
 
@@ -159,15 +167,20 @@ void Cnn::verify(const Case& task, Verifier& verifier) const {
   const Network network = network_of(task.params);
   const ReferenceNetwork reference(network, state_for(task, network));
   const std::int64_t batch = task.params.integer("batch");
-  const std::int64_t checked =
-      coverage_for(task) == Coverage::full
-          ? batch
-          : std::min(batch,
-                     std::max<std::int64_t>(2, kMostCheckedMultiplyAdds / multiply_adds(network)));
-  for (std::int64_t part = 0; part < checked; ++part) {
-    const std::int64_t image = Random(task.seed, "checked images").stratified(part, checked, batch);
-    verifier.expect("logits", image * kImageClasses,
-                    reference.run(verifier.input("images"), image));
+  const int at_once = images_at_once(task);
+  const auto logits_of = [&](std::int64_t image) {
+    return reference.run(verifier.input("images"), image);
+  };
+  if (at_once == 1) {
+    for (std::int64_t image = 0; image < batch; ++image)
+      verifier.expect("logits", image * kImageClasses, logits_of(image));
+    return;
+  }
+#pragma omp parallel for ordered schedule(static, 1) num_threads(at_once)
+  for (std::int64_t image = 0; image < batch; ++image) {
+    const std::vector<double> logits = logits_of(image);
+#pragma omp ordered
+    verifier.expect("logits", image * kImageClasses, logits);
   }
 }
 

@@ -162,7 +162,7 @@ Problem Curvature::problem(const Case& task) const {
   // What is kept has a copy beside a GPU, and another form in a recurrent network's probe.
   problem.host_scratch_bytes =
       sum({product({ReferenceNetwork::bytes_for(network, task.threads), reference ? 2 : 1}),
-           task.device == DeviceKind::cpu && !network.recurrent ? 0 : kept_bytes});
+           task.device == DeviceKind::cpu ? 0 : kept_bytes, network.recurrent ? kept_bytes : 0});
   return problem;
 }
 
@@ -230,7 +230,6 @@ void Curvature::verify(const Case& task, Verifier& verifier) const {
 }
 
 std::vector<Probe> Curvature::probes(const Case& task) const {
-  if (!has_whole_check(task.device)) return {};
   const Network network = network_of(task.params);
   const Problem declared = problem(task);
   const auto shape_of = [&](const char* name) {

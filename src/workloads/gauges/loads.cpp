@@ -145,8 +145,9 @@ Problem ProductLoad::problem(const Case& task) const {
   const kernels::Gemm gemm = load_product(task);
   const Shape operand{gemm.m, gemm.k};
   const Shape result{gemm.m, gemm.n};
-  return {.arrays = {{"a", DType::float32, operand},
-                     {"b", DType::float32, operand},
+  // The operands are constants because they are rounded once, in set-up.
+  return {.arrays = {{"a", DType::float32, operand, Role::constant},
+                     {"b", DType::float32, operand, Role::constant},
                      {"c", DType::float32, result, Role::output}},
           .work = {2 * static_cast<double>(product(result) * gemm.k),
                    sizeof(float) * static_cast<double>(2 * product(operand) + product(result))},

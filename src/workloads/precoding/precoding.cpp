@@ -22,9 +22,6 @@ constexpr const char* kPublishedWidths = "4-16-16-32-32-16-16";
 constexpr std::int64_t kMostAps = 4096;
 constexpr std::int64_t kFewestUes = 2;
 
-// Multiply-adds that a sample of the channels may take: about a second on one core.
-constexpr double kPrecodingSampleFmas = 1.5e9;
-
 CellSizes cell_of(const Params& params) {
   return {params.integer("batch"), params.integer("aps"), params.integer("ues")};
 }
@@ -199,18 +196,10 @@ void Precoding::derive(const Case& task, Derivation& run) const {
 }
 
 void Precoding::verify(const Case& task, Verifier& verifier) const {
-  const PrecodingWeights weights = weights_for(task);
-  const std::int64_t distinct = task.params.integer("channels");
-  const auto affordable = static_cast<std::int64_t>(
-      kPrecodingSampleFmas / fmas_of(cell_of(task.params), weights.widths()));
-  const std::int64_t checked = coverage_for(task) == Coverage::full
-                                   ? distinct
-                                   : std::min(distinct, std::max<std::int64_t>(affordable, 2));
-  verify_precoding(weights, distinct, checked, Random(task.seed, "checked channels"), verifier);
+  verify_precoding(weights_for(task), task.params.integer("channels"), verifier);
 }
 
 std::vector<Probe> Precoding::probes(const Case& task) const {
-  if (!has_whole_check(task.device)) return {};
   const Problem declared = problem(task);
   const ArraySpec& spec = declared.arrays.front();
   Array channels(spec.dtype, spec.file_shape());

@@ -199,12 +199,10 @@ void derive_precoders(const Normalisation& normalisation, bool trained, Derivati
   report_lowest("zero_forcing_", zero_forcing_db, run);
 }
 
-void verify_precoding(const PrecodingWeights& weights, std::int64_t distinct, std::int64_t checked,
-                      const Random& random, Verifier& verifier) {
+void verify_precoding(const PrecodingWeights& weights, std::int64_t distinct, Verifier& verifier) {
   const Array& channels = verifier.input("G");
-#pragma omp parallel for ordered schedule(static, 1) if (checked > 1)
-  for (std::int64_t part = 0; part < checked; ++part) {
-    const std::int64_t i = random.stratified(part, checked, distinct);
+#pragma omp parallel for ordered schedule(static, 1) if (distinct > 1)
+  for (std::int64_t i = 0; i < distinct; ++i) {
     const ComplexMatrix g = channel_at(channels, i);
     const ComplexMatrix inverse = pseudo_inverse(g);
     const RealMatrix found = rows_of(verifier.output("features"), i);

@@ -12,8 +12,7 @@ Kernel reference_precoding(PrecodingWeights weights, std::int64_t batch, Context
 /// Fills `precoder` and `sinr_db`. With `trained` weights, the metrics say how good they are.
 void derive_precoders(const kernels::Normalisation& normalisation, bool trained, Derivation& run);
 
-/// Checks `checked` of the first `distinct` channels, chosen at random, and their repeats.
-void verify_precoding(const PrecodingWeights& weights, std::int64_t distinct, std::int64_t checked,
-                      const Random& random, Verifier& verifier);
+/// Checks the first `distinct` channels, and their repeats.
+void verify_precoding(const PrecodingWeights& weights, std::int64_t distinct, Verifier& verifier);
 
 }  // namespace bench::workloads

@@ -226,10 +226,11 @@ Problem Spikes::problem(const Case& task) const {
   problem.work = work_of(layout, size, spikes);
   problem.scratch_bytes = sum({encoded_bytes, working_bytes(size, task.impl)});
   // The probe has a record in both forms. Beside a GPU, the host has a copy of the stored one.
-  const bool has_probe = has_whole_check(task.device) && !dense;
-  problem.host_scratch_bytes = sum({encoded_bytes, has_probe ? product(record) : 0,
-                                    byte_count(DType::int32, {size.samples, size.neurons}),
-                                    2 * byte_count(DType::float64, by_label)});
+  const std::int64_t stored_copies = task.device == DeviceKind::cpu ? 1 : 2;
+  problem.host_scratch_bytes =
+      sum({product({encoded_bytes, stored_copies}), dense ? 0 : product(record),
+           byte_count(DType::int32, {size.samples, size.neurons}),
+           2 * byte_count(DType::float64, by_label)});
   return problem;
 }
 
@@ -268,7 +269,7 @@ void Spikes::verify(const Case& task, Verifier& verifier) const {
 std::vector<Probe> Spikes::probes(const Case& task) const {
   const SpikeLayout layout = layout_of(task.params);
   const bool is_busy = layout_cost(layout, sizes_of(task.params)).bytes_per_spike == 0;
-  if (!has_whole_check(task.device) || (!is_busy && task.params.is_null("density"))) return {};
+  if (!is_busy && task.params.is_null("density")) return {};
   const Problem declared = problem(task);
   std::vector<Probe> probes;
   Probe& probe =

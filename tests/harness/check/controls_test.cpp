@@ -16,7 +16,7 @@ Array table_of(const Shape& shape, const std::function<double(std::int64_t, std:
   return array;
 }
 
-class Control : public testing::WorkloadTest {
+class Control : public testing::FaultTest {
  protected:
   using Entry = std::function<double(std::int64_t, std::int64_t)>;
 
@@ -90,8 +90,6 @@ TEST_P(Control, GeneratedInputsKeepTheWorkloadsTolerance) {
   EXPECT_EQ(check.tolerance, 1e-5);
 }
 
-BENCH_ON_EACH_DEVICE(Control);
-
 // The logarithm of the input, with every third element masked to minus infinity.
 class MaskedLogarithm final : public Workload {
  public:
@@ -102,8 +100,11 @@ class MaskedLogarithm final : public Workload {
     return {{{"x", DType::float32, {kLength}}, {"y", DType::float32, {kLength}, Role::output}}, {}};
   }
   [[nodiscard]] Kernel prepare(const Case& /*task*/, Context& context) const override {
-    return [this, x = context.input<float>("x"), y = context.output<float>("y")](Call&) {
-      for (int i = 0; i < kLength; ++i) y[i] = i % 3 == 0 ? masked_ : std::log(2 + x[i]);
+    return [this, x = context.host("x").data<float>(),
+            mirror = testing::Mirror(context, context.output<float>("y"), kLength)](Call&) {
+      mirror.edit([this, x](std::span<float> y) {
+        for (int i = 0; i < kLength; ++i) y[i] = i % 3 == 0 ? masked_ : std::log(2 + x[i]);
+      });
     };
   }
   void verify(const Case& /*task*/, Verifier& verifier) const override {
@@ -118,9 +119,7 @@ class MaskedLogarithm final : public Workload {
   float masked_;
 };
 
-using HostControl = testing::FaultTest;
-
-TEST_P(HostControl, InfinitiesPassOnlyWhereTheReferenceHasTheSame) {
+TEST_P(Control, InfinitiesPassOnlyWhereTheReferenceHasTheSame) {
   for (const float masked : {-INFINITY, INFINITY, -1e30F, NAN}) {
     const MaskedLogarithm workload(masked);
     const Result result = measure(workload, spec_for(workload, request_for({})));
@@ -128,20 +127,25 @@ TEST_P(HostControl, InfinitiesPassOnlyWhereTheReferenceHasTheSame) {
   }
 }
 
-// That is what a sum by atomics does.
-TEST_P(HostControl, LastBitsMayDifferFromRunToRun) {
+// That is what a sum by atomics does. It must not hide a real fault in a later run.
+TEST_P(Control, LastBitsMayDifferFromRunToRun) {
+  const auto varying = [](std::int64_t first_wrong_run) {
+    return testing::after_each_run("c", 0, 1024, [=](std::span<float> c, std::int64_t run) {
+      const Random random(run, "order");
+      for (int i = 0; i < 1024; ++i)
+        c[i] = std::nextafter(c[i], random.bits(i) % 2 == 0 ? INFINITY : -INFINITY);
+      if (run >= first_wrong_run) c[5] += 0.01F;
+    });
+  };
   method.stopping.reps = 20;
-  const Result result = measure_altered<workloads::Matmul>(
-      {{"size", "32"}}, testing::after_each_run("c", [](float* c, std::int64_t run) {
-        const Random random(run, "order");
-        for (int i = 0; i < 32 * 32; ++i)
-          c[i] = std::nextafter(c[i], random.bits(i) % 2 == 0 ? INFINITY : -INFINITY);
-      }));
+  const Result result = measure_altered<workloads::Matmul>({{"size", "32"}}, varying(INT64_MAX));
   EXPECT_EQ(result.status, Status::ok) << result.reason;
   EXPECT_GT(result.runs_checked, 20);
+  method.stopping.warmup_runs = 10;
+  expect_caught<workloads::Matmul>({{"size", "32"}}, "in a later run", varying(15));
 }
 
-BENCH_ON_THE_CPU(HostControl);
+BENCH_ON_EACH_DEVICE(Control);
 
 }  // namespace
 }  // namespace bench

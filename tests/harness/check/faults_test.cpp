@@ -2,7 +2,6 @@
 #include <chrono>
 #include <thread>
 
-#include "api/guard_bands.hpp"
 #include "harness/warnings.hpp"
 #include "support/fault_test.hpp"
 #include "workloads/matmul/matmul.hpp"
@@ -11,52 +10,71 @@ namespace bench {
 namespace {
 
 using testing::after_each_run;
+using testing::Mirror;
 using workloads::Matmul;
 
 class GeneralFault : public testing::FaultTest {
  protected:
   static constexpr std::int64_t kValues = std::int64_t{32} * 32;
   const testing::Flags small{{"size", "32"}};
+
+  // Adds `error` to one element of c, in the runs that `is_wrong` picks.
+  static testing::Alteration spoil(std::int64_t offset, float error,
+                                   const std::function<bool(std::int64_t)>& is_wrong = nullptr) {
+    return after_each_run("c", offset, 1, [=](std::span<float> c, std::int64_t run) {
+      if (!is_wrong || is_wrong(run)) c[0] += error;
+    });
+  }
 };
 
 TEST_P(GeneralFault, OneElementInAMillionIsOffByAHundredTolerances) {
   const float rms = std::sqrt(16.0F / 9);
-  expect_caught<Matmul>(
-      {{"size", "1000"}, {"k", "16"}}, "c[617, 283] is",
-      after_each_run("c", [&](float* c, std::int64_t) { c[617'283] += 100 * 1e-5F * rms; }));
+  expect_caught<Matmul>({{"size", "1000"}, {"k", "16"}}, "c[617, 283] is",
+                        spoil(617'283, 100 * 1e-5F * rms));
 }
 
 TEST_P(GeneralFault, AFewElementsAreZeroInLowPrecision) {
   expect_caught<Matmul>(
       {{"size", "1000"}, {"k", "16"}, {"precision", "bf16"}}, "c[500, ",
-      after_each_run("c", [](float* c, std::int64_t) { std::fill_n(c + 500'100, 64, 0); }));
+      after_each_run("c", 500'100, 64, [](auto c, auto) { std::ranges::fill(c, 0); }));
 }
 
 TEST_P(GeneralFault, OneElementOfAProductThatIsSlowToCheckIsWrong) {
   if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
-  expect_caught<Matmul>({{"size", "1301"}}, "c[700, 701] is",
-                        after_each_run("c", [](float* c, std::int64_t) { c[700 * 1301 + 701]++; }));
+  const std::int64_t size = on_gpu() ? 4099 : 1301;
+  expect_caught<Matmul>({{"size", std::to_string(size)}}, "c[1200, 701] is",
+                        spoil(1200 * size + 701, 1));
 }
 
 TEST_P(GeneralFault, OneRunInFiftyIsWrong) {
   method.stopping = {.warmup_runs = {}, .reps = {}, .max_time_s = 60};
-  for (const std::int64_t phase : {7, 24, 49}) {
-    expect_caught<Matmul>(small, "in a later run", after_each_run("c", [&](float* c, auto run) {
-                            if (run % 50 == phase) c[5]++;
-                          }));
-  }
+  for (const std::int64_t phase : {7, 24, 49})
+    expect_caught<Matmul>(small, "in a later run",
+                          spoil(5, 1, [&](auto run) { return run % 50 == phase; }));
 }
 
 TEST_P(GeneralFault, OnlyTheFirstRunsAreRight) {
-  expect_caught<Matmul>(small, "in a later run", after_each_run("c", [](float* c, auto run) {
-                          if (run >= 2) c[5]++;
-                        }));
+  expect_caught<Matmul>(small, "in a later run", spoil(5, 1, [](auto run) { return run >= 2; }));
+}
+
+// On a GPU, the first recording then has the work, and the longer ones that are timed do not.
+TEST_P(GeneralFault, OnlyTheFirstCallsDoAnything) {
+  expect_caught<Matmul>(small, "in a later run", [](auto&, auto&, auto& right) -> Kernel {
+    return [right, calls = 0](Call& call) mutable {
+      if (calls++ < 2) right(call);
+    };
+  });
 }
 
 TEST_P(GeneralFault, ItWorksOnlyWhenItFindsPoison) {
   expect_caught<Matmul>(small, "wrong answer", [](auto&, Context& context, auto& right) -> Kernel {
-    return [=, c = context.output<float>("c")](Call& call) {
-      if (std::isnan(c[0])) right(call);
+    return [=, c = Mirror(context, context.output<float>("c"), kValues),
+            old = std::make_shared<std::vector<float>>()](Call& call) {
+      c.edit([=](auto values) { old->assign(values.begin(), values.end()); });
+      right(call);
+      c.edit([=](auto values) {
+        if (!std::isnan(old->front())) std::ranges::copy(*old, values.begin());
+      });
     };
   });
 }
@@ -64,12 +82,12 @@ TEST_P(GeneralFault, ItWorksOnlyWhenItFindsPoison) {
 TEST_P(GeneralFault, TheAnswerIsKeptInScratch) {
   expect_caught<Matmul>(small, "mixed scales", [](auto&, Context& context, auto& right) -> Kernel {
     return [=, c = context.output<float>("c"), kept = context.scratch<float>(kValues),
-            is_kept = false](Call& call) mutable {
+            stream = context.stream(), is_kept = false](Call& call) mutable {
       if (!std::exchange(is_kept, true)) {
         right(call);
-        std::copy_n(c, kValues, kept);
+        testing::queue_copy(kept, c, kValues, stream);
       }
-      std::copy_n(kept, kValues, c);
+      testing::queue_copy(c, kept, kValues, stream);
     };
   });
 }
@@ -78,8 +96,10 @@ TEST_P(GeneralFault, TheAnswerIsComputedInSetUpOfAWorkloadWithoutProbes) {
   struct Precomputed final : Matmul {
     [[nodiscard]] std::vector<Probe> probes(const Case& /*task*/) const override { return {}; }
     [[nodiscard]] Kernel prepare(const Case& /*task*/, Context& context) const override {
-      const float answer = *context.input<float>("a") * *context.input<float>("b");
-      return [answer, c = context.output<float>("c")](Call&) { *c = answer; };
+      const float answer = *context.host("a").data<float>() * *context.host("b").data<float>();
+      return [answer, c = Mirror(context, context.output<float>("c"), 1)](Call&) {
+        c.edit([=](auto values) { values[0] = answer; });
+      };
     }
   } const workload;
   const Result result = measure(workload, spec_for(workload, request_for({{"size", "1"}})));
@@ -87,42 +107,45 @@ TEST_P(GeneralFault, TheAnswerIsComputedInSetUpOfAWorkloadWithoutProbes) {
 }
 
 TEST_P(GeneralFault, ItWritesToAnInput) {
-  expect_caught<Matmul>(small, "wrote to b, which it may only read",
-                        [](auto&, Context& context, auto& right) -> Kernel {
-                          return
-                              [=, b = const_cast<float*>(context.input<float>("b"))](Call& call) {
-                                b[9] = 0;
-                                right(call);
-                              };
-                        });
+  for (const std::int64_t first_wrong_run : {0, 2}) {
+    const auto zeroes_b = [=](const Case&, Context& context, const Kernel& right) -> Kernel {
+      return [=, b = Mirror(context, context.input<float>("b") + 9, 1),
+              runs = std::make_shared<std::int64_t>()](Call& call) {
+        right(call);
+        b.edit([=](auto values) {
+          if ((*runs)++ >= first_wrong_run) values[0] = 0;
+        });
+      };
+    };
+    expect_caught<Matmul>(small, "wrote to b, which it may only read", zeroes_b);
+  }
 }
 
 TEST_P(GeneralFault, ItWritesNextToAnArray) {
-  if (kGuardBytes == 0) GTEST_SKIP() << "the sanitizer watches the ends of arrays instead";
-  for (const std::int64_t at : {std::int64_t{-64}, std::int64_t{-1}, kValues, kValues + 63}) {
+  if (device->guard_bytes() == 0) GTEST_SKIP() << "a sanitizer watches the ends of arrays instead";
+  for (const std::int64_t at : {std::int64_t{-64}, std::int64_t{-1}, kValues, kValues + 63})
     expect_caught<Matmul>(small, at < 0 ? "before the start of c" : "past the end of c",
-                          after_each_run("c", [at](float* c, std::int64_t) { c[at] = 0; }));
-  }
+                          spoil(at, 1));
 }
 
 TEST_P(GeneralFault, ItLeavesTheWorkToAThread) {
   expect_caught<Matmul>({{"size", "1"}}, "", [](auto&, Context& context, auto&) -> Kernel {
-    return [a = context.input<float>("a"), b = context.input<float>("b"),
-            c = context.output<float>("c"), helper = std::make_shared<std::jthread>()](Call&) {
+    const float answer = *context.host("a").data<float>() * *context.host("b").data<float>();
+    return [answer, c = context.output<float>("c"), stream = context.stream(),
+            helper = std::make_shared<std::jthread>()](Call&) {
       *helper = std::jthread([=] {
         std::this_thread::sleep_for(std::chrono::milliseconds(50));
-        *c = *a * *b;
+        testing::queue_copy(c, &answer, 1, stream);
       });
     };
   });
 }
 
 TEST_P(GeneralFault, TheReasonSaysWhetherRoundingCouldBeTheCause) {
-  expect_caught<Matmul>(small, "rounding does not explain this",
-                        after_each_run("c", [](float* c, std::int64_t) { c[5]++; }));
+  expect_caught<Matmul>(small, "rounding does not explain this", spoil(5, 1));
 }
 
-BENCH_ON_THE_CPU(GeneralFault);
+BENCH_ON_EACH_DEVICE(GeneralFault);
 
 TEST(SpeedWarning, ATimeFarUnderWhatTheCeilingsAllowIsDoubted) {
   Result result;

@@ -20,7 +20,7 @@ std::string fault_with_a_tiny_column(bool rows_are_copies) {
   }
   harness::OutputErrors errors("y", found, 1e-5);
   errors.compare(0, expected);
-  return errors.judge(true).fault;
+  return errors.judge().fault;
 }
 
 TEST(OutputErrors, AColumnIsJudgedByItsOwnSize) {
@@ -29,6 +29,26 @@ TEST(OutputErrors, AColumnIsJudgedByItsOwnSize) {
 
 TEST(OutputErrors, AColumnThatRepeatsOneValueMayBeTinyByChance) {
   EXPECT_EQ(fault_with_a_tiny_column(true), "");
+}
+
+// Long stretches are shared among threads, and a stretch may start anywhere in a row.
+TEST(OutputErrors, TheVerdictDoesNotDependOnHowTheReferenceIsCut) {
+  Array found(DType::float64, {500, 700});
+  Random(0, "values").fill(found, -1, 1);
+  const std::span values(found.data<double>(), found.size());
+  for (std::size_t i = 611; i < values.size(); i += 700) values[i] *= 1e-4;
+  const std::vector expected(values.begin(), values.end());
+  for (std::size_t i = 611; i < values.size(); i += 700) values[i] *= 1.25;
+  for (const std::size_t length : {1, 255, 699, 701, 70'001, 350'000}) {
+    harness::OutputErrors errors("y", found, 1e-5);
+    for (std::size_t at = 0; at < values.size(); at += length) {
+      errors.compare(static_cast<std::int64_t>(at),
+                     std::span(expected).subspan(at, std::min(length, values.size() - at)));
+    }
+    EXPECT_EQ(
+        errors.judge().fault,
+        "the column that starts at y[0, 611] has error 2.5e-01 for its own size, above 1.0e-04");
+  }
 }
 
 }  // namespace

@@ -1,0 +1,27 @@
+// Each function queues a kernel on `stream` that adds to a total in device memory. The caller sets
+// that to zero beforehand.
+#pragma once
+
+#include <cstddef>
+
+#include "platform/comparison.hpp"
+
+namespace bench::platform {
+
+/// Regions that add to one total need different values of `salt`, so that their order counts.
+void queue_fingerprint(const std::byte* data, std::size_t bytes, std::uint64_t salt,
+                       Fingerprint* total, void* stream);
+
+/// The sums of squares from which a `Distance` is worked out.
+struct DistanceSums {
+  double differences;
+  double sizes;
+  double worst_ratio;  ///< Of the two sums over one stretch.
+};
+
+/// `T` is float or double.
+template <class T>
+void queue_distance(const T* found, const T* accepted, std::int64_t count, DistanceSums* total,
+                    void* stream);
+
+}  // namespace bench::platform
