@@ -39,6 +39,15 @@ void Executor::run_on(Timer timer, std::int64_t runs, std::int64_t stretches) {
   prepared_.device().synchronize();
 }
 
+std::int64_t Executor::last_index() const {
+  return (index_ == 0 ? prepared_.problem().cycle : index_) - 1;
+}
+
+void Executor::repeat_last_run() {
+  index_ = last_index();
+  run_on(Timer::host, 1, 1);
+}
+
 void Executor::replay(const Recording& recorded, std::int64_t runs) {
   if (!recorded.replay) {
     throw std::runtime_error("the kernel could be recorded as a CUDA graph once, but not again");

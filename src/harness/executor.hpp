@@ -34,6 +34,9 @@ class Executor final : private Call {
   /// Makes `stretches` stretches of `runs` runs, untimed and with no wait between them.
   void run_on(Timer timer, std::int64_t runs, std::int64_t stretches);
 
+  /// Makes the last run again, untimed, and keeps the place in the cycle.
+  void repeat_last_run();
+
   /// Whether `Timer::graph` works for this case.
   bool can_record();
 
@@ -42,6 +45,7 @@ class Executor final : private Call {
 
   /// Which run of the cycle is next or, during a run, is being made.
   [[nodiscard]] std::int64_t index() const override { return index_; }
+  [[nodiscard]] std::int64_t last_index() const;
 
  private:
   // A clock reading that starts a stage, or that ends the last one if it has no name.

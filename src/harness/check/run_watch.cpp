@@ -1,8 +1,5 @@
 #include "harness/check/run_watch.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 #include "harness/check/memory_watch.hpp"
 #include "harness/check/wrong_answer.hpp"
 
@@ -66,12 +63,9 @@ Lap RunWatch::sample(const Pass& pass, std::int64_t runs) {
   const bool can_restore = runs == 1 && !sensitive && prepared_.buffers().resets_quickly();
   const bool checks = runs_stand_alone_ && (!works_in_place_ || can_restore);
   if (checks && works_in_place_) executor_.rewind();
-  if (checks && sensitive) {
-    // Untimed runs warm the caches again. Their number lets samples start all round the cycle.
-    std::int64_t untimed = 1;
-    while (std::gcd(untimed + runs, cycle_) != 1) ++untimed;
-    executor_.run_on(Timer::host, untimed, 1);
-  }
+  // An untimed run puts the caches back as they were before the last check. Beside a batch, it is
+  // too cheap to leave out.
+  if (checks && cache_ == Cache::warm && (sensitive || runs > 1)) executor_.repeat_last_run();
   Lap lap = executor_.run(pass, runs);
   if (checks) check_last_runs(runs);
   if (checks && !sensitive && runs == 1) ++runs_in_a_row_;
@@ -120,7 +114,7 @@ void RunWatch::audit() {
 // Each run overwrites the outputs of the one a cycle before, so at most a cycle can be checked.
 void RunWatch::check_last_runs(std::int64_t runs) {
   const bool is_whole = runs >= cycle_;
-  check(is_whole ? AcceptedOutputs::Part() : (executor_.index() + cycle_ - 1) % cycle_);
+  check(is_whole ? AcceptedOutputs::Part() : executor_.last_index());
   runs_checked_ += is_whole ? cycle_ : 1;
 }
 
