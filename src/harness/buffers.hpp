@@ -99,6 +99,7 @@ class Buffers {
   /// The outputs as a caller would have them now. They are valid until the next run.
   Outputs fetch_outputs();
 
+  [[nodiscard]] Transfer transfer() const { return transfer_; }
   [[nodiscard]] bool transfers() const { return transfer_ != Transfer::none; }
   [[nodiscard]] std::span<const std::span<std::byte>> regions() const { return regions_; }
 

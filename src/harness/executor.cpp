@@ -70,8 +70,9 @@ void Executor::queue(std::int64_t runs) {
   platform::Device& device = prepared_.device();
   const std::int64_t cycle = prepared_.problem().cycle;
   // Events time only their own stream, and without a graph nothing shows that the kernel keeps to
-  // it. A download needs no wait, because it would fetch wrong outputs from unfinished work.
-  const bool may_stray = pass_.timer == Timer::stream && !prepared_.buffers().transfers();
+  // it. A pageable download is a wait already, and would fetch wrong outputs from unfinished work.
+  const bool may_stray =
+      pass_.timer == Timer::stream && prepared_.buffers().transfer() != Transfer::pageable;
   const bool wait_for_each = !device.is_host() && (pass_.timer == Timer::host || may_stray);
   boundaries_.clear();
   boundaries_.reserve(16);

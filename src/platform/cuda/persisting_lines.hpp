@@ -24,9 +24,10 @@ class PersistingLines {
   PersistingLines(const PersistingLines&) = delete;
   PersistingLines& operator=(const PersistingLines&) = delete;
 
-  /// Lets every line be evicted, and sets nothing aside for the runs that follow.
+  /// Lets every line be evicted, and sets nothing aside for the runs that follow. While nothing is
+  /// set aside, no line can persist.
   void release() const {
-    if (is_supported_) reset(0);
+    if (is_supported_ && set_aside_bytes() != 0) reset(0);
   }
 
  private:
