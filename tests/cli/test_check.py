@@ -62,6 +62,11 @@ def test_a_parameter_keeps_its_name_against_an_option():
     assert "100 cases passed" in run(line, **RIGGED).stdout
 
 
+def test_a_fault_that_comes_at_random_on_one_run_in_fifty_is_caught(device):
+    (result,) = results(f"rigged --fault flickers --steps 10 --device {device}", code=4)
+    assert "wrong answer" in result["reason"] and result["time_s"] is None
+
+
 def test_a_result_says_how_many_runs_were_checked(device):
     (checked,) = results(f"{SMALL_DECAY} --device {device} {QUICK}")
     assert checked["verification"]["runs_checked"] >= 3

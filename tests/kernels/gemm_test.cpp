@@ -137,6 +137,24 @@ TEST_P(GemmKernel, EveryLibraryPlanKeepsItsPrecision) {
   }
 }
 
+TEST_P(GemmKernel, TheGpusReferenceMatchesPlainLoopsAtOddSizes) {
+  if (!on_gpu()) GTEST_SKIP() << "the CPU's has a test of its own";
+  if constexpr (platform::kHasCuda) {
+    for (int trial = 0; trial < 10; ++trial) {
+      Gemm gemm{};
+      gemm.m = between(random, 1, 140);
+      gemm.n = between(random, 1, 140);
+      gemm.k = between(random, 1, 100);
+      const auto a = testing::uniform(random, gemm.m * gemm.k, -1, 1);
+      const auto b = testing::uniform(random, gemm.k * gemm.n, -1, 1);
+      std::vector<double> c(gemm.m * gemm.n, NAN);
+      kernels::cuda::multiply_in_float64(
+          {a.data(), b.data(), gemm.n, c.data(), gemm.m, gemm.n, gemm.k}, between(random, 1, 50));
+      EXPECT_LE(testing::relative_error(c.data(), multiply(gemm, a, b)), 1e-14) << trial;
+    }
+  }
+}
+
 BENCH_ON_EACH_DEVICE(GemmKernel);
 
 TEST(Float64Gemm, AddsTheProductAtOddSizes) {

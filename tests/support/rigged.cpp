@@ -15,6 +15,7 @@
 #include "platform/device.hpp"
 #include "runner/version.hpp"
 #include "support/cuda_tools.hpp"
+#include "support/mirror.hpp"
 #include "workloads/decay/decay.hpp"
 
 #if BENCH_HAS_CUDA
@@ -90,9 +91,12 @@ class Rigged final : public workloads::Decay {
     // From 40 rows on, the runner's first CPU is the slower, and below that the others are.
     const bool lags = fault == "first-core-lags" &&
                       (task.params.integer("rows") >= 40) == has_runners_first_cpu();
-    const Random chance(task.seed, "flickers");
+    const testing::Mirror first_element(context, decay.state, 1);
+    const auto flicker = [chance = Random(task.seed, "flickers"),
+                          runs = std::make_shared<std::int64_t>()](std::span<float> values) {
+      if (chance.bits((*runs)++) % 50 == 0) values[0] += 1;
+    };
     return [=, stream = context.stream(), start_s = platform::now_s(), runs = 0](Call&) mutable {
-      if (fault == "flickers" && chance.bits(runs++) % 50 == 0) return;
       if (fault == "stumbles" && std::abs(platform::now_s() - start_s - 1) < 0.5) return;
       if (fault == "idles" && runs++ > 0) return;
       if (fault == "crashes") std::raise(SIGABRT);
@@ -101,6 +105,7 @@ class Rigged final : public workloads::Decay {
       const bool stalls = fault == "stalls" && platform::now_s() - start_s > 8;
       if (fault == "hangs" || (fault == "hangs-later" && runs++ > 0) || stalls) hang(stream);
       advance(decay, stream);
+      if (fault == "flickers") first_element.edit(flicker);
       if (fault == "waits") wait_for(stream);
     };
   }
