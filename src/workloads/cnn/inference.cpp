@@ -88,7 +88,10 @@ std::function<void()> in_turn(LayerPlans plans, std::vector<LayerOperands> opera
 class InferencePlanner {
  public:
   InferencePlanner(const Case& task, const Network& network, Context& context)
-      : context_(context), library_(task.device, context.stream()), schedule_(task, network) {
+      : context_(context),
+        on_gpu_(task.device == DeviceKind::cuda),
+        library_(task.device, context.stream()),
+        schedule_(task, network) {
     setting_.batch = static_cast<int>(task.params.integer("batch"));
     setting_.tuned = task.impl == Impl::tuned;
     if (setting_.tuned) setting_.allowed = precision_of(task.params);
@@ -148,6 +151,14 @@ class InferencePlanner {
     return plans;
   }
 
+  // On a GPU a short kernel overlaps with those before and after it, so a plan that is as fast as
+  // another when it follows itself can be far slower in a network. Such a layer is timed in turn
+  // with the one before.
+  [[nodiscard]] bool depends_on_neighbours(const kernels::Layer& layer) const {
+    constexpr std::int64_t kMostMultiplyAdds = 250'000'000;
+    return on_gpu_ && layer.multiply_adds() <= kMostMultiplyAdds / setting_.batch;
+  }
+
   // Empty if some layer cannot be run in this layout.
   LayerPlans plans_in(Layout layout) {
     setting_.layout = layout;
@@ -163,7 +174,13 @@ class InferencePlanner {
         });
         if (plans.empty()) return {};
         std::vector<std::function<void()>> runs;
-        for (const LayerPlan& plan : plans) runs.emplace_back([&] { plan.run(at); });
+        const bool has_neighbour = !chosen.empty() && depends_on_neighbours(node.layer);
+        for (const LayerPlan& plan : plans) {
+          runs.emplace_back([&] {
+            if (has_neighbour) chosen.back().run(operands_[chosen.size() - 1]);
+            plan.run(at);
+          });
+        }
         winner->second = plans[runs.size() > 1 ? context_.fastest(runs) : 0];
       }
       chosen.push_back(winner->second);
@@ -182,6 +199,7 @@ class InferencePlanner {
   }
 
   Context& context_;
+  bool on_gpu_;
   LayerLibrary library_;
   Schedule schedule_;
   kernels::LayerSetting setting_;
