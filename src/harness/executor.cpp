@@ -43,9 +43,10 @@ std::int64_t Executor::last_index() const {
   return (index_ == 0 ? prepared_.problem().cycle : index_) - 1;
 }
 
-void Executor::repeat_last_run() {
-  index_ = last_index();
-  run_on(Timer::host, 1, 1);
+void Executor::repeat(const Pass& pass, std::int64_t runs) {
+  const std::int64_t cycle = prepared_.problem().cycle;
+  index_ = (index_ + cycle - runs % cycle) % cycle;
+  run(pass, runs);
 }
 
 void Executor::replay(const Recording& recorded, std::int64_t runs) {

@@ -34,8 +34,8 @@ class Executor final : private Call {
   /// Makes `stretches` stretches of `runs` runs, untimed and with no wait between them.
   void run_on(Timer timer, std::int64_t runs, std::int64_t stretches);
 
-  /// Makes the last run again, untimed, and keeps the place in the cycle.
-  void repeat_last_run();
+  /// Makes the last `runs` runs again, which keeps the place in the cycle.
+  void repeat(const Pass& pass, std::int64_t runs);
 
   /// Whether `Timer::graph` works for this case.
   bool can_record();

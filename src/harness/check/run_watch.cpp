@@ -63,9 +63,9 @@ Lap RunWatch::sample(const Pass& pass, std::int64_t runs) {
   const bool can_restore = runs == 1 && !sensitive && prepared_.buffers().resets_quickly();
   const bool checks = runs_stand_alone_ && (!works_in_place_ || can_restore);
   if (checks && works_in_place_) executor_.rewind();
-  // An untimed run puts the caches back as they were before the last check. Beside a batch, it is
-  // too cheap to leave out.
-  if (checks && cache_ == Cache::warm && (sensitive || runs > 1)) executor_.repeat_last_run();
+  // A sample that is thrown away puts the caches back as they were before the last check. A batch
+  // always gets one, because a check also displaces the launches of its graph.
+  if (checks && cache_ == Cache::warm && (sensitive || runs > 1)) executor_.repeat(pass, runs);
   Lap lap = executor_.run(pass, runs);
   if (checks) check_last_runs(runs);
   if (checks && !sensitive && runs == 1) ++runs_in_a_row_;
