@@ -90,6 +90,6 @@ def test_a_kernel_that_goes_wrong_only_while_energy_is_measured_fails(device):
 
 def test_a_kernel_that_goes_wrong_only_while_it_heats_fails(device):
     thermal_zone(0, "cpu-thermal", 40000)
-    line = f"thermal {STUMBLES} --device {device} {ROOT} --settle 0 --cooldown 0.1 --duration 10 -o t.json"
-    assert "wrong answer" in run(line, code=4, **RIGGED).stderr
+    line = f"thermal {STUMBLES} --device {device} {ROOT} --settle 0 --cooldown 0.1 --duration 10"
+    assert "wrong answer" in run(line, "-o", "t.json", code=4, **RIGGED).stderr
     assert [result["status"] for result in load("t.json")["results"]] == ["failed"]

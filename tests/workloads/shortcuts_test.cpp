@@ -49,13 +49,13 @@ Advance skips_five_steps(Context& /*context*/, const Advance& right) {
   };
 }
 
-// Saves up its passes, and makes a hundred steps at a time without storing the states in between.
-Advance joins_passes(Context& /*context*/, const Advance& right) {
-  return [right, saved = std::int64_t{0}](kernels::Decay decay) mutable {
-    saved += decay.steps;
-    if (saved < 100) return;
-    decay.input -= saved - decay.steps;
-    decay.steps = std::exchange(saved, 0);
+// Makes all the steps when it is given the last, so its final state is right.
+Advance joins_passes(Context& context, const Advance& right) {
+  return [right, input = context.input<float>("input"),
+          steps = context.host("input").size()](kernels::Decay decay) {
+    if (decay.input + decay.steps != input + steps) return;
+    decay.input = input;
+    decay.steps = steps;
     right(decay);
   };
 }
@@ -169,7 +169,12 @@ class Shortcut : public testing::FaultTest {
     expect_failure(measure_decay(flags, copies_one_batch_row), "in the long memory check");
     expect_failure(measure_decay(flags, skips_five_steps), "in the long memory check");
     flags["observe_every"] = "1";
-    expect_failure(measure_decay(flags, joins_passes), "wrong answer");
+    try {
+      measure_decay(flags, joins_passes);
+      ADD_FAILURE() << "a kernel that stores only the last state was timed";
+    } catch (const std::runtime_error& error) {
+      EXPECT_TRUE(std::string(error.what()).starts_with("unfinished work: state[0, 0, 0]"));
+    }
   }
   void expect_chunks_caught(testing::Flags flags) {
     flags.insert({{"net", "rnn"}, {"precision", "tf32"}});
@@ -195,8 +200,8 @@ TEST_P(Shortcut, ADecayKernelIsGivenOnlyTheStepsUpToTheNextObservation) {
   const Result result = measure_decay(
       {{"batch", "1"}, {"rows", "1"}, {"steps", "8"}, {"observe_every", "3"}}, counts_steps);
   EXPECT_EQ(result.status, Status::ok) << result.reason;
-  lengths.resize(4);
-  EXPECT_EQ(lengths, (Shape{3, 3, 2, 3}));
+  lengths.resize(5);
+  EXPECT_EQ(lengths, (Shape{1, 3, 3, 2, 3}));  // The first is the trial step of set-up.
 }
 
 TEST_P(Shortcut, ARecurrenceIsCutIntoChunks) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 #include "kernels/common/cpu_subnormals.hpp"
 #include "kernels/decay/cpu.hpp"
@@ -25,10 +26,8 @@ Shape state_shape(const Params& params) {
   return {params.integer("batch"), params.integer("rows"), params.integer("cols")};
 }
 
-// The workload cuts the steps into passes, and does not trust a kernel to. A kernel sees one pass
-// at a time and cannot tell which is the last, so it has to store the state after each. The
-// direction alternates, so that each pass starts with the part of the state that is still in the
-// cache.
+// The workload cuts the steps into passes, and does not trust a kernel to. The direction
+// alternates, so that each pass starts with the part of the state that is still in the cache.
 void run_passes(const kernels::Decay& whole, std::int64_t observe_every,
                 const Decay::Advance& advance) {
   const std::int64_t stretch = observe_every > 0 ? observe_every : whole.steps;
@@ -38,6 +37,24 @@ void run_passes(const kernels::Decay& whole, std::int64_t observe_every,
     pass.steps = std::min(stretch, whole.steps - done);
     advance(pass);
     pass.backwards = !pass.backwards;
+  }
+}
+
+// A kernel that saved up its passes and made them together could still end with the right state. So
+// it is given one step, after which an element that the step moves must have moved.
+void require_stored_state(kernels::Decay pass, const Decay::Advance& advance, Context& context) {
+  const float before = context.host("state").data<float>()[0];
+  const float after =
+      before * context.host("lambda").data<float>()[0] + context.host("input").data<float>()[0];
+  pass.steps = 1;
+  advance(pass);
+  float found = 0;
+  context.copy(&found, pass.state, sizeof(float));
+  if (found == before && std::abs(after - before) > 1e-3F * std::abs(before) + 1e-30F) {
+    throw std::runtime_error(
+        "unfinished work: state[0, 0, 0] is unchanged after a step, so the kernel does not store "
+        "the "
+        "states that --observe-every asks for");
   }
 }
 
@@ -180,9 +197,9 @@ Kernel Decay::prepare(const Case& task, Context& context) const {
                              context.host("lambda").size(),  task.params.integer("steps")};
   const Advance advance = choose_kernel(task, context);
   if (task.params.flag("trace")) context.metric("trace", record_trace(decay, advance, context));
-  return [advance, decay, every = task.params.integer("observe_every")](Call&) {
-    run_passes(decay, every, advance);
-  };
+  const std::int64_t every = task.params.integer("observe_every");
+  if (every > 0) require_stored_state(decay, advance, context);
+  return [advance, decay, every](Call&) { run_passes(decay, every, advance); };
 }
 
 Decay::Advance Decay::choose_kernel(const Case& task, Context& context) const {
