@@ -42,10 +42,11 @@ class Buffers {
     platform::Memory data;           ///< On the device.
     platform::Memory staging;        ///< On the host, if each run transfers it.
     std::optional<Array> fetched;    ///< On the host, once it has been read back.
-    platform::Memory pristine;  ///< On a GPU, a copy of `initial` for an array that runs overwrite.
-    platform::Fingerprint fingerprint =
-        0;                  ///< Of a read-only array, before any kernel has seen it.
-    bool is_stale = false;  ///< `initial` has changed since it was put on the device.
+    platform::Memory pristine;       ///< On a GPU, a copy of `initial` if runs overwrite the array.
+    bool is_stale = false;           ///< `initial` has changed since it was put on the device.
+
+    /// Of a read-only array, before any kernel has seen it.
+    platform::Fingerprint fingerprint = 0;
 
     [[nodiscard]] std::span<std::byte> region() const {
       return {static_cast<std::byte*>(data.get()), bytes};
