@@ -1,7 +1,6 @@
 #include "harness/measure.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 
 #include "harness/check/case_check.hpp"
@@ -61,10 +60,13 @@ void count_traffic(PreparedCase& prepared, Result& result) {
   if (traffic.launches || traffic.upload_bytes) result.traffic = traffic;
 }
 
-// How long the check may go on making runs: what is left of the time allowed, up to half of it. A
-// case with a set number of samples is meant to be quick, and gets as long as those took.
+// How long the check may go on making runs: what is left of the time allowed, up to half of it.
+// Noisy samples can use all of that time, and the check then still gets a quarter. A case with a
+// set number of samples is meant to be quick, and gets at most as long as those took.
 double spare_time_s(const StoppingRule& rule, double spent_s) {
-  return std::min({rule.max_time_s - spent_s, rule.max_time_s / 2, rule.reps ? spent_s : HUGE_VAL});
+  const double spare_s =
+      std::clamp(rule.max_time_s - spent_s, rule.max_time_s / 4, rule.max_time_s / 2);
+  return rule.reps ? std::min(spare_s, spent_s) : spare_s;
 }
 
 void time_and_check(const Workload& workload, const Method& method, Arrays& inputs,

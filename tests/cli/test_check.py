@@ -67,6 +67,12 @@ def test_a_fault_that_comes_at_random_on_one_run_in_fifty_is_caught(device):
     assert "wrong answer" in result["reason"] and result["time_s"] is None
 
 
+def test_runs_are_still_checked_when_sampling_takes_all_the_time():
+    line = "rigged --steps 10 --device cpu --max-time 2 --target-error 0.000001%"
+    (result,) = results(line)
+    assert result["verification"]["runs_checked"] > 10
+
+
 def test_a_result_says_how_many_runs_were_checked(device):
     (checked,) = results(f"{SMALL_DECAY} --device {device} {QUICK}")
     assert checked["verification"]["runs_checked"] >= 3
