@@ -54,9 +54,9 @@ Array& Buffers::adopted(std::size_t index) {
 }
 
 void* Buffers::add_scratch(std::size_t bytes) {
-  void* data = scratch_.emplace_back(device_.allocate(bytes)).get();
-  regions_.emplace_back(static_cast<std::byte*>(data), bytes);
-  return data;
+  const platform::Memory data = device_.allocate(bytes);
+  scratch_.push_back({data, regions_.emplace_back(static_cast<std::byte*>(data.get()), bytes)});
+  return data.get();
 }
 
 const Buffers::Buffer& Buffers::add(const ArraySpec& spec, const Array* initial) {
@@ -72,7 +72,6 @@ const Buffers::Buffer& Buffers::add(const ArraySpec& spec, const Array* initial)
     buffer.data = borrow(*initial);
   }
   regions_.push_back(buffer.region());
-  if (buffer.is_output()) output_regions_.push_back(buffer.region());
   if (transfers() && spec.role != Role::constant) {
     buffer.staging = transfer_ == Transfer::pinned
                          ? device_.allocate_pinned(buffer.bytes)
@@ -151,8 +150,17 @@ platform::Memory Buffers::allocate_if_room(std::size_t bytes) {
   return has_room ? device_.allocate(bytes) : nullptr;
 }
 
-platform::Fingerprint Buffers::output_fingerprint() const {
-  return device_.fingerprint(output_regions_);
+platform::Fingerprint Buffers::output_fingerprint(std::optional<std::int64_t> index) const {
+  std::vector<std::span<std::byte>> regions;
+  for (const Buffer& buffer : buffers_) {
+    if (!buffer.is_output()) continue;
+    if (!index) {
+      regions.push_back(buffer.region());
+    } else if (buffer.spec.sliced) {
+      regions.push_back(buffer.region().subspan(*index * slice_bytes(buffer), slice_bytes(buffer)));
+    }
+  }
+  return device_.fingerprint(regions);
 }
 
 std::size_t Buffers::slice_bytes(const Buffer& buffer) const {

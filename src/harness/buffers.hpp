@@ -57,6 +57,11 @@ class Buffers {
     }
   };
 
+  struct Scratch {
+    platform::Memory data;
+    std::span<std::byte> region;
+  };
+
   /// Allocates the problem's arrays and fills them from `inputs`, which must outlive this.
   Buffers(platform::Device& device, const Problem& problem, const Settings& settings,
           const Arrays& inputs);
@@ -66,6 +71,7 @@ class Buffers {
   const Buffer& adopt(Array array, Role role);
   void* add_scratch(std::size_t bytes);
   [[nodiscard]] const std::deque<Buffer>& all() const { return buffers_; }
+  [[nodiscard]] const std::vector<Scratch>& scratch() const { return scratch_; }
 
   /// The host's copy of the `index`th array that was adopted.
   Array& adopted(std::size_t index);
@@ -86,8 +92,10 @@ class Buffers {
   /// Memory that the check can do without. It is null if the device has little to spare.
   platform::Memory allocate_if_room(std::size_t bytes);
 
-  /// Of all the outputs, as they are on the device.
-  [[nodiscard]] platform::Fingerprint output_fingerprint() const;
+  /// Of the outputs as they are on the device: the slices that run `index` writes or, without an
+  /// index, all of them.
+  [[nodiscard]] platform::Fingerprint output_fingerprint(
+      std::optional<std::int64_t> index = std::nullopt) const;
 
   /// Queue the copies that run `index` of the cycle makes under `--transfer`.
   void upload(std::int64_t index);
@@ -123,9 +131,8 @@ class Buffers {
   std::int64_t cycle_;
   std::deque<Array> adopted_;
   std::deque<Buffer> buffers_;
-  std::vector<platform::Memory> scratch_;
+  std::vector<Scratch> scratch_;
   std::vector<std::span<std::byte>> regions_;
-  std::vector<std::span<std::byte>> output_regions_;
   std::vector<std::function<void()>> set_up_;
   double setup_s_ = 0;
 };

@@ -38,13 +38,7 @@ AcceptedOutputs::AcceptedOutputs(PreparedCase& prepared)
 }
 
 platform::Fingerprint AcceptedOutputs::current(Part part) const {
-  if (!part) return prepared_.buffers().output_fingerprint();
-  std::vector<std::span<std::byte>> slices;
-  for (const Buffers::Buffer* output : outputs_) {
-    const std::size_t bytes = output->bytes / prepared_.problem().cycle;
-    if (output->spec.sliced) slices.push_back(output->region().subspan(*part * bytes, bytes));
-  }
-  return prepared_.device().fingerprint(slices);
+  return prepared_.buffers().output_fingerprint(part);
 }
 
 void AcceptedOutputs::keep_copy() {

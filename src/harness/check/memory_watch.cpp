@@ -41,8 +41,8 @@ void require_intact(PreparedCase& prepared) {
         device.fingerprint(std::array{buffer.region()}) != buffer.fingerprint)
       report_write("to " + name + ", which it may only read");
   }
-  for (const std::span<std::byte> region : prepared.buffers().regions())
-    require_guarded(device, region, "its scratch memory");
+  for (const Buffers::Scratch& scratch : prepared.buffers().scratch())
+    require_guarded(device, scratch.region, "its scratch memory");
 }
 
 }  // namespace bench::harness
