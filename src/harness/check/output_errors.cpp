@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "harness/check/values.hpp"
+#include "kernels/common/integer.hpp"
 #include "text/units.hpp"
 
 namespace bench::harness {
@@ -30,10 +31,6 @@ constexpr double kOwnSizeMargin = 4;
 
 // Rows are alike if their mean holds more than this share of their sum of squares.
 constexpr double kMostCommonShare = 0.75;
-
-std::int64_t pieces_in(std::int64_t length, std::int64_t piece) {
-  return (length + piece - 1) / piece;
-}
 
 // Calls `visit` for each index of a range, on all threads if they have enough values to work on.
 template <class Visit>
@@ -103,7 +100,7 @@ OutputErrors::OutputErrors(std::string name, const Array& found, double toleranc
 void OutputErrors::cut_into_pieces(const Shape& blocks) {
   const std::int64_t shortest = std::max(kShortestPiece, count_ / kMostParts);
   if (blocks.empty() && row_length_ < shortest) {
-    const std::int64_t length = pieces_in(shortest, row_length_) * row_length_;
+    const std::int64_t length = kernels::ceil_div(shortest, row_length_) * row_length_;
     for (std::int64_t end = length; end + length <= count_; end += length) pieces_.push_back({end});
     pieces_.push_back({count_});
     return;
@@ -114,7 +111,7 @@ void OutputErrors::cut_into_pieces(const Shape& blocks) {
     throw std::logic_error("the blocks of " + name_ + " do not add up to its last axis");
   for (std::int64_t start = 0; start < count_;) {
     for (const std::int64_t length : lengths) {
-      const std::int64_t parts = pieces_in(length, std::max(kLongestPiece, shortest));
+      const std::int64_t parts = kernels::ceil_div(length, std::max(kLongestPiece, shortest));
       for (std::int64_t part = 1; part <= parts; ++part)
         pieces_.push_back({start + length * part / parts});
       start += length;
@@ -145,7 +142,7 @@ void OutputErrors::for_each_in_columns(std::int64_t offset, std::int64_t count,
   constexpr std::int64_t kStripe = 256;
   if (columns_.empty()) return;
   const std::int64_t width = std::min(count, row_length_);
-  share_range(0, pieces_in(width, kStripe), count, [&](std::int64_t stripe) {
+  share_range(0, kernels::ceil_div(width, kStripe), count, [&](std::int64_t stripe) {
     const std::int64_t length = std::min(kStripe, width - stripe * kStripe);
     const std::int64_t first_column = (offset + stripe * kStripe) % row_length_;
     for (std::int64_t at = offset + stripe * kStripe; at < offset + count; at += row_length_) {

@@ -171,6 +171,7 @@ void Cnn::verify(const Case& task, Verifier& verifier) const {
   const auto logits_of = [&](std::int64_t image) {
     return reference.run(verifier.input("images"), image);
   };
+  // Within a parallel region, even one of one thread, each layer would have to start new threads.
   if (at_once == 1) {
     for (std::int64_t image = 0; image < batch; ++image)
       verifier.expect("logits", image * kImageClasses, logits_of(image));

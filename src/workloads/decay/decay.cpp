@@ -53,8 +53,7 @@ void require_stored_state(kernels::Decay pass, const Decay::Advance& advance, Co
   if (found == before && std::abs(after - before) > 1e-3F * std::abs(before) + 1e-30F) {
     throw std::runtime_error(
         "unfinished work: state[0, 0, 0] is unchanged after a step, so the kernel does not store "
-        "the "
-        "states that --observe-every asks for");
+        "the states that --observe-every asks for");
   }
 }
 
