@@ -10,7 +10,7 @@ from sysfs import ROOT, drawing, thermal_zone, zone
 from harness import QUICK, SMALL_DECAY, refusal, results, run
 
 RIGGED = {"program": "bench-rigged"}
-STUMBLES = "rigged --fault stumbles"
+TIRES = "rigged --fault tires"
 
 
 @pytest.mark.parametrize("workload", ["decay", "spikes", "matmul", "curvature", "precoding"])
@@ -87,15 +87,15 @@ def test_an_unchecked_case_needs_no_memory_for_new_values():
     assert checked["host_memory_bytes"] - unchecked["host_memory_bytes"] == operand_bytes
 
 
-def test_a_kernel_that_goes_wrong_only_while_energy_is_measured_fails(device):
-    line = f"{STUMBLES} --device {device} {QUICK} {ROOT} --energy-window 2"
+def test_a_kernel_that_goes_wrong_while_energy_is_measured_fails(device):
+    line = f"{TIRES} --device {device} {QUICK} {ROOT} --energy-window 2"
     with drawing({zone(0, "package-0"): 10}):
         (result,) = results(line, code=4)
     assert "wrong answer" in result["reason"] and result["energy"] is None
 
 
-def test_a_kernel_that_goes_wrong_only_while_it_heats_fails(device):
+def test_a_kernel_that_goes_wrong_while_it_heats_fails(device):
     thermal_zone(0, "cpu-thermal", 40000)
-    line = f"thermal {STUMBLES} --device {device} {ROOT} --settle 0 --cooldown 0.1 --duration 10"
+    line = f"thermal {TIRES} --device {device} {ROOT} --settle 0 --cooldown 0.1 --duration 120"
     assert "wrong answer" in run(line, "-o", "t.json", code=4, **RIGGED).stderr
     assert [result["status"] for result in load("t.json")["results"]] == ["failed"]

@@ -38,11 +38,12 @@ class DeviceTest : public ::testing::TestWithParam<DeviceKind> {
 
   /// Measures and checks the case with few samples. Inputs that are not given are generated.
   Result measure(const Workload& workload, const CaseSpec& spec, Arrays inputs = {},
-                 const harness::Observer& observer = {}) {
+                 const harness::Observer& observer = {},
+                 const harness::Instruments& instruments = {}) {
     Result result;
     result.spec = spec;
     harness::generate_inputs(workload, spec, inputs);
-    harness::measure(workload, method, inputs, *device, observer, result);
+    harness::measure(workload, method, inputs, *device, observer, result, instruments);
     return result;
   }
 

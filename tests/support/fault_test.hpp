@@ -39,9 +39,11 @@ inline Alteration after_each_run(const std::string& output, std::int64_t offset,
 class FaultTest : public WorkloadTest {
  protected:
   template <class Real>
-  Result measure_altered(const Flags& flags, const Alteration& alter) {
+  Result measure_altered(const Flags& flags, const Alteration& alter,
+                         const harness::Observer& observer = {},
+                         const harness::Instruments& instruments = {}) {
     const Altered<Real> workload(alter);
-    return measure(workload, spec_for(workload, request_for(flags)));
+    return measure(workload, spec_for(workload, request_for(flags)), {}, observer, instruments);
   }
 
   /// Expects a failure with no time, whose reason contains `words`.

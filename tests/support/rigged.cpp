@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <thread>
@@ -70,7 +69,7 @@ class Rigged final : public workloads::Decay {
         "fault", "",
         {"none", "wrong", "skips-early", "idles", "crashes", "throws", "lacks-library", "strays",
          "waits", "chatters", "sleeps", "hangs", "hangs-later", "first-core-lags", "whole-tiles",
-         "flickers", "stumbles", "stalls"}));
+         "flickers", "tires", "stalls"}));
     return description;
   }
 
@@ -97,7 +96,7 @@ class Rigged final : public workloads::Decay {
       if (chance.bits((*runs)++) % 50 == 0) values[0] += 1;
     };
     return [=, stream = context.stream(), start_s = platform::now_s(), runs = 0](Call&) mutable {
-      if (fault == "stumbles" && std::abs(platform::now_s() - start_s - 1) < 0.5) return;
+      if (fault == "tires" && platform::now_s() - start_s > 1) return;
       if (fault == "idles" && runs++ > 0) return;
       if (fault == "crashes") std::raise(SIGABRT);
       if (fault == "throws") throw std::runtime_error("the kernel gave up");

@@ -19,9 +19,6 @@ constexpr double kShortWaitS = 0.6;
 constexpr double kUndisturbedCpuSampleS = 5e-3;
 constexpr double kUndisturbedGpuSampleS = 5e-4;
 
-// The share of a long load's time that may go on checks.
-constexpr double kBurstCheckShare = 0.01;
-
 [[noreturn]] void report_late_write() {
   throw WrongAnswer(
       {.name = kRepeatedRuns},
@@ -88,12 +85,12 @@ void RunWatch::audit_for(double budget_s) {
 
 std::int64_t RunWatch::after_burst(std::int64_t runs) {
   const double before_s = platform::now_s();
-  if (before_s < next_burst_check_s_) return 0;
+  if (!burst_checks_.is_due(before_s)) return 0;
   const bool needs_runs = works_in_place_ || !runs_stand_alone_;
   needs_runs ? audit() : check_last_runs(runs);
   const std::int64_t made = needs_runs ? cycle_ : 0;
   const double idle_s = platform::now_s() - before_s - last_run_s_ * static_cast<double>(made);
-  next_burst_check_s_ = before_s + idle_s / kBurstCheckShare;
+  burst_checks_.note(before_s, idle_s);
   return made;
 }
 

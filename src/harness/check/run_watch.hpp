@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "harness/check/accepted_outputs.hpp"
+#include "harness/check/check_pace.hpp"
 #include "harness/check/checker.hpp"
 #include "harness/timing.hpp"
 
@@ -53,7 +54,7 @@ class RunWatch {
   std::int64_t runs_checked_;
   std::int64_t runs_in_a_row_ = 0;  // The checked runs that no unchecked one came before.
   double last_run_s_ = 0;
-  double next_burst_check_s_ = 0;
+  CheckPace burst_checks_;
 };
 
 }  // namespace bench::harness

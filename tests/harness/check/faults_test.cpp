@@ -1,4 +1,5 @@
 // Faults that the harness catches in any workload. They are made in matmul's kernel.
+#include <atomic>
 #include <chrono>
 #include <thread>
 
@@ -55,6 +56,33 @@ TEST_P(GeneralFault, OneRunInFiftyIsWrong) {
 
 TEST_P(GeneralFault, OnlyTheFirstRunsAreRight) {
   expect_caught<Matmul>(small, "in a later run", spoil(5, 1, [](auto run) { return run >= 2; }));
+}
+
+TEST_P(GeneralFault, ItIsWrongOnlyWhileEnergyIsMeasured) {
+  method.energy_window_s = 0.01;
+  std::atomic<bool> is_wrong = false;
+  harness::Observer observer;
+  observer.progress = [&](const std::string& phase, auto) {
+    is_wrong = phase == "measuring energy";
+  };
+  harness::Instruments instruments;
+  instruments.energy = [] {
+    const auto ten_watts = [](double now_s) { return 10 * now_s; };
+    return std::vector{sensors::EnergySensor{{"package-0"}, ten_watts, 0}};
+  };
+  const auto fault = spoil(5, 1, [&](auto) { return is_wrong.load(); });
+  expect_failure(measure_altered<Matmul>(small, fault, observer, instruments), "in a later run");
+}
+
+// No check follows the load of `thermal`, so only one that is made during it can find this.
+TEST_P(GeneralFault, ItGoesWrongPartOfTheWayThroughALoad) {
+  std::atomic<int> bursts = 0;
+  harness::Observer observer;
+  observer.passed = [&](const harness::Burst& burst) {
+    while (++bursts < 10'000) burst();
+  };
+  const auto fault = spoil(5, 1, [&](auto) { return bursts > 5; });
+  expect_failure(measure_altered<Matmul>(small, fault, observer), "in a later run");
 }
 
 // On a GPU, the first recording then has the work, and the longer ones that are timed do not.
