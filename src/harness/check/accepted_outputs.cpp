@@ -1,13 +1,32 @@
 #include "harness/check/accepted_outputs.hpp"
 
+#include <algorithm>
 #include <array>
 #include <complex>
+
+#include "harness/check/output_errors.hpp"
 
 namespace bench::harness {
 namespace {
 
 // With this margin, no element of a stretch can be further off than the full check allows.
 constexpr double kStretchMargin = 4;
+
+// A column or a short block may be far smaller than its neighbours, and then its errors do not show
+// in any stretch.
+template <class Real>
+bool parts_are_near(const Array& found, const ArraySpec& spec, std::span<const Real> copy,
+                    double tolerance) {
+  constexpr std::int64_t kValuesAtOnce = 1 << 16;
+  OutputErrors errors(spec.name, found, tolerance, spec.blocks);
+  std::vector<double> accepted;
+  for (std::int64_t at = 0; at < std::ssize(copy); at += kValuesAtOnce) {
+    const auto some = copy.subspan(at, std::min(kValuesAtOnce, std::ssize(copy) - at));
+    accepted.assign(some.begin(), some.end());
+    errors.compare(at, accepted);
+  }
+  return copy.empty() || errors.judge().fault.empty();
+}
 
 bool is_near(platform::Device& device, const Buffers::Buffer& output, void* copy,
              double tolerance) {
@@ -18,10 +37,14 @@ bool is_near(platform::Device& device, const Buffers::Buffer& output, void* copy
              device.fingerprint(std::array{copied});
     } else {
       using Real = decltype(std::real(T()));
+      const std::span copied(static_cast<const Real*>(copy), output.bytes / sizeof(Real));
       const platform::Distance distance = device.distance(
-          static_cast<const Real*>(output.data.get()), static_cast<const Real*>(copy),
-          static_cast<std::int64_t>(output.bytes / sizeof(Real)));
-      return distance.whole <= tolerance && distance.worst_stretch <= kStretchMargin * tolerance;
+          static_cast<const Real*>(output.data.get()), copied.data(), std::ssize(copied));
+      const bool is_close =
+          distance.whole <= tolerance && distance.worst_stretch <= kStretchMargin * tolerance;
+      // Fetching a GPU's outputs would leave it idle between samples, which changes their times.
+      if (!is_close || !device.is_host() || !output.fetched) return is_close;
+      return parts_are_near(*output.fetched, output.spec, copied, tolerance);
     }
   });
 }

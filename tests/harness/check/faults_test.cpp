@@ -58,6 +58,24 @@ TEST_P(GeneralFault, OnlyTheFirstRunsAreRight) {
   expect_caught<Matmul>(small, "in a later run", spoil(5, 1, [](auto run) { return run >= 2; }));
 }
 
+// Its last bits vary, so no hash can vouch for a run, and beside its neighbours the error is tiny.
+TEST_P(GeneralFault, ASmallColumnIsWrongInALaterRunOfAnInexactKernel) {
+  if (on_gpu()) GTEST_SKIP() << "a GPU compares later runs only as a whole and by stretches";
+  struct SmallColumn : Matmul {
+    void generate(const Case& task, const std::string& name, const Random& random,
+                  Array& array) const override {
+      Matmul::generate(task, name, random, array);
+      for (std::int64_t i = 5; name == "b" && i < kValues; i += 32) array.data<float>()[i] *= 1e-6F;
+    }
+  };
+  const auto fault = after_each_run("c", 0, kValues, [](std::span<float> c, std::int64_t run) {
+    c[0] = std::nextafter(c[0], run == 0 ? -INFINITY : INFINITY);
+    for (std::int64_t i = 5; run % 50 == 49 && i < kValues; i += 32) c[i] = 0;
+  });
+  method.stopping = {.warmup_runs = {}, .reps = {}, .max_time_s = 60};
+  expect_caught<SmallColumn>(small, "in a later run, after the first was right: the column", fault);
+}
+
 TEST_P(GeneralFault, ItIsWrongOnlyWhileEnergyIsMeasured) {
   method.energy_window_s = 0.01;
   std::atomic<bool> is_wrong = false;
