@@ -8,9 +8,11 @@ namespace {
 
 constexpr const char* kRepeatedRuns = "repeated runs";
 
-// A fault on one run in 50 escapes 200 checked runs once in 57 times. More are made, up to a limit,
-// for as long as that keeps nobody waiting.
-constexpr std::int64_t kEnoughCheckedRuns = 200;
+// A fault on one run in 50 escapes 300 checked runs once in 430 times, and 200 once in 57. A GPU
+// has the smaller number because opening it has already kept the user waiting. More are made, up
+// to a limit, for as long as that adds little to the wait.
+constexpr std::int64_t kEnoughCheckedCpuRuns = 300;
+constexpr std::int64_t kEnoughCheckedGpuRuns = 200;
 constexpr std::int64_t kMostCheckedRuns = 600;
 constexpr double kShortWaitS = 0.6;
 
@@ -73,12 +75,14 @@ Lap RunWatch::sample(const Pass& pass, std::int64_t runs) {
 // Checks of every second run, or of the last in each batch, could all miss a fault that comes at a
 // fixed interval. So only checks of successive runs count towards enough.
 void RunWatch::audit_for(double budget_s) {
+  const std::int64_t enough =
+      prepared_.device().is_host() ? kEnoughCheckedCpuRuns : kEnoughCheckedGpuRuns;
   const double start_s = platform::now_s();
   for (bool more = true; more;) {
     const double before_s = platform::now_s();
     audit();
     const double after_next_s = 2 * platform::now_s() - before_s - start_s;
-    const std::int64_t wanted = after_next_s < kShortWaitS ? kMostCheckedRuns : kEnoughCheckedRuns;
+    const std::int64_t wanted = after_next_s < kShortWaitS ? kMostCheckedRuns : enough;
     more = runs_in_a_row_ < wanted && after_next_s < budget_s;
   }
 }

@@ -54,6 +54,15 @@ TEST_P(GeneralFault, OneRunInFiftyIsWrong) {
                           spoil(5, 1, [&](auto run) { return run % 50 == phase; }));
 }
 
+TEST_P(GeneralFault, ASlowKernelStillHasEnoughRunsCheckedToShowARareFault) {
+  method.stopping = {.warmup_runs = 1, .reps = {}, .target_error = 1, .max_time_s = 60};
+  const Result result =
+      measure_altered<Matmul>(small, after_each_run("c", 0, 1, [](auto, auto) {
+                                std::this_thread::sleep_for(std::chrono::milliseconds(6));
+                              }));
+  EXPECT_GE(result.runs_checked, on_gpu() ? 200 : 300) << result.reason;
+}
+
 TEST_P(GeneralFault, OnlyTheFirstRunsAreRight) {
   expect_caught<Matmul>(small, "in a later run", spoil(5, 1, [](auto run) { return run >= 2; }));
 }
