@@ -81,6 +81,9 @@ class Context {
   /// How many CPU threads the kernel may use. OpenMP's default is already set to this.
   [[nodiscard]] virtual int threads() const = 0;
 
+  /// False under `--no-verify`. Set-up that makes a check of its own should then leave it out.
+  [[nodiscard]] virtual bool verifies() const { return true; }
+
   /// Times interchangeable ways of doing one thing, and returns the index of the fastest.
   virtual std::size_t fastest(const std::vector<std::function<void()>>& candidates) = 0;
 

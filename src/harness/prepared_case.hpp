@@ -34,6 +34,7 @@ class PreparedCase final : private Context {
   void copy(void* to, const void* from, std::size_t bytes) override;
   [[nodiscard]] void* stream() const override { return device_.stream(); }
   [[nodiscard]] int threads() const override { return spec_.threads(); }
+  [[nodiscard]] bool verifies() const override { return method_.verify; }
   std::size_t fastest(const std::vector<std::function<void()>>& candidates) override;
   void metric(const std::string& name, Metric value) override { metrics_[name] = std::move(value); }
   double time(const std::function<void()>& work) override;

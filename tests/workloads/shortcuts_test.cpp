@@ -204,6 +204,14 @@ TEST_P(Shortcut, ADecayKernelIsGivenOnlyTheStepsUpToTheNextObservation) {
   EXPECT_EQ(lengths, (Shape{1, 3, 3, 2, 3}));  // The first is the trial step of set-up.
 }
 
+TEST_P(Shortcut, AnUncheckedDecayKernelGetsNoTrialStep) {
+  method.verify = false;
+  const Result result =
+      measure_decay({{"batch", "1"}, {"rows", "1"}, {"observe_every", "1"}}, joins_passes);
+  EXPECT_TRUE(result.timings.has_value()) << result.reason;
+  EXPECT_TRUE(result.checks.empty());
+}
+
 TEST_P(Shortcut, ARecurrenceIsCutIntoChunks) {
   expect_chunks_caught({{"batch", "8"}, {"hidden", "16"}});
 }
