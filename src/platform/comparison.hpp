@@ -1,6 +1,7 @@
 // What a device can tell about its own memory without copying it to the host.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 namespace bench::platform {
@@ -17,5 +18,17 @@ struct Distance {
   double whole = 0;
   double worst_stretch = 0;
 };
+
+/// The sums of squares from which a `Distance` is worked out.
+struct DistanceSums {
+  double differences;
+  double sizes;
+  double worst_ratio;  ///< Of the two sums over one stretch.
+};
+
+inline Distance distance_from(const DistanceSums& sums) {
+  return {sums.differences > 0 ? std::sqrt(sums.differences / sums.sizes) : 0,
+          std::sqrt(sums.worst_ratio)};
+}
 
 }  // namespace bench::platform

@@ -45,7 +45,7 @@ Distance host_distance(const T* found, const T* accepted, std::int64_t count) {
     all_sizes += sizes;
     if (differences > 0) worst_ratio = std::max(worst_ratio, differences / sizes);
   }
-  return {all_differences > 0 ? std::sqrt(all_differences / all_sizes) : 0, std::sqrt(worst_ratio)};
+  return distance_from({all_differences, all_sizes, worst_ratio});
 }
 
 template Distance host_distance(const float*, const float*, std::int64_t);

@@ -12,13 +12,6 @@ namespace bench::platform {
 void queue_fingerprint(const std::byte* data, std::size_t bytes, std::uint64_t salt,
                        Fingerprint* total, void* stream);
 
-/// The sums of squares from which a `Distance` is worked out.
-struct DistanceSums {
-  double differences;
-  double sizes;
-  double worst_ratio;  ///< Of the two sums over one stretch.
-};
-
 /// `T` is float or double.
 template <class T>
 void queue_distance(const T* found, const T* accepted, std::int64_t count, DistanceSums* total,

@@ -1,7 +1,6 @@
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include <cmath>
 #include <cstdlib>
 #include <type_traits>
 
@@ -166,8 +165,7 @@ class CudaDevice final : public Device {
   Distance measure_distance(const T* found, const T* accepted, std::int64_t count) {
     const auto sums = add_up<DistanceSums>(
         [&](DistanceSums* total) { queue_distance(found, accepted, count, total, stream_.get()); });
-    return {sums.differences > 0 ? std::sqrt(sums.differences / sums.sizes) : 0,
-            std::sqrt(sums.worst_ratio)};
+    return distance_from(sums);
   }
 
   std::size_t guard_bytes_ = is_under_sanitizer() ? 0 : kGuardBytes;
