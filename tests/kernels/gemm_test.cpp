@@ -28,6 +28,22 @@ std::vector<double> multiply(const Gemm& gemm, const std::vector<float>& a,
   return c;
 }
 
+struct DrawnProduct {
+  Gemm gemm;
+  std::vector<float> a;
+  std::vector<float> b;
+};
+
+// Draws sizes of up to `most`, which is {m, n, k}, and operands of those sizes.
+DrawnProduct draw_product(std::mt19937& random, const Shape& most) {
+  Gemm gemm{};
+  gemm.m = between(random, 1, most[0]);
+  gemm.n = between(random, 1, most[1]);
+  gemm.k = between(random, 1, most[2]);
+  return {gemm, testing::uniform(random, gemm.m * gemm.k, -1, 1),
+          testing::uniform(random, gemm.k * gemm.n, -1, 1)};
+}
+
 class GemmKernel : public testing::DeviceTest {
  protected:
   GemmPlans own_plans(const Gemm& gemm) {
@@ -141,12 +157,7 @@ TEST_P(GemmKernel, TheGpusReferenceMatchesPlainLoopsAtOddSizes) {
   if (!on_gpu()) GTEST_SKIP() << "the CPU's has a test of its own";
   if constexpr (platform::kHasCuda) {
     for (int trial = 0; trial < 10; ++trial) {
-      Gemm gemm{};
-      gemm.m = between(random, 1, 140);
-      gemm.n = between(random, 1, 140);
-      gemm.k = between(random, 1, 100);
-      const auto a = testing::uniform(random, gemm.m * gemm.k, -1, 1);
-      const auto b = testing::uniform(random, gemm.k * gemm.n, -1, 1);
+      const auto [gemm, a, b] = draw_product(random, {140, 140, 100});
       std::vector<double> c(gemm.m * gemm.n, NAN);
       kernels::cuda::multiply_in_float64(
           {a.data(), b.data(), gemm.n, c.data(), gemm.m, gemm.n, gemm.k}, between(random, 1, 50));
@@ -161,12 +172,7 @@ TEST(Float64Gemm, AddsTheProductAtOddSizes) {
   testing::for_each_simd_target([](const char* target) {
     std::mt19937 random(1);
     for (int trial = 0; trial < 20; ++trial) {
-      Gemm gemm{};
-      gemm.m = between(random, 1, 40);
-      gemm.n = between(random, 1, 90);
-      gemm.k = between(random, 1, 300);
-      const auto a = testing::uniform(random, gemm.m * gemm.k, -1, 1);
-      const auto b = testing::uniform(random, gemm.k * gemm.n, -1, 1);
+      const auto [gemm, a, b] = draw_product(random, {40, 90, 300});
       std::vector<double> c(gemm.m * gemm.n, 1);
       kernels::cpu::add_product_in_float64(std::vector<double>(a.begin(), a.end()).data(),
                                            std::vector<double>(b.begin(), b.end()).data(), c.data(),
