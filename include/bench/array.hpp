@@ -13,10 +13,26 @@
 #include <string_view>
 #include <vector>
 
+#include "bench/half.hpp"
+
 namespace bench {
 
 /// Element types. A `boolean` is one byte that holds 0 or 1, and is accessed as `std::uint8_t`.
-enum class DType { boolean, uint16, uint32, int32, int64, float32, float64, complex64, complex128 };
+enum class DType {
+  boolean,
+  uint16,
+  uint32,
+  int32,
+  int64,
+  float32,
+  float64,
+  complex64,
+  complex128,
+  float16,
+  bfloat16,
+  int8,
+  uint8,
+};
 
 using Shape = std::vector<std::int64_t>;
 
@@ -24,7 +40,8 @@ using Shape = std::vector<std::int64_t>;
 template <class Function>
 decltype(auto) visit_dtype(DType dtype, Function&& function) {
   switch (dtype) {
-    case DType::boolean: return function(std::uint8_t{});
+    case DType::boolean:
+    case DType::uint8: return function(std::uint8_t{});
     case DType::uint16: return function(std::uint16_t{});
     case DType::uint32: return function(std::uint32_t{});
     case DType::int32: return function(std::int32_t{});
@@ -33,6 +50,9 @@ decltype(auto) visit_dtype(DType dtype, Function&& function) {
     case DType::float64: return function(double{});
     case DType::complex64: return function(std::complex<float>{});
     case DType::complex128: return function(std::complex<double>{});
+    case DType::float16: return function(Float16{});
+    case DType::bfloat16: return function(BFloat16{});
+    case DType::int8: return function(std::int8_t{});
   }
   throw std::logic_error("unknown element type");
 }

@@ -13,10 +13,6 @@
 namespace bench::arrays {
 namespace {
 
-struct Half {
-  std::uint16_t bits;
-};
-
 template <class T>
 constexpr bool kIsComplex = false;
 template <class T>
@@ -27,14 +23,7 @@ T widen(T value) {
   return value;
 }
 
-float widen(Half half) {
-  const int exponent = (half.bits >> 10) & 0x1F;
-  const int fraction = half.bits & 0x3FF;
-  float size = exponent == 0 ? std::ldexp(static_cast<float>(fraction), -24)
-                             : std::ldexp(static_cast<float>(fraction + 1024), exponent - 25);
-  if (exponent == 0x1F) size = fraction == 0 ? INFINITY : NAN;
-  return (half.bits & 0x8000) != 0 ? -size : size;
-}
+float widen(Float16 half) { return half; }
 
 // Converts `value` into `result`. Returns false if the value is not finite, or if the conversion
 // would change it by more than floating-point rounding.
@@ -53,13 +42,13 @@ bool narrow(From value, To& result) {
     return fits;
   } else if constexpr (kIsComplex<From>) {
     return false;
-  } else if constexpr (std::is_floating_point_v<To>) {
+  } else if constexpr (std::is_floating_point_v<To> || kIsHalfFloat<To>) {
     result = static_cast<To>(value);
     return std::isfinite(result);
   } else {
     const auto exact = static_cast<long double>(value);
-    const long double most = std::is_same_v<To, std::uint8_t> ? 1 : std::numeric_limits<To>::max();
-    const bool in_range = exact >= std::numeric_limits<To>::min() && exact <= most;
+    const bool in_range =
+        exact >= std::numeric_limits<To>::min() && exact <= std::numeric_limits<To>::max();
     result = in_range ? static_cast<To>(exact) : 0;
     return in_range && result == exact;
   }
@@ -83,6 +72,10 @@ const char* requirement(DType dtype) {
     case DType::int64: return "a 64-bit integer";
     case DType::float32: return "a finite float32";
     case DType::float64: return "a finite float64";
+    case DType::float16: return "a finite float16";
+    case DType::bfloat16: return "a finite bfloat16";
+    case DType::int8: return "an 8-bit integer";
+    case DType::uint8: return "an unsigned 8-bit integer";
     default: return "a finite complex number";
   }
 }
@@ -98,7 +91,7 @@ bool with_stored_type(const NpyHeader& header, const Function& function) {
   using std::complex;
   const int bytes = header.element_bytes;
   switch (header.kind) {
-    case 'f': return with_size<Half, float, double, long double>(bytes, function);
+    case 'f': return with_size<Float16, float, double, long double>(bytes, function);
     case 'c':
       return with_size<complex<float>, complex<double>, complex<long double>>(bytes, function);
     case 'i':
@@ -139,7 +132,10 @@ void NpyConverter::convert(std::span<const std::byte> data, Wanted* values) {
   for (std::size_t at = 0; at < data.size(); at += sizeof(Stored), advance()) {
     Stored stored;
     std::memcpy(&stored, &data[at], sizeof(Stored));
-    if (!narrow(widen(stored), values[offset_])) {
+    bool fits = narrow(widen(stored), values[offset_]);
+    if constexpr (std::is_same_v<Wanted, std::uint8_t>)
+      fits = fits && (array_.dtype() != DType::boolean || values[offset_] <= 1);
+    if (!fits) {
       throw InputError(fmt::format("the value at {} is {}, not {}",
                                    to_string(coordinates(offset_, header_.shape)),
                                    show(widen(stored)), requirement(array_.dtype())));

@@ -115,7 +115,8 @@ NpyHeader parse_npy_header(std::string_view dictionary) {
 }
 
 std::string npy_preamble(DType dtype, const Shape& shape) {
-  constexpr std::array kTypes{"b1", "u2", "u4", "i4", "i8", "f4", "f8", "c8", "c16"};
+  constexpr std::array kTypes{"b1", "u2",  "u4", "i4", "i8", "f4", "f8",
+                              "c8", "c16", "f2", "V2", "i1", "u1"};
   constexpr std::size_t kAlignment = 64;
   std::string extents;
   for (const std::int64_t extent : shape) extents += fmt::format("{}, ", extent);

@@ -2,6 +2,7 @@
 
 #include <zip.h>
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <memory>
@@ -32,6 +33,13 @@ bool add(zip_t* archive, const std::string& name, const std::string& preamble, c
          zip_file_set_dostime(archive, index, 0, kDosDate1980, 0) == 0;
 }
 
+// NumPy has no bfloat16, and a float32 holds every such value exactly.
+Array as_float32(const Array& array) {
+  Array wide(DType::float32, array.shape());
+  std::copy_n(array.data<BFloat16>(), array.size(), wide.data<float>());
+  return wide;
+}
+
 }  // namespace
 
 void write_npz(const std::string& path,
@@ -39,10 +47,13 @@ void write_npz(const std::string& path,
   const OutputFile file(path);
   file.replace_with([&](const std::string& temporary) {
     std::deque<std::string> preambles;
+    std::deque<Array> widened;
     std::unique_ptr<zip_t, void (*)(zip_t*)> archive(
         zip_open(temporary.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), zip_discard);
     if (!archive) file.fail("a temporary file cannot be made beside it");
-    for (const auto& [name, array] : arrays) {
+    for (const auto& [name, given] : arrays) {
+      const Array* array =
+          given->dtype() == DType::bfloat16 ? &widened.emplace_back(as_float32(*given)) : given;
       preambles.push_back(npy_preamble(array->dtype(), array->shape()));
       if (!add(archive.get(), name, preambles.back(), *array))
         file.fail(zip_strerror(archive.get()));

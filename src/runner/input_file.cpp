@@ -16,7 +16,7 @@ bool fits(Shape found, const ArraySpec& array) {
 
 void check_bounds(const std::string& path, const ArraySpec& spec, const Array& array) {
   visit_dtype(array.dtype(), [&]<class T>(T) {
-    if constexpr (std::is_arithmetic_v<T>) {
+    if constexpr (std::is_arithmetic_v<T> || kIsHalfFloat<T>) {
       const T* values = array.data<T>();
       for (std::int64_t i = 0; i < array.size(); ++i) {
         const auto value = static_cast<double>(values[i]);

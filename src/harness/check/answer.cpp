@@ -44,7 +44,9 @@ class Nudged {
   void flip() {
     for (auto& [name, array] : inputs_) {
       const Random random(0, name);
-      with_real_values(array, [&](auto values) { nudge(values, random); });
+      with_real_values(array, [&]<class T>(std::span<T> values) {
+        if constexpr (!kIsHalfFloat<T>) nudge(values, random);  // They have no bits of that weight.
+      });
     }
   }
 

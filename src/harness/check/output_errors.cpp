@@ -63,7 +63,11 @@ double value_at(const Array& array, std::int64_t offset) {
 
 double largest_storable(const Array& array) {
   return with_values(array, []<class T>(std::span<const T>) {
-    return static_cast<double>(std::numeric_limits<T>::max());
+    if constexpr (kIsHalfFloat<T>) {
+      return static_cast<double>(T::largest());
+    } else {
+      return static_cast<double>(std::numeric_limits<T>::max());
+    }
   });
 }
 
@@ -208,6 +212,25 @@ void OutputErrors::allow(std::int64_t offset, std::span<const double> estimates)
   });
   for_each_in_columns(offset, std::ssize(estimates),
                       [&](Column& column, std::int64_t i) { add_estimate(column.sums, i); });
+}
+
+std::vector<float> OutputErrors::local_scales() const {
+  const auto rms = [](const Sums& sums, std::int64_t count) {
+    return static_cast<float>(
+        std::min<double>(std::sqrt(sums.references / static_cast<double>(count)),
+                         std::numeric_limits<float>::max()));
+  };
+  std::vector<float> scales;
+  scales.reserve(count_);
+  for (const Piece& piece : pieces_) scales.resize(piece.end, rms(piece.sums, piece.compared));
+  if (rows_are_alike()) return scales;
+  std::vector<float> of_columns;
+  of_columns.reserve(columns_.size());
+  for (const Column& column : columns_)
+    of_columns.push_back(rms(column.sums, count_ / row_length_));
+  for (auto row = scales.begin(); !columns_.empty() && row != scales.end(); row += row_length_)
+    std::transform(row, row + row_length_, of_columns.begin(), row, std::ranges::min);
+  return scales;
 }
 
 OutputVerdict OutputErrors::judge(const Allowance& allowance) const {

@@ -52,6 +52,10 @@ class OutputErrors {
 
   [[nodiscard]] std::int64_t compared() const { return compared_; }
 
+  /// For each value, the smaller of two RMS sizes of the reference: in the value's row or block,
+  /// and in its column if columns are judged. Call it once all of the reference has been compared.
+  [[nodiscard]] std::vector<float> local_scales() const;
+
   /// Judges the whole and each row, block, column and element.
   [[nodiscard]] OutputVerdict judge(const Allowance& allowance = {}) const;
 

@@ -36,7 +36,7 @@ auto with_values(SomeArray& array, const Function& function) {
 template <class Function>
 void with_real_values(Array& array, const Function& function) {
   with_values(array, [&]<class T>(std::span<T> values) {
-    if constexpr (std::is_floating_point_v<T>) function(values);
+    if constexpr (!std::is_integral_v<T>) function(values);
   });
 }
 
