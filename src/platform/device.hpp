@@ -47,8 +47,7 @@ class Device {
 
   // These examine the device's memory as the queued work leaves it, and wait for the answer.
   virtual Fingerprint fingerprint(std::span<const std::span<std::byte>> regions) = 0;
-  virtual Distance distance(const float* found, const float* accepted, std::int64_t count) = 0;
-  virtual Distance distance(const double* found, const double* accepted, std::int64_t count) = 0;
+  virtual Distance distance(const ArrayPair& pair) = 0;
 
   /// `mark` queues a timestamp from the device's clock, which is stored in `slot`. `elapsed_s`
   /// returns the time between two timestamps that have both been taken.

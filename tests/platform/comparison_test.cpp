@@ -15,9 +15,25 @@ class ComparisonKernel : public testing::DeviceTest {
   }
 
   template <class T>
-  platform::Distance distance(const std::vector<T>& found, const std::vector<T>& accepted) {
-    return device->distance(static_cast<const T*>(upload(found).get()),
-                            static_cast<const T*>(upload(accepted).get()), std::ssize(found));
+  platform::Distance distance(platform::Real type, const std::vector<T>& found,
+                              const std::vector<T>& accepted, float last_scale = 1) {
+    std::vector<float> scales(found.size(), 1);
+    scales.back() = last_scale;
+    return device->distance({type, upload(found).get(), upload(accepted).get(),
+                             static_cast<const float*>(upload(scales).get()), std::ssize(found)});
+  }
+
+  template <class T>
+  void expect_distances(platform::Real type) {
+    for (const std::int64_t count : {1, 31, 32, 33, 1000, 300'007}) {
+      const std::vector<T> accepted(count, -2);
+      EXPECT_EQ(distance(type, accepted, accepted).worst_element, 0);
+      std::vector<T> found = accepted;
+      found.back() = -3;
+      const platform::Distance apart = distance(type, found, accepted, 6);
+      EXPECT_NEAR(apart.whole(), 0.5 / std::sqrt(count), 1e-12);
+      EXPECT_EQ(apart.worst_element, 1.0 / (2 + 6));
+    }
   }
 
   std::mt19937 random{1};
@@ -52,23 +68,19 @@ TEST_P(ComparisonKernel, AFingerprintShowsAChangeOfOrder) {
             device->fingerprint(std::array{all.last(64), all.first(64)}));
 }
 
-TEST_P(ComparisonKernel, ADistanceIsOfTheWholeAndOfTheWorstStretch) {
-  for (const std::int64_t count : {1, 31, 32, 33, 1000, 300'007}) {
-    const std::vector<float> accepted(count, 2);
-    EXPECT_EQ(distance(accepted, accepted).worst_stretch, 0);
-    std::vector<float> found = accepted;
-    found.back() = 3;
-    const platform::Distance apart = distance(found, accepted);
-    EXPECT_NEAR(apart.whole, 0.5 / std::sqrt(count), 1e-12);
-    EXPECT_NEAR(apart.worst_stretch, 0.5 / std::sqrt((count - 1) % 32 + 1), 1e-12);
-  }
+TEST_P(ComparisonKernel, ADistanceIsOfTheWholeAndOfTheWorstElement) {
+  expect_distances<Float16>(platform::Real::float16);
+  expect_distances<BFloat16>(platform::Real::bfloat16);
+  expect_distances<float>(platform::Real::float32);
+  expect_distances<double>(platform::Real::float64);
 }
 
 TEST_P(ComparisonKernel, OnlyEqualInfinitiesAreNoDistanceApart) {
+  const platform::Real type = platform::Real::float64;
   const std::vector<double> accepted{1, -HUGE_VAL, 0};
-  EXPECT_EQ(distance<double>({1.5, -HUGE_VAL, 0}, accepted).whole, 0.5);
+  EXPECT_EQ(distance<double>(type, {1.5, -HUGE_VAL, 0}, accepted).whole(), 0.5);
   for (const double wrong : {HUGE_VAL, std::nan(""), -1e30})
-    EXPECT_EQ(distance<double>({1, wrong, 0}, accepted).worst_stretch, HUGE_VAL);
+    EXPECT_EQ(distance<double>(type, {1, wrong, 0}, accepted).worst_element, HUGE_VAL);
 }
 
 BENCH_ON_EACH_DEVICE(ComparisonKernel);

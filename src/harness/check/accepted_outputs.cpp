@@ -2,51 +2,38 @@
 
 #include <algorithm>
 #include <array>
-#include <complex>
 
 #include "harness/check/output_errors.hpp"
+#include "harness/check/values.hpp"
 
 namespace bench::harness {
 namespace {
 
-// With this margin, no element of a stretch can be further off than the full check allows.
-constexpr double kStretchMargin = 4;
+// If no element is further off than this many tolerances of its own size plus its local scale, then
+// no row, column or block is further off than the full check allows.
+constexpr double kNearMargin = 4;
 
-// A column or a short block may be far smaller than its neighbours, and then its errors do not show
-// in any stretch.
-template <class Real>
-bool parts_are_near(const Array& found, const ArraySpec& spec, std::span<const Real> copy,
-                    double tolerance) {
-  constexpr std::int64_t kValuesAtOnce = 1 << 16;
-  OutputErrors errors(spec.name, found, tolerance, spec.blocks);
-  std::vector<double> accepted;
-  for (std::int64_t at = 0; at < std::ssize(copy); at += kValuesAtOnce) {
-    const auto some = copy.subspan(at, std::min(kValuesAtOnce, std::ssize(copy) - at));
-    accepted.assign(some.begin(), some.end());
-    errors.compare(at, accepted);
+platform::Real real_type(DType dtype) {
+  switch (dtype) {
+    case DType::float16: return platform::Real::float16;
+    case DType::bfloat16: return platform::Real::bfloat16;
+    case DType::float32:
+    case DType::complex64: return platform::Real::float32;
+    default: return platform::Real::float64;
   }
-  return copy.empty() || errors.judge().fault.empty();
 }
 
-bool is_near(platform::Device& device, const Buffers::Buffer& output, void* copy,
-             double tolerance) {
-  return visit_dtype(output.spec.dtype, [&]<class T>(T) {
-    if constexpr (std::is_integral_v<T>) {
-      const std::span copied(static_cast<std::byte*>(copy), output.bytes);
-      return device.fingerprint(std::array{output.region()}) ==
-             device.fingerprint(std::array{copied});
-    } else {
-      using Real = decltype(std::real(T()));
-      const std::span copied(static_cast<const Real*>(copy), output.bytes / sizeof(Real));
-      const platform::Distance distance = device.distance(
-          static_cast<const Real*>(output.data.get()), copied.data(), std::ssize(copied));
-      const bool is_close =
-          distance.whole <= tolerance && distance.worst_stretch <= kStretchMargin * tolerance;
-      // Fetching a GPU's outputs would leave it idle between samples, which changes their times.
-      if (!is_close || !device.is_host() || !output.fetched) return is_close;
-      return parts_are_near(*output.fetched, output.spec, copied, tolerance);
+// A column or a block may be far smaller than its neighbours, and must be judged by its own size.
+std::vector<float> scales_of(const Array& output, const ArraySpec& spec) {
+  constexpr std::int64_t kValuesAtOnce = 1 << 16;
+  OutputErrors sizes(spec.name, output, 0, spec.blocks);
+  with_values(output, [&](auto values) {
+    for (std::int64_t at = 0; at < std::ssize(values); at += kValuesAtOnce) {
+      const auto some = values.subspan(at, std::min(kValuesAtOnce, std::ssize(values) - at));
+      sizes.compare(at, std::vector<double>(some.begin(), some.end()));
     }
   });
+  return sizes.local_scales();
 }
 
 }  // namespace
@@ -66,21 +53,43 @@ platform::Fingerprint AcceptedOutputs::current(Part part) const {
 
 void AcceptedOutputs::keep_copy() {
   if (!copies_.empty()) return;
-  std::vector<platform::Memory> copies;
+  platform::Device& device = prepared_.device();
+  const auto copy_of = [&](const void* data, std::size_t bytes) {
+    platform::Memory memory = prepared_.buffers().allocate_if_room(bytes);
+    if (memory) device.copy(memory.get(), data, bytes);
+    device.synchronize();
+    return memory;
+  };
+  std::vector<Copy> copies;
   for (const Buffers::Buffer* output : outputs_) {
-    if (!copies.emplace_back(prepared_.buffers().allocate_if_room(output->bytes))) return;
-    prepared_.device().copy(copies.back().get(), output->data.get(), output->bytes);
+    Copy& copy = copies.emplace_back(Copy{output, copy_of(output->data.get(), output->bytes), {}});
+    if (!copy.values) return;
+    if (holds_integers(output->spec.dtype)) continue;
+    const std::vector<float> scales = scales_of(output->fetched.value(), output->spec);
+    copy.scales = copy_of(scales.data(), scales.size() * sizeof(float));
+    if (!copy.scales) return;
   }
-  prepared_.device().synchronize();
   copies_ = std::move(copies);
 }
 
 bool AcceptedOutputs::is_near_copy() const {
-  for (std::size_t i = 0; i < copies_.size(); ++i) {
-    if (!is_near(prepared_.device(), *outputs_[i], copies_[i].get(), prepared_.problem().tolerance))
-      return false;
+  return !copies_.empty() &&
+         std::ranges::all_of(copies_, [&](const Copy& copy) { return is_near(copy); });
+}
+
+bool AcceptedOutputs::is_near(const Copy& copy) const {
+  platform::Device& device = prepared_.device();
+  const Buffers::Buffer& output = *copy.output;
+  if (!copy.scales) {
+    const std::span copied(static_cast<std::byte*>(copy.values.get()), output.bytes);
+    return device.fingerprint(std::array{output.region()}) ==
+           device.fingerprint(std::array{copied});
   }
-  return !copies_.empty();
+  const platform::Distance distance = device.distance(
+      {real_type(output.spec.dtype), output.data.get(), copy.values.get(),
+       static_cast<const float*>(copy.scales.get()), value_count(output.fetched.value())});
+  const double tolerance = prepared_.problem().tolerance;
+  return distance.whole() <= tolerance && distance.worst_element <= kNearMargin * tolerance;
 }
 
 }  // namespace bench::harness

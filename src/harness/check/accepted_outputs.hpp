@@ -24,18 +24,28 @@ class AcceptedOutputs {
     return part ? by_run_.at(*part) : whole_;
   }
 
-  /// Copies the outputs as they are now, unless there is a copy already or no room for one.
+  /// Copies the outputs as they are now, unless there is a copy already or no room for one. They
+  /// must just have been fetched.
   void keep_copy();
 
   /// Whether there is a copy, and the outputs are within the tolerance of it.
   [[nodiscard]] bool is_near_copy() const;
 
  private:
+  // All of it is on the device. Integers have no scales.
+  struct Copy {
+    const Buffers::Buffer* output;
+    platform::Memory values;
+    platform::Memory scales;
+  };
+
+  [[nodiscard]] bool is_near(const Copy& copy) const;
+
   PreparedCase& prepared_;
   std::vector<const Buffers::Buffer*> outputs_;
   platform::Fingerprint whole_;
   std::vector<platform::Fingerprint> by_run_;  // Empty if the cycle is a single run.
-  std::vector<platform::Memory> copies_;
+  std::vector<Copy> copies_;
 };
 
 }  // namespace bench::harness

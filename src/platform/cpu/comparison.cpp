@@ -1,11 +1,30 @@
 #include "platform/cpu/comparison.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <functional>
 #include <string_view>
 
+#include "bench/half.hpp"
+
 namespace bench::platform {
+namespace {
+
+template <class T>
+Distance distance_of(const ArrayPair& pair) {
+  const auto* found = static_cast<const T*>(pair.found);
+  const auto* accepted = static_cast<const T*>(pair.accepted);
+  Distance total{};
+#pragma omp parallel if (pair.count > 1 << 18)
+  {
+    Distance own{};
+#pragma omp for nowait
+    for (std::int64_t i = 0; i < pair.count; ++i) own.add(found[i], accepted[i], pair.scales[i]);
+#pragma omp critical
+    total.add(own);
+  }
+  return total;
+}
+
+}  // namespace
 
 // Chunks are hashed apart so that threads can share them. Their odd weights make the order count.
 Fingerprint host_fingerprint(std::span<const std::byte> bytes) {
@@ -25,30 +44,13 @@ Fingerprint host_fingerprint(std::span<const std::byte> bytes) {
   return total;
 }
 
-template <class T>
-Distance host_distance(const T* found, const T* accepted, std::int64_t count) {
-  double all_differences = 0;  // These are sums of squares.
-  double all_sizes = 0;
-  double worst_ratio = 0;
-#pragma omp parallel for reduction(+ : all_differences, all_sizes) reduction(max : worst_ratio) \
-    if (count > 1 << 18)
-  for (std::int64_t first = 0; first < count; first += kStretchValues) {
-    double differences = 0;
-    double sizes = 0;
-    for (std::int64_t i = first; i < std::min(first + kStretchValues, count); ++i) {
-      const double right = accepted[i];
-      const double difference = found[i] == accepted[i] ? 0 : found[i] - right;
-      differences += std::isnan(difference) ? HUGE_VAL : difference * difference;
-      if (std::isfinite(right)) sizes += right * right;
-    }
-    all_differences += differences;
-    all_sizes += sizes;
-    if (differences > 0) worst_ratio = std::max(worst_ratio, differences / sizes);
+Distance host_distance(const ArrayPair& pair) {
+  switch (pair.type) {
+    case Real::float16: return distance_of<Float16>(pair);
+    case Real::bfloat16: return distance_of<BFloat16>(pair);
+    case Real::float32: return distance_of<float>(pair);
+    default: return distance_of<double>(pair);
   }
-  return distance_from({all_differences, all_sizes, worst_ratio});
 }
-
-template Distance host_distance(const float*, const float*, std::int64_t);
-template Distance host_distance(const double*, const double*, std::int64_t);
 
 }  // namespace bench::platform

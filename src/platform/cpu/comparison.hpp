@@ -9,8 +9,6 @@ namespace bench::platform {
 
 Fingerprint host_fingerprint(std::span<const std::byte> bytes);
 
-/// `T` is float or double.
-template <class T>
-Distance host_distance(const T* found, const T* accepted, std::int64_t count);
+Distance host_distance(const ArrayPair& pair);
 
 }  // namespace bench::platform

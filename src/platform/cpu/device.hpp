@@ -24,12 +24,7 @@ class CpuDevice : public Device {
   void evict_cache(std::span<const std::span<std::byte>> regions) override;
   void synchronize() override {}
   Fingerprint fingerprint(std::span<const std::span<std::byte>> regions) override;
-  Distance distance(const float* found, const float* accepted, std::int64_t count) override {
-    return host_distance(found, accepted, count);
-  }
-  Distance distance(const double* found, const double* accepted, std::int64_t count) override {
-    return host_distance(found, accepted, count);
-  }
+  Distance distance(const ArrayPair& pair) override { return host_distance(pair); }
   void mark(std::size_t slot) override;
   double elapsed_s(std::size_t from_slot, std::size_t to_slot) override;
   std::function<void()> record(const std::function<void()>& /*work*/) override { return {}; }

@@ -1,8 +1,13 @@
 // A fingerprint is the sum, modulo 2^64, of a hash of each word and its position, so threads can
-// add their shares in any order. For a distance, each warp takes one stretch at a time.
+// add their shares in any order.
 //
 // Both kernels read their arrays once, and are bound by memory bandwidth. They run between timed
 // samples, so they must be short enough that the GPU neither cools nor slows its clocks.
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
 #include <algorithm>
 
 #include "platform/cuda/check.hpp"
@@ -11,11 +16,11 @@
 namespace bench::platform {
 namespace {
 
+namespace groups = cooperative_groups;
+
 using Word = unsigned long long;  // The type that CUDA's 64-bit atomics take.
 
 constexpr unsigned kThreads = 256;
-constexpr unsigned kAllLanes = 0xFFFFFFFF;
-static_assert(kStretchValues == 32, "a stretch has one value for each lane of a warp");
 
 // The grid is small enough that its atomic additions take no noticeable time.
 unsigned blocks_for(std::size_t items) {
@@ -23,11 +28,7 @@ unsigned blocks_for(std::size_t items) {
   return static_cast<unsigned>(std::min(items / kThreads + 1, kMostBlocks));
 }
 
-template <class T>
-__device__ T warp_sum(T value) {
-  for (int mask = 16; mask > 0; mask /= 2) value += __shfl_xor_sync(kAllLanes, value, mask);
-  return value;
-}
+__device__ auto this_warp() { return groups::tiled_partition<32>(groups::this_thread_block()); }
 
 // This is SplitMix64's mixing function. It is one-to-one, so a change to one word always shows.
 __device__ Word hash_at(Word value, Word position) {
@@ -52,32 +53,37 @@ __global__ void __launch_bounds__(kThreads)
     const ulonglong2 pair = *reinterpret_cast<const ulonglong2*>(data + at);
     sum += hash_at(pair.x, origin + at) + hash_at(pair.y, origin + at + sizeof(Word));
   }
-  sum = warp_sum(sum);
-  if (threadIdx.x % 32 == 0) atomicAdd(total, sum);
+  sum = groups::reduce(this_warp(), sum, groups::plus<Word>());
+  if (this_warp().thread_rank() == 0) atomicAdd(total, sum);
 }
 
 template <class T>
-__global__ void __launch_bounds__(kThreads)
-    add_distance(const T* found, const T* accepted, std::int64_t count, DistanceSums* total) {
-  const int lane = threadIdx.x % 32;
-  DistanceSums own{};
-  for (std::int64_t i = std::int64_t{blockIdx.x} * kThreads + threadIdx.x; i - lane < count;
-       i += std::int64_t{gridDim.x} * kThreads) {
-    const double value = i < count ? found[i] : 0;
-    const double right = i < count ? accepted[i] : 0;
-    const double difference = value == right ? 0 : value - right;
-    const double differences = warp_sum(isnan(difference) ? HUGE_VAL : difference * difference);
-    const double sizes = warp_sum(isfinite(right) ? right * right : 0);
-    own.differences += differences;
-    own.sizes += sizes;
-    if (differences > 0) own.worst_ratio = fmax(own.worst_ratio, differences / sizes);
-  }
-  if (lane != 0) return;
+__global__ void __launch_bounds__(kThreads) add_distance(ArrayPair pair, Distance* total) {
+  const auto* found = static_cast<const T*>(pair.found);
+  const auto* accepted = static_cast<const T*>(pair.accepted);
+  Distance own{};
+  for (std::int64_t i = std::int64_t{blockIdx.x} * kThreads + threadIdx.x; i < pair.count;
+       i += std::int64_t{gridDim.x} * kThreads)
+    own.add(static_cast<double>(found[i]), static_cast<double>(accepted[i]), pair.scales[i]);
+  own = groups::reduce(this_warp(), own, [](Distance joined, const Distance& part) {
+    joined.add(part);
+    return joined;
+  });
+  if (this_warp().thread_rank() != 0) return;
   atomicAdd(&total->differences, own.differences);
   atomicAdd(&total->sizes, own.sizes);
   // The bits of numbers that are not negative are in the same order as the numbers.
-  atomicMax(reinterpret_cast<long long*>(&total->worst_ratio),
-            __double_as_longlong(own.worst_ratio));
+  atomicMax(reinterpret_cast<long long*>(&total->worst_element),
+            __double_as_longlong(own.worst_element));
+}
+
+auto* distance_kernel(Real type) {
+  switch (type) {
+    case Real::float16: return add_distance<__half>;
+    case Real::bfloat16: return add_distance<__nv_bfloat16>;
+    case Real::float32: return add_distance<float>;
+    default: return add_distance<double>;
+  }
 }
 
 }  // namespace
@@ -92,15 +98,11 @@ void queue_fingerprint(const std::byte* data, std::size_t bytes, std::uint64_t s
   check_cuda(cudaGetLastError(), "the fingerprint kernel");
 }
 
-template <class T>
-void queue_distance(const T* found, const T* accepted, std::int64_t count, DistanceSums* total,
-                    void* stream) {
-  add_distance<<<blocks_for(count), kThreads, 0, static_cast<cudaStream_t>(stream)>>>(
-      found, accepted, count, total);
+void queue_distance(const ArrayPair& pair, Distance* total, void* stream) {
+  distance_kernel(
+      pair.type)<<<blocks_for(pair.count), kThreads, 0, static_cast<cudaStream_t>(stream)>>>(pair,
+                                                                                             total);
   check_cuda(cudaGetLastError(), "the distance kernel");
 }
-
-template void queue_distance(const float*, const float*, std::int64_t, DistanceSums*, void*);
-template void queue_distance(const double*, const double*, std::int64_t, DistanceSums*, void*);
 
 }  // namespace bench::platform

@@ -12,9 +12,6 @@ namespace bench::platform {
 void queue_fingerprint(const std::byte* data, std::size_t bytes, std::uint64_t salt,
                        Fingerprint* total, void* stream);
 
-/// `T` is float or double.
-template <class T>
-void queue_distance(const T* found, const T* accepted, std::int64_t count, DistanceSums* total,
-                    void* stream);
+void queue_distance(const ArrayPair& pair, Distance* total, void* stream);
 
 }  // namespace bench::platform

@@ -31,7 +31,7 @@ class CudaDevice final : public Device {
     cudaStream_t stream = nullptr;
     check_cuda(cudaStreamCreate(&stream), "cudaStreamCreate");
     stream_ = {stream, cudaStreamDestroy};
-    totals_ = allocate(sizeof(DistanceSums));
+    totals_ = allocate(sizeof(Distance));
   }
 
   [[nodiscard]] bool is_host() const override { return false; }
@@ -96,11 +96,8 @@ class CudaDevice final : public Device {
     });
   }
 
-  Distance distance(const float* found, const float* accepted, std::int64_t count) override {
-    return measure_distance(found, accepted, count);
-  }
-  Distance distance(const double* found, const double* accepted, std::int64_t count) override {
-    return measure_distance(found, accepted, count);
+  Distance distance(const ArrayPair& pair) override {
+    return add_up<Distance>([&](Distance* total) { queue_distance(pair, total, stream_.get()); });
   }
 
   void mark(std::size_t slot) override {
@@ -152,20 +149,13 @@ class CudaDevice final : public Device {
   // Returns what the kernels that `queue` launches add to a total that starts from zero.
   template <class Total>
   Total add_up(const std::function<void(Total*)>& queue) {
-    static_assert(sizeof(Total) <= sizeof(DistanceSums));
+    static_assert(sizeof(Total) <= sizeof(Distance));
     fill(totals_.get(), 0, sizeof(Total));
     queue(static_cast<Total*>(totals_.get()));
     Total total{};
     copy(&total, totals_.get(), sizeof(Total));
     synchronize();
     return total;
-  }
-
-  template <class T>
-  Distance measure_distance(const T* found, const T* accepted, std::int64_t count) {
-    const auto sums = add_up<DistanceSums>(
-        [&](DistanceSums* total) { queue_distance(found, accepted, count, total, stream_.get()); });
-    return distance_from(sums);
   }
 
   std::size_t guard_bytes_ = is_under_sanitizer() ? 0 : kGuardBytes;

@@ -69,7 +69,6 @@ TEST_P(GeneralFault, OnlyTheFirstRunsAreRight) {
 
 // Its last bits vary, so no hash can vouch for a run, and beside its neighbours the error is tiny.
 TEST_P(GeneralFault, ASmallColumnIsWrongInALaterRunOfAnInexactKernel) {
-  if (on_gpu()) GTEST_SKIP() << "a GPU compares later runs only as a whole and by stretches";
   struct SmallColumn : Matmul {
     void generate(const Case& task, const std::string& name, const Random& random,
                   Array& array) const override {
