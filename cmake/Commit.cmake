@@ -2,6 +2,7 @@
 # package use it, so a user's program records the user's commit.
 
 if(CMAKE_SCRIPT_MODE_FILE)
+  cmake_policy(VERSION 3.25)
   # This runs in the project's folder at every build. A project that merely lies inside some other
   # repository has no commit.
   execute_process(COMMAND git ls-files --error-unmatch CMakeLists.txt
