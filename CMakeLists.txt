@@ -22,8 +22,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/Commit.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embedded.cmake)
 include(cmake/Flags.cmake)
-include(cmake/Suites.cmake)
+include(cmake/Loadable.cmake)
 include(cmake/Unity.cmake)
 
 # Every source file in these folders is part of the library, so a new one needs no line here.
@@ -72,16 +73,17 @@ endif()
 
 # Nothing in these folders is timed or busy, so they are built apart with flags that compile faster.
 set(untimed_sources ${sources})
-list(FILTER untimed_sources INCLUDE REGEX "/src/(arrays|cli|logs|process|render|runner|studies)/")
+list(FILTER untimed_sources INCLUDE REGEX "/src/(arrays|cli|external|logs|process|render|runner|studies)/")
 list(REMOVE_ITEM sources ${untimed_sources})
 add_library(bench_untimed OBJECT ${untimed_sources})
 add_dependencies(bench_untimed bench_commit)
 bench_group_sources(bench_untimed commands "src/(cli|process|runner|studies)/")
+bench_group_sources(bench_untimed external src/external/)
 bench_group_sources(bench_untimed output "src/(arrays|logs|render)/")
 target_compile_options(bench_untimed PRIVATE ${untimed_flags})
 target_link_libraries(bench_untimed PRIVATE bench_common CLI11::CLI11 PkgConfig::libzip)
 
-add_library(bench_core STATIC ${sources} ${suites_source})
+add_library(bench_core STATIC ${sources} ${embedded_source})
 bench_group_sources(bench_core harness "src/(api|harness|model|platform|sensors|stats|text)/")
 bench_group_sources(bench_core results "src/(analysis|files|store)/")
 bench_group_sources(bench_core json src/json/)
@@ -108,6 +110,7 @@ endif()
 
 add_executable(bench src/main.cpp)
 target_link_libraries(bench PRIVATE bench_core)
+bench_make_loadable(bench)
 
 include(cmake/Install.cmake)
 

@@ -103,7 +103,7 @@ class Suite {
 
  private:
   static std::string name(const CaseSpec& spec) {
-    std::vector<std::string> parts{spec.workload, spec.device.id, name_of(spec.impl)};
+    std::vector<std::string> parts{spec.workload, spec.device.id, spec.impl.name};
     for (const auto& [key, value] : spec.params.entries())
       parts.push_back(key + ":" + to_string(value));
     if (spec.settings.threads) parts.push_back("threads:" + std::to_string(*spec.settings.threads));
@@ -135,11 +135,15 @@ int main(int argc, char** argv) {
   bench::Suite suite;
   std::vector<bench::cli::Command> commands;
   for (const auto& workload : workloads) commands.push_back(bench::command_for(workload, suite));
-  commands.push_back(
-      {"all", "Every workload at its defaults", "Commands", {}, "", [&](const auto&) {
-         for (const auto& workload : workloads) suite.add(*workload, {});
-         return suite.run();
-       }});
+  commands.push_back({"all",
+                      "Every workload at its defaults",
+                      "Commands",
+                      {},
+                      "",
+                      [&](const bench::cli::Arguments&) {
+                        for (const auto& workload : workloads) suite.add(*workload, {});
+                        return suite.run();
+                      }});
   std::vector<const char*> arguments(argv, argv + argc);
   if (arguments.size() == 1) arguments.push_back("all");
   return bench::cli::dispatch(static_cast<int>(arguments.size()), arguments.data(), commands, {});

@@ -27,7 +27,7 @@ struct Parameter {
   std::string default_value{};  ///< As a user would type it. Empty leaves the value null.
   double min = 0;
   double max = 0;
-  std::vector<std::string> choices{};
+  std::vector<std::string> choices{};  ///< A choice that lists none allows any word.
   std::string help{};
 
   /// The values are different ways to solve one problem, so tables give speed-ups between them.

@@ -25,6 +25,9 @@ struct Case {
   DeviceKind device = DeviceKind::cpu;
   std::uint64_t seed = 0;
   int threads = 1;  ///< As `Context::threads` will give it, for working memory that grows with it.
+
+  /// The code is from a user's file, and not the workload's own. `impl` is then `tuned`.
+  bool is_outside = false;
 };
 
 /// How the harness treats an array.

@@ -13,6 +13,8 @@ class Random {
  public:
   Random(std::uint64_t seed, std::string_view stream);
 
+  [[nodiscard]] std::uint64_t seed() const { return seed_; }
+
   [[nodiscard]] std::uint64_t bits(std::int64_t index) const;
 
   /// Uniform in [0, 1).
@@ -27,6 +29,7 @@ class Random {
                                         std::int64_t count) const;
 
  private:
+  std::uint64_t seed_;
   std::uint64_t key_;
 };
 

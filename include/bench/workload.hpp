@@ -9,6 +9,7 @@
 #include "bench/chart.hpp"
 #include "bench/context.hpp"
 #include "bench/errors.hpp"
+#include "bench/outside_code.hpp"
 #include "bench/parameters.hpp"
 #include "bench/problem.hpp"
 #include "bench/random.hpp"
@@ -25,6 +26,7 @@ struct Description {
   std::vector<DeviceKind> devices = {DeviceKind::cpu};
   std::optional<Survey> survey{};
   std::vector<ChartSpec> charts{};
+  std::string file{};  ///< The Python file that defines the workload, if one does.
 };
 
 /// The shapes of the arrays in a user's `--input` file.
@@ -91,6 +93,11 @@ class Workload {
   /// Does the untimed set-up and returns the timed code. Nothing may be computed here that a real
   /// caller would have to compute again for each run.
   [[nodiscard]] virtual Kernel prepare(const Case& task, Context& context) const = 0;
+
+  /// Takes the place of `prepare` for an implementation from a user's file. By default that gets
+  /// the declared arrays by their names, which is enough unless one of them is a `source`.
+  [[nodiscard]] virtual Kernel prepare_outside(const Case& task, Context& context,
+                                               OutsideCode& code) const;
 
   /// Fills the `derived` arrays from the outputs of one cycle, which are not yet checked.
   virtual void derive(const Case& /*task*/, Derivation& /*run*/) const {}

@@ -13,7 +13,7 @@ std::string arithmetic_of(const Result& result) {
   const auto found = result.metrics.find("arithmetic");
   if (found != result.metrics.end() && std::holds_alternative<std::string>(found->second))
     return std::get<std::string>(found->second);
-  return result.spec.impl == Impl::reference ? "fp64" : "fp32";
+  return result.spec.impl.form() == Impl::reference ? "fp64" : "fp32";
 }
 
 double traffic_or(const Result& result, std::optional<std::int64_t> Traffic::*figure,

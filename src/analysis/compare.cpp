@@ -61,8 +61,14 @@ ComparedCase compare_case(const Result* before, const Result& after, const Compa
   if (before == nullptr) return {after.spec, Verdict::added};
   if (!before->timings) return {after.spec, Verdict::fixed, std::nullopt, before->reason};
   if (rules.by == Cost::energy) return compare_energy(*before, after);
-  const Statistics& first = before->timings->time_s;
-  const Statistics& second = after.timings->time_s;
+  // If only one side had the device's clock, both still have the host's.
+  const bool same_clock =
+      (before->timings->timer == Timer::host) == (after.timings->timer == Timer::host);
+  const bool has_host_times =
+      before->timings->host_time_s.median > 0 && after.timings->host_time_s.median > 0;
+  const auto time = same_clock || !has_host_times ? &Timings::time_s : &Timings::host_time_s;
+  const Statistics& first = (*before->timings).*time;
+  const Statistics& second = (*after.timings).*time;
   return {after.spec, Verdict::inconclusive,
           rules.paired ? paired_change(first.round_medians(), second.round_medians())
                        : independent_change(first, second)};

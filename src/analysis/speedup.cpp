@@ -20,12 +20,13 @@ std::vector<std::optional<double>> speedups(const std::vector<Result>& results,
     const bool one_device = std::all_of(rows.begin(), rows.end(), [&](std::size_t row) {
       return results[row].spec.device.id == results[rows.front()].spec.device.id;
     });
-    const auto median_s = [&](std::size_t row) {
-      const Timings& timings = *results[row].timings;
-      return (one_device ? timings.time_s : timings.host_time_s).median;
-    };
+    const Timings& first = *results[rows.front()].timings;
     for (const std::size_t row : rows) {
-      if (median_s(row) > 0) ratios[row] = median_s(rows.front()) / median_s(row);
+      // Every case has the host's time, so that is what compares unlike ones.
+      const Timings& own = *results[row].timings;
+      const auto time =
+          one_device && own.timer == first.timer ? &Timings::time_s : &Timings::host_time_s;
+      if ((own.*time).median > 0) ratios[row] = (first.*time).median / (own.*time).median;
     }
   }
   return ratios;

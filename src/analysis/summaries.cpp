@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
-#include "model/workloads.hpp"
-
 namespace bench::analysis {
 
 const Workload* workload_of(const std::vector<Result>& results, const Workloads& workloads) {
-  const Workload* workload = find_workload(workloads, results.front().spec.workload);
-  if (workload == nullptr) return nullptr;
+  // A Python file may have the name of a built-in workload.
+  const CaseSpec& spec = results.front().spec;
+  const auto found = std::ranges::find_if(workloads, [&](const auto& each) {
+    const Description description = each->describe();
+    return description.name == spec.workload && description.file.empty() == !spec.workload_source;
+  });
+  if (found == workloads.end()) return nullptr;
+  const Workload* workload = found->get();
   std::vector<Parameter> stored = workload->describe().parameters;
   std::erase_if(stored, [](const Parameter& parameter) { return !parameter.sets.empty(); });
   const bool all_match = std::ranges::all_of(results, [&](const Result& result) {

@@ -36,7 +36,8 @@ void fill_values(const Random& random, std::complex<T>* values, std::int64_t cou
 
 }  // namespace
 
-Random::Random(std::uint64_t seed, std::string_view stream) : key_(mix(seed + kGoldenRatio)) {
+Random::Random(std::uint64_t seed, std::string_view stream)
+    : seed_(seed), key_(mix(seed + kGoldenRatio)) {
   for (const char letter : stream) key_ = mix(key_ + static_cast<unsigned char>(letter));
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/bench.hpp"
 #include "model/exit_code.hpp"
 #include "runner/run_context.hpp"
 
@@ -21,6 +22,8 @@ struct Option {
   /// A user's workload may have had a parameter of this name before there was such an option, so
   /// the parameter takes its place.
   bool yields_to_parameter = false;
+
+  bool takes_flags = false;  ///< Its value may start with "--".
 };
 
 struct Arguments {
@@ -55,6 +58,14 @@ struct Command {
   std::vector<Command> forms{};
 
   bool wraps = false;  ///< It runs the command that follows "--".
+
+  using MakeForm = std::function<Command(const std::shared_ptr<const Workload>&)>;
+  MakeForm make_form{};  ///< For a workload that is a Python file.
+
+  void add_forms(const Workloads& workloads, MakeForm make) {
+    for (const auto& workload : workloads) forms.push_back(make(workload));
+    make_form = std::move(make);
+  }
 };
 
 }  // namespace bench::cli

@@ -67,7 +67,8 @@ std::string program_help(const std::vector<Command>& commands, std::size_t width
     sections.add(command.group, command.name, command.summary);
   return sections.text("Times real workloads on CPUs and GPUs, and checks every answer.",
                        "bench [OPTIONS] [SUBCOMMAND]",
-                       "Run 'bench WORKLOAD --help' or 'bench COMMAND --help' for its options.");
+                       "Run 'bench WORKLOAD --help' or 'bench COMMAND --help' for its options. A "
+                       "workload can also be a Python file of your own, as in 'bench softmax.py'.");
 }
 
 std::string command_help(const Command& command, const std::string& name, std::size_t width) {

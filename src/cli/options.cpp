@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/own_code.hpp"
 #include "runner/axis.hpp"
 #include "text/parse.hpp"
 #include "text/strings.hpp"
@@ -124,20 +125,33 @@ Options parameter_options(const Description& workload) {
 }
 
 Options setting_options() {
-  return {{"device", "LIST", "cpu, cpu:0-3+8, cpu:big, cpu:little, cuda:N, all [cpu and cuda:0]",
-           "Cases", true},
-          {"impl", "LIST", "tuned, baseline, reference, all [tuned]", "Cases", true},
-          {"threads", "N", "CPU threads [all that affinity and quota allow]", "Cases", true},
-          {"cache", "LIST", "warm, or cold to evict it before each run [warm]", "Cases", true},
-          {"transfer", "LIST", "Also time copies to and from a GPU: none, pinned, pageable [none]",
-           "Cases", true},
-          {"clock", "NAME", "device, or host to include launching and waiting [device]", "Cases"},
-          {"seed", "N", "Seed of the generated inputs [0]", "Cases"},
-          {"input", "FILE", "Take the inputs and their sizes from an .npz file", "Cases"}};
+  return Options{
+             {"device", "LIST", "cpu, cpu:0-3+8, cpu:big, cpu:little, cuda:N, all [cpu and cuda:0]",
+              "Cases", true},
+             {"impl", "LIST",
+              "Files (.py, .cpp, .cu, .so), or built in: tuned, baseline, reference, all [tuned]",
+              "Cases", true},
+             {"threads", "N", "CPU threads [all that affinity and quota allow]", "Cases", true},
+             {"cache", "LIST", "warm, or cold to evict it before each run [warm]", "Cases", true},
+             {"transfer", "LIST",
+              "Also time copies to and from a GPU: none, pinned, pageable [none]", "Cases", true},
+             {"clock", "NAME", "device, or host to include launching and waiting [device]",
+              "Cases"},
+             {"seed", "N", "Seed of the generated inputs [0]", "Cases"},
+             {"input", "FILE", "Take the inputs and their sizes from an .npz file", "Cases"}} +
+         tool_options();
+}
+
+Options setting_options(const Description& workload) {
+  Options options = setting_options();
+  if (!workload.file.empty())
+    reword(options, "impl",
+           "This file's bench_ functions, without that prefix, or other files [all]");
+  return options;
 }
 
 Options case_options(const Description& workload) {
-  return declared_options(workload) + setting_options();
+  return declared_options(workload) + setting_options(workload);
 }
 
 Options method_options() {
@@ -193,7 +207,6 @@ runner::Request read_request(const Description& workload, const Arguments& argum
                 [&](Text text) { request.params[parameter.name] = text; });
   }
   with_option(arguments, "device", [&](Text text) { request.devices = split(text, ','); });
-  read_choices(arguments, "impl", request.impls);
   read_choices(arguments, "cache", request.caches);
   read_choices(arguments, "transfer", request.transfers);
   for (const Value& count : axis(arguments, {.name = "threads", .min = 1, .max = kMostThreads})) {
@@ -213,6 +226,7 @@ runner::Request read_request(const Description& workload, const Arguments& argum
     throw InputError(
         "--energy cannot go with --cache cold: a counter cannot leave out the evictions");
   if (request.method.stopping.deadline_s) apply_deadline(workload, arguments, request);
+  read_code(workload, without_parameters(workload, arguments), request);
   return request;
 }
 

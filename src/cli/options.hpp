@@ -30,6 +30,7 @@ Options parameter_options(const Description& workload);
 
 /// The options that choose the cases of any workload.
 Options setting_options();
+Options setting_options(const Description& workload);
 
 /// The workload's parameters, and the options that choose its cases.
 Options case_options(const Description& workload);

@@ -6,9 +6,12 @@
 #include <CLI/CLI.hpp>
 
 #include "bench/errors.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/errors.hpp"
 #include "cli/help.hpp"
+#include "cli/own_code.hpp"
+#include "external/source_files.hpp"
 #include "files/standard_output.hpp"
 #include "runner/version.hpp"
 #include "text/strings.hpp"
@@ -70,6 +73,12 @@ const Command& find_command(std::string_view word, const std::vector<Command>& c
     throw InputError(
         fmt::format("put a workload or command before {}: {}", word, join(names, ", ")));
   }
+  if (external::language_of(std::string(word))) {
+    throw InputError(
+        fmt::format("only a Python file can be a workload; give {0} as an implementation, as in "
+                    "'bench matmul --impl {0}'",
+                    word));
+  }
   throw InputError(fmt::format("unknown {} '{}'; {}", kind, word, suggest(word, names)));
 }
 
@@ -94,7 +103,7 @@ Arguments collect(const Command& command, const Given& given) {
     const auto found = given.find(option.name);
     if (found == given.end()) continue;
     for (const std::string& value : found->second) {
-      if (value.empty() || value.starts_with("--")) {
+      if (!option.takes_flags && (value.empty() || value.starts_with("--"))) {
         throw InputError(fmt::format("{} needs a value", flag_name(option.name)));
       }
     }
@@ -170,9 +179,12 @@ int enter_command(const Command& command, const std::string& name, Words words,
   }
   if (const auto word = first_operand(words, command);
       !command.forms.empty() && word != words.end() && wrapped.empty()) {
-    const Command& form = find_command(*word, command.forms, "workload");
+    const std::string chosen = *word;
+    const Command form = is_workload_file(chosen)
+                             ? command.make_form(open_workload_file(chosen, find_tools(words)))
+                             : find_command(chosen, command.forms, "workload");
     words.erase(word);
-    return enter_command(form, name + " " + form.name, words, invocation);
+    return enter_command(form, name + " " + chosen, words, invocation);
   }
   CLI::App app(command.summary, name);
   Given given;
@@ -208,9 +220,12 @@ int enter_command(const Command& command, const std::string& name, Words words,
 int parse_and_run(int argc, const char* const* argv, const std::vector<Command>& commands,
                   const BuildInfo& build) {
   if (argc < 2 || argv[1][0] == '-') return without_a_command(argc < 2 ? "" : argv[1], commands);
-  const Command& command = find_command(argv[1], commands);
-  return enter_command(command, "bench " + command.name, {argv + 2, argv + argc},
-                       {build, Words(argv, argv + argc)});
+  const std::string chosen = argv[1];
+  const Words words(argv + 2, argv + argc);
+  const Command command = is_workload_file(chosen)
+                              ? workload_command(open_workload_file(chosen, find_tools(words)))
+                              : find_command(chosen, commands);
+  return enter_command(command, "bench " + chosen, words, {build, Words(argv, argv + argc)});
 }
 
 bool is_wrapping(const Words& words, const std::vector<Command>& commands) {

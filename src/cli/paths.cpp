@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "external/implementations.hpp"
 #include "text/strings.hpp"
 
 namespace bench::cli {
@@ -15,6 +16,10 @@ std::optional<OutputFile> Paths::writes(const Arguments& arguments, const std::s
 
 void Paths::add_arrays(const Description& workload, const Arguments& arguments) {
   if (arguments.has("input")) reads("--input", arguments.get("input"));
+  if (!workload.file.empty()) reads("the workload", workload.file);
+  for (const std::string& word : external::split_implementations(arguments.get("impl"))) {
+    if (const auto path = external::file_in(word)) reads("--impl", *path);
+  }
   for (const Parameter& parameter : workload.parameters) {
     if (parameter.kind == Parameter::Kind::file && arguments.has(parameter.name))
       reads(flag_name(parameter.name), arguments.get(parameter.name));

@@ -20,7 +20,7 @@ class Paths {
   /// Adds the file of the option, if that was given, and returns it.
   std::optional<OutputFile> writes(const Arguments& arguments, const std::string& option);
 
-  /// Adds the arrays and weights that a workload's options read and write.
+  /// Adds the code, arrays and weights that a workload's options read and write.
   void add_arrays(const Description& workload, const Arguments& arguments);
 
   /// Throws `InputError`.

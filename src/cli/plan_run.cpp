@@ -116,6 +116,8 @@ int list_plan(const runner::Plan& plan, const RunContext& context, const render:
   std::vector<Result> results;
   results.reserve(plan.jobs.size());
   for (const runner::Job& job : plan.jobs) {
+    if (const auto& source = job.planned.spec.impl.source; source && !source->fault.empty())
+      throw InputError(source->fault);
     results.push_back(job.planned);
     if (job.is_possible()) results.back().skip(SkipCause::dry_run, "dry run");
   }

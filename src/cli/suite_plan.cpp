@@ -6,6 +6,8 @@
 #include <exception>
 #include <filesystem>
 
+#include "cli/own_code.hpp"
+#include "external/implementations.hpp"
 #include "model/identity.hpp"
 #include "model/workloads.hpp"
 #include "runner/axis.hpp"
@@ -28,6 +30,10 @@ const Option* find_option(const Options& options, const std::string& name) {
   throw InputError(fmt::format("unknown {} '{}'; {}", kind, name, suggest(name, names)));
 }
 
+std::string path_in(const store::Suite& suite, const std::string& path) {
+  return (std::filesystem::path(suite.folder) / path).lexically_normal();
+}
+
 // Null and false remove a value that the defaults gave.
 void apply_key(const store::Suite& suite, const Option& option, const store::SuiteValue& value,
                Arguments& arguments) {
@@ -41,8 +47,8 @@ void apply_key(const store::Suite& suite, const Option& option, const store::Sui
     if (text == "false") return;
     throw InputError(fmt::format("'{}' must be true or false, not '{}'", option.name, text));
   }
-  if (option.value_name == "FILE" || option.value_name == "DIR")
-    text = (std::filesystem::path(suite.folder) / text).lexically_normal();
+  if (option.value_name == "FILE" || option.value_name == "DIR") text = path_in(suite, text);
+  if (option.name == "impl") text = join(external::split_implementations(text, suite.folder), ",");
   arguments.options[option.name] = text;
 }
 
@@ -55,10 +61,29 @@ void within(const store::Suite& suite, const std::string& place, const Step& ste
   }
 }
 
+// Adds the workload to `workloads` the first time.
+const Workload& workload_in_file(const store::Suite& suite, const store::SuiteEntry& entry,
+                                 const std::string& path, const Arguments& arguments,
+                                 Workloads& workloads) {
+  for (const auto& workload : workloads) {
+    if (workload->describe().file == path) return *workload;
+  }
+  Arguments tools;
+  for (const store::SuiteKeys* keys : {&suite.defaults.options, &entry.options}) {
+    for (const auto& [name, value] : *keys) {
+      if (!value.empty()) tools.options[name] = value.front();
+    }
+  }
+  for (const auto& [name, text] : arguments.options) tools.options[name] = text;
+  return *workloads.emplace_back(open_workload_file(path, read_tools(tools)));
+}
+
 const Workload& workload_of(const store::Suite& suite, const store::SuiteEntry& entry,
-                            const Workloads& workloads) {
+                            const Arguments& arguments, Workloads& workloads) {
   const std::optional<std::string>& name =
       entry.workload ? entry.workload : suite.defaults.workload;
+  if (name && is_workload_file(*name))
+    return workload_in_file(suite, entry, path_in(suite, *name), arguments, workloads);
   if (const Workload* found = name ? find_workload(workloads, *name) : nullptr) return *found;
   std::vector<std::string> names;
   for (const auto& workload : workloads) names.push_back(workload->describe().name);
@@ -132,6 +157,10 @@ class PlanBuilder {
             places_.try_emplace(full_name(job.planned.spec), plan_.jobs.size());
         if (is_new) {
           plan_.jobs.push_back(std::move(job));
+        } else if (job.planned.spec.impl != plan_.jobs[first->second].planned.spec.impl) {
+          throw InputError("'" + first->first +
+                           "' is already in the suite, with another file, interpreter or flags; "
+                           "give each its own name");
         } else if (asks_for(job.method) != asks_for(plan_.jobs[first->second].method)) {
           throw InputError(
               "'" + first->first +
@@ -182,10 +211,16 @@ Arguments with_whole_run_options(const store::Suite& suite, Arguments arguments)
   return arguments;
 }
 
-runner::Plan plan_suite(const store::Suite& suite, const Workloads& workloads,
-                        const Arguments& arguments, Paths& paths,
-                        const std::map<std::string, std::string>& fallbacks) {
-  read_request({}, arguments);  // A fault on the command line is not the suite's.
+runner::Plan plan_suite(const store::Suite& suite, Workloads& workloads, const Arguments& arguments,
+                        Paths& paths, const std::map<std::string, std::string>& fallbacks) {
+  // A fault on the command line is not the suite's. But --impl may name a function of its files.
+  Arguments general = arguments;
+  const auto has_file = [](const store::SuiteEntry& entry) {
+    return is_workload_file(entry.workload.value_or(""));
+  };
+  if (has_file(suite.defaults) || std::ranges::any_of(suite.cases, has_file))
+    general.options.erase("impl");
+  read_request({}, general);
   if (std::ssize(suite.cases) > runner::kMostCases) {
     throw InputError(fmt::format("{} has {} cases, and a run may have at most {}", suite.name,
                                  suite.cases.size(), runner::kMostCases));
@@ -193,13 +228,17 @@ runner::Plan plan_suite(const store::Suite& suite, const Workloads& workloads,
   paths.reads("SUITE", suite.name);
   const auto place = [](std::size_t i) { return fmt::format("case {}", i + 1); };
   std::vector<const Workload*> chosen;
+  std::map<std::string, const Workload*> by_name;
   Options parameters;
   for (const store::SuiteEntry& entry : suite.cases) {
     within(suite, place(chosen.size()), [&] {
-      const Workload* workload = &workload_of(suite, entry, workloads);
-      if (std::ranges::find(chosen, workload) == chosen.end())
-        parameters = parameters + parameter_options(workload->describe());
+      const Workload* workload = &workload_of(suite, entry, arguments, workloads);
       chosen.push_back(workload);
+      const auto [first, is_new] = by_name.try_emplace(workload->describe().name, workload);
+      if (first->second != workload)
+        throw InputError("two of the suite's workloads are called " + first->first +
+                         "; rename a file");
+      if (is_new) parameters = parameters + parameter_options(workload->describe());
     });
   }
   within(suite, "defaults", [&] { check_keys(suite.defaults, parameters); });

@@ -21,10 +21,10 @@ Options whole_run_options();
 Arguments with_whole_run_options(const store::Suite& suite, Arguments arguments);
 
 /// The cases of a suite that pass `--filter`, each once. An option comes from `arguments`, or else
-/// from the case, the suite's defaults or `fallbacks`. The suite's files are added to `paths`.
+/// from the case, the suite's defaults or `fallbacks`. The suite's files are added to `paths`,
+/// and the workloads that its Python files define to `workloads`.
 /// Throws `InputError` for any fault in the suite, and otherwise `UnavailableError`.
-runner::Plan plan_suite(const store::Suite& suite, const Workloads& workloads,
-                        const Arguments& arguments, Paths& paths,
-                        const std::map<std::string, std::string>& fallbacks = {});
+runner::Plan plan_suite(const store::Suite& suite, Workloads& workloads, const Arguments& arguments,
+                        Paths& paths, const std::map<std::string, std::string>& fallbacks = {});
 
 }  // namespace bench::cli

@@ -117,24 +117,27 @@ void Buffers::note_change(const Array& array) {
   for (Buffer& buffer : buffers_) buffer.is_stale = buffer.is_stale || buffer.initial == &array;
 }
 
-void Buffers::reset(OldOutputs old) {
+bool Buffers::reset(OldOutputs old) {
+  complete_outputs();
   bool has_new_constants = false;
   for (Buffer& buffer : buffers_) {
-    if (std::exchange(buffer.is_stale, false)) {
-      load(buffer);
-      take_fingerprint(buffer);
-      has_new_constants = has_new_constants || buffer.spec.role == Role::constant;
-    } else if (buffer.spec.role == Role::in_place) {
-      restore(buffer);
-    } else if (!buffer.is_input() && old == OldOutputs::poisoned) {
-      poison(buffer);
-    }
+    if (!buffer.is_stale) continue;
+    load(buffer);
+    take_fingerprint(buffer);
+    has_new_constants = has_new_constants || buffer.spec.role == Role::constant;
+  }
+  const bool redoes_set_up = has_new_constants && !set_up_.empty();  // That may make runs.
+  for (std::size_t i = 0; redoes_set_up && i < set_up_.size(); ++i) set_up_[i]();
+  for (Buffer& buffer : buffers_) {
+    const bool is_fresh = std::exchange(buffer.is_stale, false) && !redoes_set_up;
+    if (buffer.spec.role == Role::in_place && !is_fresh) restore(buffer);
+    if (!buffer.is_input() && old == OldOutputs::poisoned) poison(buffer);
     // Only the run's own upload may bring a transferred input, so that the check covers it too.
     if (buffer.staging && buffer.is_input())
       device_.fill(buffer.data.get(), poison_byte(buffer.spec.dtype), buffer.bytes);
   }
-  for (std::size_t i = 0; has_new_constants && i < set_up_.size(); ++i) set_up_[i]();
   device_.synchronize();
+  return has_new_constants;
 }
 
 bool Buffers::resets_quickly() const {
@@ -151,6 +154,7 @@ platform::Memory Buffers::allocate_if_room(std::size_t bytes) {
 }
 
 platform::Fingerprint Buffers::output_fingerprint(std::optional<std::int64_t> index) const {
+  complete_outputs();
   std::vector<std::span<std::byte>> regions;
   for (const Buffer& buffer : buffers_) {
     if (!buffer.is_output()) continue;
@@ -190,6 +194,7 @@ void Buffers::upload(std::int64_t index) {
 }
 
 void Buffers::download(std::int64_t index) {
+  complete_outputs();
   for (const Buffer& buffer : buffers_) {
     if (buffer.staging && buffer.is_output())
       copy_slice(buffer, buffer.staging, buffer.data, index);
@@ -197,6 +202,7 @@ void Buffers::download(std::int64_t index) {
 }
 
 Outputs Buffers::fetch_outputs() {
+  complete_outputs();
   Outputs outputs;
   for (Buffer& buffer : buffers_) {
     if (!buffer.is_output()) continue;

@@ -82,9 +82,16 @@ class Buffers {
   /// `redo` is called whenever that happens to a constant.
   void on_new_constants(std::function<void()> redo) { set_up_.push_back(std::move(redo)); }
 
+  /// `complete` is called before the outputs are read or reset, and may queue copies to them.
+  void on_reading_outputs(std::function<void()> complete) {
+    complete_outputs_ = std::move(complete);
+  }
+  void complete_outputs() const { complete_outputs_(); }
+
   /// Restores the arrays that runs overwrite. Poisoning the outputs leaves a run nothing old to
   /// pass with. Read-only arrays are left as they are, so that a stray write to one still shows.
-  void reset(OldOutputs old = OldOutputs::poisoned);
+  /// Returns whether a constant has changed.
+  bool reset(OldOutputs old = OldOutputs::poisoned);
 
   /// Whether `reset` copies nothing from the host to a GPU, which would leave it idle for long.
   [[nodiscard]] bool resets_quickly() const;
@@ -134,6 +141,7 @@ class Buffers {
   std::vector<Scratch> scratch_;
   std::vector<std::span<std::byte>> regions_;
   std::vector<std::function<void()>> set_up_;
+  std::function<void()> complete_outputs_ = [] {};
   double setup_s_ = 0;
 };
 

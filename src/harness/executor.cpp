@@ -63,7 +63,8 @@ bool Executor::can_record() {
 }
 
 void Executor::rewind(OldOutputs old) {
-  prepared_.buffers().reset(old);
+  // Outside code does its set-up anew for new constants, and may then have other addresses.
+  if (prepared_.buffers().reset(old) && prepared_.outside() != nullptr) recordings_.clear();
   index_ = 0;
 }
 
@@ -95,6 +96,7 @@ void Executor::queue_one() {
   if (!buffers.transfers()) return prepared_.run(*this);
   stage("upload");
   buffers.upload(index_);
+  if (!prepared_.can_use_stream()) prepared_.device().synchronize();
   stage("compute");
   provisional_ = true;
   prepared_.run(*this);
@@ -127,7 +129,7 @@ const Executor::Recording& Executor::recording(std::int64_t runs) {
   const auto [found, is_new] = recordings_.try_emplace({runs, index_, pass_.stages});
   if (is_new) {
     const std::int64_t index = index_;
-    found->second.replay = prepared_.device().record([&] { queue(runs); });
+    found->second.replay = prepared_.record([&] { queue(runs); });
     found->second.boundaries = boundaries_;
     index_ = index;
   }

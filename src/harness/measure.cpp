@@ -18,10 +18,16 @@ bool had_a_choice(const Result& result) {
 
 Warning graph_warning(GraphObstacle obstacle) {
   const std::string outcome = ", so each run is timed with a wait for the whole device";
-  return obstacle == GraphObstacle::other_stream
-             ? warn(WarningKind::other_stream, "the kernel queues work on another stream" + outcome)
-             : warn(WarningKind::launch_gaps,
-                    "the run cannot be recorded as a CUDA graph" + outcome);
+  switch (obstacle) {
+    case GraphObstacle::other_stream:
+      return warn(WarningKind::other_stream, "the kernel queues work on another stream" + outcome);
+    case GraphObstacle::own_stream:
+      return warn(
+          WarningKind::host_timed,
+          "JAX has a stream of its own, so the host's clock times each call and the wait for it");
+    default:
+      return warn(WarningKind::launch_gaps, "the run cannot be recorded as a CUDA graph" + outcome);
+  }
 }
 
 std::vector<Warning> warnings_for(const Result& result, const Method& method,
@@ -44,15 +50,11 @@ std::vector<Warning> warnings_for(const Result& result, const Method& method,
 
 // What a run on a GPU needs of it besides its declared work.
 void count_traffic(PreparedCase& prepared, Result& result) {
-  struct FirstCall final : Call {
-    [[nodiscard]] std::int64_t index() const override { return 0; }
-    void stage(std::string_view /*name*/) override {}
-  } call;
   // A longer run may be millions of launches, which are too many to hold.
   constexpr double kLongestCountedS = 2;
   Traffic traffic;
   if (result.timings->host_time_s.median <= kLongestCountedS)
-    traffic.launches = prepared.device().count_launches([&] { prepared.run(call); });
+    traffic.launches = prepared.count_launches();
   if (prepared.buffers().transfers()) {
     traffic.upload_bytes = prepared.buffers().upload_bytes();
     traffic.download_bytes = prepared.buffers().download_bytes();
@@ -111,8 +113,8 @@ void time_and_check(const Workload& workload, const Method& method, Arrays& inpu
 
 void measure(const Workload& workload, const Method& method, Arrays& inputs,
              platform::Device& device, const Observer& observer, Result& result,
-             const Instruments& instruments) {
-  PreparedCase prepared(workload, result.spec, inputs, device, method);
+             const Instruments& instruments, LoadedCode* outside) {
+  PreparedCase prepared(workload, result.spec, inputs, device, method, outside);
   result.metrics = prepared.metrics();
   result.choices = prepared.choices();
   result.work = prepared.problem().work;

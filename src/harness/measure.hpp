@@ -7,6 +7,7 @@
 #include "bench/workload.hpp"
 #include "harness/buffers.hpp"
 #include "harness/energy_window.hpp"
+#include "harness/loaded_code.hpp"
 #include "model/result.hpp"
 
 namespace bench::harness {
@@ -31,9 +32,9 @@ struct Instruments {
 
 /// Times the case in `result.spec`, checks its answer and fills in the rest of `result`. A wrong
 /// answer gives a failed result with no times; any other fault is thrown. `inputs` must be
-/// complete.
+/// complete. `outside` is the implementation, if that is not the workload's own.
 void measure(const Workload& workload, const Method& method, Arrays& inputs,
              platform::Device& device, const Observer& observer, Result& result,
-             const Instruments& instruments = {});
+             const Instruments& instruments = {}, LoadedCode* outside = nullptr);
 
 }  // namespace bench::harness

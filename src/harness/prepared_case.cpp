@@ -28,16 +28,49 @@ void generate_inputs(const Workload& workload, const CaseSpec& spec, Arrays& inp
 }
 
 PreparedCase::PreparedCase(const Workload& workload, const CaseSpec& spec, const Arrays& inputs,
-                           platform::Device& device, const Method& method)
+                           platform::Device& device, const Method& method, LoadedCode* outside)
     : device_(device),
       inputs_(inputs),
       spec_(spec),
       method_(method),
+      outside_(outside),
       problem_(workload.problem(spec.task())),
       buffers_(device, problem_, spec.settings, inputs) {
   omp_set_num_threads(spec.threads());
-  kernel_ = workload.prepare(spec.task(), *this);
+  if (outside == nullptr) {
+    kernel_ = workload.prepare(spec.task(), *this);
+  } else {
+    kernel_ = workload.prepare_outside(spec.task(), *this, *outside);
+    buffers_.on_new_constants([outside] { outside->redo_set_up(); });
+    buffers_.on_reading_outputs([outside] { outside->collect(); });
+  }
   device_.synchronize();
+}
+
+std::function<void()> PreparedCase::record(const std::function<void()>& work) {
+  if (outside_ == nullptr) return device_.record(work);
+  std::function<void()> replay;
+  const auto after_replay = outside_->while_recording([&] { replay = device_.record(work); });
+  if (!replay) return {};
+  return [replay, after_replay] {
+    replay();
+    after_replay();
+  };
+}
+
+std::optional<std::int64_t> PreparedCase::count_launches() {
+  struct FirstCall final : Call {
+    [[nodiscard]] std::int64_t index() const override { return 0; }
+    void stage(std::string_view /*name*/) override {}
+  } call;
+  std::optional<std::int64_t> launches;
+  const auto count = [&] { launches = device_.count_launches([&] { run(call); }); };
+  if (outside_ == nullptr) {
+    count();
+  } else if (outside_->can_use_stream()) {
+    outside_->while_recording(count);
+  }
+  return launches;
 }
 
 const Array& PreparedCase::host(std::string_view name) const {

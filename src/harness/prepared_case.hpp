@@ -2,6 +2,7 @@
 
 #include "bench/workload.hpp"
 #include "harness/buffers.hpp"
+#include "harness/loaded_code.hpp"
 #include "model/result.hpp"
 
 namespace bench::harness {
@@ -15,12 +16,25 @@ void generate_inputs(const Workload& workload, const CaseSpec& spec, Arrays& inp
 /// A case that is ready to run: its arrays are on the device, and its kernel is bound to them.
 class PreparedCase final : private Context {
  public:
-  /// `inputs` must be complete. They, `spec` and `method` must outlive this.
+  /// `inputs` must be complete. They, `spec`, `method` and `outside` must outlive this. `outside`
+  /// is the case's implementation if that is not the workload's own.
   PreparedCase(const Workload& workload, const CaseSpec& spec, const Arrays& inputs,
-               platform::Device& device, const Method& method);
+               platform::Device& device, const Method& method, LoadedCode* outside = nullptr);
 
   /// Queues one run, without transfers.
   void run(Call& call) { kernel_(call); }
+
+  /// As `Device::record`, for work that makes runs.
+  std::function<void()> record(const std::function<void()>& work);
+
+  /// The kernels and fills that the first run queues. Empty if it cannot be recorded.
+  std::optional<std::int64_t> count_launches();
+
+  /// Null if the kernel is the workload's own.
+  [[nodiscard]] LoadedCode* outside() const { return outside_; }
+  [[nodiscard]] bool can_use_stream() const {
+    return outside_ == nullptr || outside_->can_use_stream();
+  }
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Metrics& metrics() const { return metrics_; }
@@ -53,6 +67,7 @@ class PreparedCase final : private Context {
   const Arrays& inputs_;
   const CaseSpec& spec_;
   const Method& method_;
+  LoadedCode* outside_;
   MemoryNeed reserved_;
   Problem problem_;
   Buffers buffers_;

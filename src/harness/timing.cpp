@@ -77,6 +77,10 @@ Timing::Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& metho
       method_(method),
       executor_(prepared, spec.settings.cache),
       timer_(spec.settings.clock == Clock::host ? Timer::host : Timer::stream) {
+  if (timer_ == Timer::stream && !prepared.can_use_stream()) {
+    timer_ = Timer::host;
+    graph_obstacle_ = GraphObstacle::own_stream;
+  }
   executor_.rewind();
   first_ = executor_.run({.timer = timer_, .stages = true}, 1);
   once_ = !method.profile &&
@@ -84,7 +88,7 @@ Timing::Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& metho
 }
 
 // Nothing should run during a recording, so if the poisoned outputs change, work has gone
-// elsewhere.
+// elsewhere. Outputs that the code makes itself cannot show that, but an empty recording does.
 void Timing::try_graph() {
   // A pageable copy is partly the host's work, which a graph would leave out.
   if (timer_ != Timer::stream || spec_.settings.transfer == Transfer::pageable ||
@@ -94,7 +98,10 @@ void Timing::try_graph() {
   const platform::Fingerprint untouched = prepared_.buffers().output_fingerprint();
   const bool is_recorded = executor_.can_record();
   prepared_.device().synchronize();
-  if (prepared_.buffers().output_fingerprint() != untouched) {
+  const bool returns_outputs =
+      prepared_.outside() != nullptr && prepared_.outside()->returns_outputs();
+  if (prepared_.buffers().output_fingerprint() != untouched ||
+      (is_recorded && returns_outputs && prepared_.count_launches() == 0)) {
     graph_obstacle_ = GraphObstacle::other_stream;
   } else if (!is_recorded) {
     graph_obstacle_ = GraphObstacle::unrecordable;
@@ -145,6 +152,7 @@ void Timing::run_afresh(OldOutputs old) {
   const std::int64_t cycle = prepared_.problem().cycle;
   executor_.run({timer_ == Timer::graph && cycle > kLongestRecordedCycle ? Timer::stream : timer_},
                 cycle);
+  prepared_.buffers().complete_outputs();  // At once, before work that was left running can end.
 }
 
 double Timing::shortest_sample_s(Timer timer) const {

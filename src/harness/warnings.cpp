@@ -49,8 +49,9 @@ const char* advice_for(WarningKind kind) {
     case WarningKind::too_fast:
       return "see that the kernel does all of its work, and that the declared work is right";
     case WarningKind::other_stream:
-      return "queue it on Context::stream(), or fork from that stream and join it again with "
-             "events";
+      return "queue it on the stream that bench gives, or fork from that stream and join it again "
+             "with events";
+    case WarningKind::host_timed: return "compare it only with the host times of other cases";
   }
   return "";
 }

@@ -8,6 +8,7 @@
 
 #include "bench/problem.hpp"
 #include "json/fields.hpp"
+#include "model/implementation.hpp"
 #include "model/machine.hpp"
 #include "text/names.hpp"
 
@@ -20,8 +21,6 @@ enum class Transfer { none, pinned, pageable };
 /// What `bench check` does to the values of the generated inputs.
 enum class Distribution { generated, positive, clustered, sparse, wide, small, large };
 
-template <>
-inline constexpr std::array kNames<Impl>{"reference", "baseline", "tuned"};
 template <>
 inline constexpr std::array kNames<Cache>{"warm", "cold"};
 template <>
@@ -56,19 +55,30 @@ struct Settings {
 /// One case: everything that tells its result from another's.
 struct CaseSpec {
   std::string workload;
-  Impl impl = Impl::tuned;
+  Implementation impl;
   Params params;
   DeviceInfo device;
   Settings settings;
+  std::optional<Source> workload_source{};  ///< If a Python file defines the workload.
 
-  [[nodiscard]] Case task() const { return {params, impl, device.kind, settings.seed, threads()}; }
+  [[nodiscard]] Case task() const {
+    return {params, impl.form(), device.kind, settings.seed, threads(), impl.source.has_value()};
+  }
+
+  /// The Python that the case needs; empty if it needs none.
+  [[nodiscard]] std::string interpreter() const {
+    return workload_source ? workload_source->interpreter
+                           : impl.source.value_or(Source()).interpreter;
+  }
 
   /// CPU threads for the kernel or, beside a GPU, for generation and verification.
   [[nodiscard]] int threads() const { return settings.threads.value_or(device.usable_threads); }
 
   void list_fields(auto& field) {
     field("workload", workload, kRequired);
-    field("impl", impl, kRequired);
+    field("workload_source", workload_source, kOmitIfEmpty);
+    field("impl", impl.name, kRequired);
+    field("source", impl.source, kOmitIfEmpty);
     field("params", params);
     field.object("device", [&] { device.list_fields(field, kWorkerOnly); });
     field("settings", settings);

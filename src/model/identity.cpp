@@ -35,7 +35,7 @@ std::string name_with_fields(const CaseSpec& spec, char before_field, char befor
 Value field_of(const CaseSpec& spec, std::string_view name) {
   const Settings& settings = spec.settings;
   if (name == "device") return spec.device.id;
-  if (name == "impl") return name_of(spec.impl);
+  if (name == "impl") return spec.impl.name;
   if (name == "threads") return settings.threads ? Value(std::int64_t{*settings.threads}) : Value();
   if (name == "cache") return name_of(settings.cache);
   if (name == "clock")

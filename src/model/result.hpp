@@ -152,6 +152,7 @@ struct Result {
   std::optional<GpuState> gpu;
   std::optional<Bound> bound;  ///< If ceilings were asked for, and those that matter are known.
   std::vector<Warning> warnings;
+  std::optional<Toolchain> toolchain;  ///< If the case has code from a user's file.
 
   /// Where it was measured, if not by the run whose file holds it.
   std::shared_ptr<const RunContext> origin;
@@ -222,6 +223,7 @@ struct Result {
     field("traffic", traffic, kOmitIfEmpty);
     field("energy", energy);
     field("gpu", gpu, kOmitIfEmpty);
+    field("toolchain", toolchain, kOmitIfEmpty);
     field.columns(warnings);
     field("context", origin, kOmitIfEmpty);
   }

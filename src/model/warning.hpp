@@ -25,14 +25,15 @@ enum class WarningKind {
   widened,
   too_fast,
   other_stream,
+  host_timed,
 };
 
 template <>
 inline constexpr std::array kNames<WarningKind>{
-    "long-run",        "few-samples",     "noise",          "drift",
-    "launch-gaps",     "launch-blocking", "oversubscribed", "profiled",
-    "profiled-choice", "unverified",      "unoptimised",    "throttled",
-    "no-energy",       "widened",         "too-fast",       "other-stream"};
+    "long-run",        "few-samples",    "noise",     "drift",           "launch-gaps",
+    "launch-blocking", "oversubscribed", "profiled",  "profiled-choice", "unverified",
+    "unoptimised",     "throttled",      "no-energy", "widened",         "too-fast",
+    "other-stream",    "host-timed"};
 
 /// A reason to trust a result less than its figures suggest.
 struct Warning {

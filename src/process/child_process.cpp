@@ -97,7 +97,7 @@ StartError::StartError(const std::string& program, int cause)
     : std::runtime_error(fmt::format("cannot run {}: {}", program, std::strerror(cause))),
       not_found_(cause == ENOENT) {}
 
-void require_program(const std::string& program) {
+std::string require_program(const std::string& program) {
   const char* path = std::getenv("PATH");
   const bool is_path = program.find('/') != std::string::npos;
   int cause = ENOENT;
@@ -107,7 +107,8 @@ void require_program(const std::string& program) {
                                          ':')) {
     const std::filesystem::path file = std::filesystem::path(folder) / program;
     std::error_code ignored;
-    if (access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file, ignored)) return;
+    if (access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file, ignored))
+      return file;
     if (std::filesystem::exists(file, ignored)) cause = EACCES;
   }
   throw StartError(program, cause);

@@ -35,8 +35,8 @@ class StartError : public std::runtime_error {
   bool not_found_;
 };
 
-/// Throws `StartError` unless `program` can be found and is executable.
-void require_program(const std::string& program);
+/// The path of `program`. Throws `StartError` unless it can be found and is executable.
+std::string require_program(const std::string& program);
 
 /// Another program, run directly and not through a shell. It is killed when this process dies or
 /// this object is destroyed.

@@ -96,6 +96,7 @@ std::vector<Wide> expand_range(const Domain& domain, const std::string& range) {
 std::vector<Value> expand_item(const Parameter& parameter, const std::string& item) {
   const std::vector<std::string>& choices = parameter.choices;
   if (parameter.kind == Parameter::Kind::choice) {
+    if (choices.empty()) return {item};
     if (item == "all") return {choices.begin(), choices.end()};
     if (std::find(choices.begin(), choices.end(), item) != choices.end()) return {item};
     throw InputError(fmt::format("unknown value '{}'; {}", item, suggest(item, choices)));

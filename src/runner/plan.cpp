@@ -43,16 +43,35 @@ std::vector<Settings> settings_for(const DeviceInfo& device, const Request& requ
 }
 
 void require_form(const Description& description, const CaseSpec& spec) {
-  if (!has(description.impls, spec.impl)) {
-    throw ImpossibleCase(fmt::format("{} has no {} form", spec.workload, name_of(spec.impl)));
+  if (!spec.impl.suits(spec.device.kind)) {
+    const bool on_cpu = spec.device.kind == DeviceKind::cpu;
+    const bool is_python = !spec.impl.source.value().function.empty();
+    throw ImpossibleCase(
+        fmt::format("{} is {} code, which runs only on {}", spec.impl.name,
+                    on_cpu ? (is_python ? "CuPy" : "CUDA") : (is_python ? "NumPy" : "C++"),
+                    on_cpu ? "a GPU" : "the CPU"));
+  }
+  if (spec.impl.source) return;
+  if (!has(description.impls, spec.impl.form())) {
+    throw ImpossibleCase(fmt::format("{} has no {} form", spec.workload, spec.impl.name));
   }
   if (!has(description.devices, spec.device.kind)) {
     throw ImpossibleCase(
         fmt::format("{} does not run on {}", spec.workload, name_of(spec.device.kind)));
   }
-  if (spec.impl == Impl::reference && spec.device.kind != DeviceKind::cpu) {
+  if (spec.impl.form() == Impl::reference && spec.device.kind != DeviceKind::cpu) {
     throw ImpossibleCase("the reference runs only on the CPU");
   }
+}
+
+// Of two that share a name, such as mine.cpp and mine.cu, a device gets the one that suits it.
+std::vector<Implementation> impls_for(const DeviceInfo& device, std::vector<Implementation> impls) {
+  const std::vector<Implementation> all = impls;
+  std::erase_if(impls, [&](const Implementation& impl) {
+    return !impl.suits(device.kind) &&
+           std::ranges::count(all, impl.name, &Implementation::name) > 1;
+  });
+  return impls;
 }
 
 Result plan_case(const Workload& workload, const Description& description, const Point& point,
@@ -89,7 +108,7 @@ Plan plan_points(const Workload& workload, const Request& request,
 
   double count = 0;
   for (const DeviceInfo& device : plan.devices) {
-    count += static_cast<double>(points.size() * request.impls.size() *
+    count += static_cast<double>(points.size() * impls_for(device, request.impls).size() *
                                  settings_for(device, request).size());
   }
   limit_cases(count);
@@ -101,12 +120,13 @@ Plan plan_points(const Workload& workload, const Request& request,
   plan.jobs.reserve(static_cast<std::size_t>(count));
   for (const Point& point : points) {
     for (const DeviceInfo& device : plan.devices) {
-      for (const Impl impl : request.impls) {
+      for (const Implementation& impl : impls_for(device, request.impls)) {
         for (const Settings& settings : settings_for(device, request)) {
-          plan.jobs.push_back(
-              {plan_case(workload, description, point,
-                         {description.name, impl, point.params, device, settings}, request.method),
-               request.method});
+          plan.jobs.push_back({plan_case(workload, description, point,
+                                         {description.name, impl, point.params, device, settings,
+                                          request.workload_source},
+                                         request.method),
+                               request.method});
         }
       }
     }

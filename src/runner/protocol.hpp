@@ -15,6 +15,9 @@ namespace bench::runner {
 /// The phase of a case until its worker reports another.
 inline constexpr const char* kFirstPhase = "preparing";
 
+/// A case with code from a user's file begins with this phase instead, to import or compile that.
+inline constexpr const char* kLoadingPhase = "loading";
+
 struct Progress {
   std::string phase;
   std::optional<double> left_s;
@@ -29,6 +32,7 @@ struct Progress {
 enum class Fault {
   none,
   bad_input,    ///< The run cannot go on.
+  bad_source,   ///< A user's file does not compile or import.
   unavailable,  ///< A library is missing.
   poisoned,     ///< The worker is unfit for another case, as after a CUDA error.
   timed_out,    ///< The runner has stopped the worker.
@@ -37,8 +41,8 @@ enum class Fault {
 }  // namespace bench::runner
 
 template <>
-inline constexpr std::array bench::kNames<bench::runner::Fault>{"none", "bad_input", "unavailable",
-                                                                "poisoned", "timed_out"};
+inline constexpr std::array bench::kNames<bench::runner::Fault>{
+    "none", "bad_input", "bad_source", "unavailable", "poisoned", "timed_out"};
 
 namespace bench::runner {
 

@@ -14,8 +14,9 @@ namespace bench::runner {
 struct Request {
   std::map<std::string, std::string> params;  ///< Only those given, as they were typed.
   std::vector<std::string> devices;           ///< Empty for the default.
-  std::vector<Impl> impls{Impl::tuned};
-  std::vector<int> threads;  ///< Empty for as many as the device allows.
+  std::vector<Implementation> impls{Impl::tuned};
+  std::optional<Source> workload_source;  ///< If a Python file defines the workload.
+  std::vector<int> threads;               ///< Empty for as many as the device allows.
   std::vector<Cache> caches{Cache::warm};
   std::vector<Transfer> transfers{Transfer::none};
   Clock clock = Clock::device;

@@ -19,6 +19,14 @@ bool is_reusable(const Result& result, const Method& method) {
          (!method.energy_window_s || (result.energy && result.energy->total));
 }
 
+bool has_same_files(const CaseSpec& a, const CaseSpec& b) {
+  const auto hash = [](const std::optional<Source>& source) {
+    return source.value_or(Source()).sha256;
+  };
+  return hash(a.impl.source) == hash(b.impl.source) &&
+         hash(a.workload_source) == hash(b.workload_source);
+}
+
 // Only a user's own program records one, since its commit is then not the library's.
 std::string library_build(const RunContext& context) {
   const auto found = context.libraries.find("bench");
@@ -56,8 +64,8 @@ std::size_t resume(ResultFile earlier, const Plan& plan, Recorder& recorder) {
       recorder.hold(next_extra_place++, std::move(result));
       continue;
     }
-    const Method& method = plan.jobs[place.mapped()].method;
-    if (!is_reusable(result, method)) {
+    const auto& [planned, method] = plan.jobs[place.mapped()];
+    if (!is_reusable(result, method) || !has_same_files(result.spec, planned.spec)) {
       recorder.hold(place.mapped(), std::move(result));
       continue;
     }

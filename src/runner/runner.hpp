@@ -1,16 +1,15 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 
 #include "runner/protocol.hpp"
-#include "runner/worker_process.hpp"
+#include "runner/worker_pool.hpp"
 
 namespace bench::runner {
 
-/// Measures cases in a worker process, which it replaces after a crash, a CUDA error, a timeout or
-/// a change of affinity. So no case can take the results or the other cases down with it.
+/// Measures cases in worker processes, and replaces one after a crash, a CUDA error or a timeout.
+/// So no case can take the results or the other cases down with it.
 class Runner {
  public:
   Runner() = default;
@@ -25,14 +24,16 @@ class Runner {
   std::optional<Outcome> run(const Job& job, const Listener& listener);
 
   /// The one that has just passed a case.
-  [[nodiscard]] const WorkerProcess& worker() const { return *worker_; }
+  [[nodiscard]] const process::HelperProcess& worker() const { return workers_.current(); }
 
-  /// Has the next case run in a fresh process.
+  /// Has the next cases run in fresh processes.
   void replace_worker();
 
  private:
-  std::unique_ptr<WorkerProcess> worker_;
-  bool busy_ = false;  // The worker is in the middle of a case.
+  Outcome give_up(const Result& planned, Fault fault, const std::string& reason);
+
+  WorkerPool workers_;
+  bool busy_ = false;  // The current worker is in the middle of a case.
 };
 
 }  // namespace bench::runner

@@ -40,6 +40,7 @@ bool Session::measure(std::size_t index, const Job& job, const std::string& name
   if (outcome->result.status == Status::failed)
     report_failure(name + ": " + outcome->result.reason);
   if (lacking) unavailable_ = true;
+  if (outcome->fault == Fault::bad_source) has_bad_source_ = true;
   if (job.is_possible() && !lacking) recorder_.note_start(outcome->libraries);
   if (ceilings != nullptr) outcome->result.bound = analysis::find_bound(outcome->result, *ceilings);
   if (const std::optional<Warning> warning = harness::speed_warning(outcome->result))
@@ -65,7 +66,7 @@ bool Session::finish(bool complete) {
 int Session::exit_code(bool answer_is_no) const {
   if (!error_.empty()) monitor_.report_error(error_);
   if (process::interrupted()) return kInterrupted;
-  if (!error_.empty()) return kBadInput;
+  if (!error_.empty() || has_bad_source_) return kBadInput;
   if (unavailable_) return kUnavailable;
   if (failed_) return kCaseFailed;
   return answer_is_no ? kAnswerIsNo : kDone;

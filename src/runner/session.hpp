@@ -44,6 +44,7 @@ class Session {
   Runner runner_;
   Monitor& monitor_;
   std::string error_;  // The first fault of the user's or of their files.
+  bool has_bad_source_ = false;
   bool unavailable_ = false;
   bool failed_ = false;
 };

@@ -83,7 +83,7 @@ void check_problem(const Workload& workload, const Description& description, con
                    const arrays::NpzReader* file, bool read_values) {
   CaseSpec spec;
   spec.workload = description.name;
-  spec.impl = description.impls.back();
+  if (!description.impls.empty()) spec.impl = description.impls.back();
   spec.params = params;
   spec.device.kind = description.devices.front();
   try {

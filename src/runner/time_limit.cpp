@@ -5,12 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "external/tools.hpp"
 #include "text/units.hpp"
 
 namespace bench::runner {
 namespace {
 
 constexpr double kLeastDefaultS = 120;
+
+// Python libraries compile a function when it is first called, which can take minutes.
+constexpr double kLeastPythonDefaultS = 300;
 
 // By default, a case may take this many times as long as its work or its own estimate suggests.
 constexpr double kDefaultMargin = 20;
@@ -29,7 +33,8 @@ double default_allowance_s(const Job& job) {
   const Result& planned = job.planned;
   const double rate =
       planned.spec.device.kind == DeviceKind::cpu ? kSlowCpuOperationsPerS : kSlowGpuOperationsPerS;
-  return kLeastDefaultS + kDefaultMargin * (planned.work.flops + planned.work.bytes) / rate +
+  const double least_s = planned.spec.interpreter().empty() ? kLeastDefaultS : kLeastPythonDefaultS;
+  return least_s + kDefaultMargin * (planned.work.flops + planned.work.bytes) / rate +
          static_cast<double>(planned.memory.host_bytes) / kSlowInputBytesPerS;
 }
 
@@ -38,11 +43,14 @@ double default_allowance_s(const Job& job) {
 TimeLimit::TimeLimit(const Job& job)
     : is_default_(!job.method.timeout_s),
       allowance_s_(job.method.timeout_s.value_or(default_allowance_s(job))),
-      limit_s_(allowance_s_) {}
+      limit_s_(allowance_s_),
+      loading_limit_s_(external::loading_limit_s(job.method.timeout_s)),
+      phase_(job.planned.spec.impl.source ? kLoadingPhase : kFirstPhase) {}
 
 void TimeLimit::advance(double seconds) { elapsed_s_ += std::min(seconds, kLongestCountedGapS); }
 
 void TimeLimit::note(const Progress& news) {
+  if (phase_ == kLoadingPhase) restart();
   phase_ = news.phase;
   if (!is_default_) return;
   limit_s_ =
@@ -51,7 +59,8 @@ void TimeLimit::note(const Progress& news) {
 
 std::string TimeLimit::reason() const {
   return fmt::format("timed out after {}, in the phase '{}'; if it is only slow, {} --timeout",
-                     format_duration(limit_s_), phase_, is_default_ ? "give a longer" : "raise");
+                     format_duration(current_limit_s()), phase_,
+                     is_default_ ? "give a longer" : "raise");
 }
 
 }  // namespace bench::runner

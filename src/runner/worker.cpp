@@ -6,13 +6,15 @@
 #include <utility>
 
 #include "arrays/npz_writer.hpp"
+#include "external/errors.hpp"
+#include "external/user_code.hpp"
 #include "harness/check/other_inputs.hpp"
 #include "harness/measure.hpp"
 #include "harness/memory.hpp"
 #include "harness/prepared_case.hpp"
 #include "model/workloads.hpp"
 #include "platform/library.hpp"
-#include "process/channel.hpp"
+#include "process/helper_process.hpp"
 #include "runner/input_file.hpp"
 #include "runner/protocol.hpp"
 #include "sensors/energy_meter.hpp"
@@ -66,7 +68,9 @@ harness::Instruments instruments_for(const DeviceInfo& device, const Method& met
 
 class Worker {
  public:
-  Worker(const Workloads& workloads, Workloads unoptimised) : unoptimised_(std::move(unoptimised)) {
+  Worker(const Workloads& workloads, Workloads unoptimised,
+         std::shared_ptr<external::HostPython> python)
+      : unoptimised_(std::move(unoptimised)), user_code_(std::move(python)) {
     for (const auto& workload : workloads) workloads_[workload->describe().name] = workload.get();
   }
 
@@ -89,6 +93,11 @@ class Worker {
       run(job.method, outcome.result);
     } catch (const ImpossibleCase& error) {
       outcome.result.skip(SkipCause::impossible, error.what());
+    } catch (const external::BadSource& error) {
+      fail(Fault::bad_source, error.what());
+    } catch (const external::CodeError& error) {
+      const bool on_cpu = job.planned.spec.device.kind == DeviceKind::cpu;
+      fail(on_cpu ? Fault::none : Fault::poisoned, error.what());
     } catch (const InputError& error) {
       fail(Fault::bad_input, error.what());
     } catch (const UnavailableError& error) {
@@ -101,13 +110,20 @@ class Worker {
       fail(Fault::poisoned, error.what());
     }
     outcome.libraries = platform::loaded_libraries();
+    outcome.result.toolchain = user_code_.toolchain();
     return outcome;
   }
 
   void run(const Method& method, Result& result) {
     const CaseSpec& spec = result.spec;
-    const Workload& workload = *workloads_.at(spec.workload);
+    if (spec.impl.source) {
+      user_code_.load(spec);
+      channel_.send(encode(Progress{kFirstPhase, std::nullopt}));
+    }
+    const Workload& workload =
+        spec.workload_source ? *user_code_.workload() : *workloads_.at(spec.workload);
     const Problem problem = workload.problem(spec.task());
+    if (spec.workload_source) result.memory = harness::memory_need(problem, spec, method);
     harness::Observer observer;
     observer.progress = [&](const std::string& phase, std::optional<double> left_s) {
       channel_.send(encode(Progress{phase, left_s}));
@@ -123,6 +139,7 @@ class Worker {
 
     // Opening a GPU also makes it this thread's current one.
     const auto device = platform::open_device(spec.device, method.sysfs_root);
+    const std::unique_ptr<harness::LoadedCode> outside = user_code_.open(spec, *device);
     const std::string key = inputs_key(workload, spec, problem);
     Arrays inputs = std::exchange(kept_, {});
     if (key != kept_key_) inputs.clear();
@@ -139,7 +156,7 @@ class Worker {
       save_arrays(method.save_input, views, problem, true);
     }
     harness::measure(workload, method, inputs, *device, observer, result,
-                     instruments_for(spec.device, method));
+                     instruments_for(spec.device, method), outside.get());
     if (result.status == Status::failed) return;  // A wrong kernel may have written anywhere.
     if (method.distribution != Distribution::generated) return;
     kept_ = std::move(inputs);
@@ -147,16 +164,18 @@ class Worker {
   }
 
   // The runner ends this by killing the worker, so that even a long run stops at once.
-  void sustain(const Result& result, const harness::Burst& burst) {
+  void sustain(Result result, const harness::Burst& burst) {
+    result.toolchain = user_code_.toolchain();
     channel_.send(encode(Outcome{result, Fault::none, platform::loaded_libraries()}));
     if (channel_.receive() != kStartLoad) return;
     for (double runs = 0; !channel_.wait(0); runs += static_cast<double>(burst()))
       channel_.send(encode(CounterTrace::Reading{platform::now_s(), runs}));
   }
 
-  process::Channel channel_{kWorkerSocket};
+  process::Channel channel_{process::kHelperSocket};
   std::map<std::string, const Workload*> workloads_;
   Workloads unoptimised_;
+  external::UserCode user_code_;
 
   // Making or reading the inputs can take longer than measuring, so the last case's are kept.
   Arrays kept_;
@@ -165,10 +184,13 @@ class Worker {
 
 }  // namespace
 
-int serve(const Workloads& workloads, const Workloads& unoptimised) {
+int serve(const Workloads& workloads, const Workloads& unoptimised,
+          const external::PythonCallbacks* python) {
   // If memory runs out after all, the kernel should end this process and not the user's others.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
-  Worker(workloads, unoptimised).serve();
+  Worker(workloads, unoptimised,
+         python != nullptr ? std::make_shared<external::HostPython>(*python) : nullptr)
+      .serve();
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "files/embedded_files.hpp"
 #include "files/text_file.hpp"
 #include "json/node.hpp"
 #include "json/parser.hpp"
@@ -69,7 +70,9 @@ void fill_suite(const std::string& text, Suite& suite) {
 
 std::vector<std::string> installed_suite_names() {
   std::vector<std::string> names;
-  for (const auto& [name, text] : installed_suites()) names.push_back(name);
+  for (const auto& [path, text] : embedded_files()) {
+    if (path.starts_with("configs/")) names.push_back(std::filesystem::path(path).stem());
+  }
   return names;
 }
 
@@ -78,13 +81,14 @@ Suite read_suite(const std::string& path_or_name) {
   std::error_code ignored;
   const bool is_file =
       std::filesystem::exists(path, ignored) && !std::filesystem::is_directory(path, ignored);
-  const bool installed = !is_file && installed_suites().contains(path_or_name);
+  const auto embedded = embedded_files().find("configs/" + path_or_name + ".json");
+  const bool installed = !is_file && embedded != embedded_files().end();
   if (!is_file && !installed && !path.has_parent_path()) {
     throw InputError(fmt::format("there is no suite file or installed suite called '{}'; {}",
                                  path_or_name,
                                  suggest(path.stem().string(), installed_suite_names())));
   }
-  const std::string text = installed ? installed_suites().at(path) : read_text_file(path);
+  const std::string text = installed ? std::string(embedded->second) : read_text_file(path);
   const bool has_folder = std::filesystem::is_regular_file(path, ignored);
   Suite suite{path_or_name, has_folder ? path.parent_path().string() : "", {}, {}};
   while_reading(path_or_name, [&] { fill_suite(text, suite); });

@@ -27,8 +27,7 @@ struct Suite {
   std::vector<SuiteEntry> cases;
 };
 
-/// The text of the suites in configs/, by name. The build puts them in the program.
-const std::map<std::string, std::string>& installed_suites();
+/// The suites in configs/, which the build puts in the program.
 std::vector<std::string> installed_suite_names();
 
 /// Reads a file or, if there is none of that name, an installed suite. Throws `InputError`.

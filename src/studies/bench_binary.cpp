@@ -1,73 +1,26 @@
 #include "studies/bench_binary.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <system_error>
 
+#include "external/implementations.hpp"
 #include "model/exit_code.hpp"
 #include "model/identity.hpp"
-#include "platform/device.hpp"
+#include "process/captured.hpp"
 #include "process/child_process.hpp"
 #include "process/interrupt.hpp"
 #include "runner/axis.hpp"
 #include "store/result_reader.hpp"
 #include "text/strings.hpp"
-#include "text/units.hpp"
 
 namespace bench::studies {
 namespace {
 
-// Takes a child's output. Unlike a pipe, it never fills up.
-class Capture {
- public:
-  Capture() : descriptor_(memfd_create("output", MFD_CLOEXEC)) {
-    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "memfd_create");
-  }
-  ~Capture() { close(descriptor_); }
-  Capture(const Capture&) = delete;
-  Capture& operator=(const Capture&) = delete;
-
-  [[nodiscard]] int descriptor() const { return descriptor_; }
-
-  [[nodiscard]] std::string text() const {
-    constexpr off_t kLongest = 64 << 20;
-    std::string bytes(std::clamp<off_t>(lseek(descriptor_, 0, SEEK_END), 0, kLongest), '\0');
-    bytes.resize(std::max<ssize_t>(pread(descriptor_, bytes.data(), bytes.size(), 0), 0));
-    return bytes;
-  }
-
- private:
-  int descriptor_;
-};
-
-struct Transcript {
-  std::string output;
-  std::string complaint;  // Its last line of errors, or else how it ended.
-  int exit_code = -1;
-};
-
-Transcript run_captured(const std::vector<std::string>& words, const std::vector<int>& cpus,
-                        double limit_s) {
-  const Capture output;
-  const Capture errors;
-  const process::ChildProcess child(
-      {.words = words,
-       .cpus = cpus,
-       .descriptors = {{output.descriptor(), STDOUT_FILENO}, {errors.descriptor(), STDERR_FILENO}},
-       .own_group = true});
-  for (const double end_s = platform::now_s() + limit_s; !child.wait(0.25);) {
-    if (process::interrupted() || platform::now_s() > end_s)
-      return {"", "it did not finish within " + format_duration(limit_s)};
-  }
-  std::vector<std::string> lines = split(errors.text(), '\n');
-  std::erase(lines, "");
-  return {output.text(), lines.empty() ? "it " + child.how_it_ended() : lines.back(),
-          child.exit_code()};
-}
+using process::run_captured;
+using process::Transcript;
 
 bool is_default(const Description& workload, const std::string& name, const Value& value) {
   return std::ranges::any_of(workload.parameters, [&](const Parameter& parameter) {
@@ -78,13 +31,19 @@ bool is_default(const Description& workload, const std::string& name, const Valu
 
 std::vector<std::string> words_for(const std::string& program, const runner::Job& job,
                                    const Description& workload, bool omit_defaults) {
-  std::vector<std::string> words{program, workload.name, "--format=json"};
+  std::vector<std::string> words{program, workload.file.empty() ? workload.name : workload.file,
+                                 "--format=json"};
   const auto add = [&](const std::string& name, const Value& value) {
     words.push_back(flag_name(name) + (value == Value(true) ? "" : "=" + to_string(value)));
   };
-  for (const auto& [name, value] : fields_of(job.planned.spec)) {
-    if (!omit_defaults || !is_default(workload, name, value)) add(name, value);
+  const CaseSpec& spec = job.planned.spec;
+  for (const auto& [name, value] : fields_of(spec)) {
+    if (omit_defaults && is_default(workload, name, value)) continue;
+    add(name, name == "impl" ? external::word_for(spec.impl, workload) : value);
   }
+  if (!spec.interpreter().empty()) add("python", spec.interpreter());
+  if (spec.impl.source && !spec.impl.source->cflags.empty())
+    add("cflags", spec.impl.source->cflags);
   const Method& method = job.method;
   const StoppingRule& rule = method.stopping;
   add("max_time", rule.max_time_s);

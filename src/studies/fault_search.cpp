@@ -41,6 +41,7 @@ void FaultSearch::attempt(const runner::Request& trial, std::int64_t trials_left
     if (!outcome) return;
     const Result& result = outcome->result;
     if (outcome->fault == runner::Fault::unavailable) throw UnavailableError(result.reason);
+    if (outcome->fault == runner::Fault::bad_source) throw InputError(result.reason);
     // A workload may refuse values that it did not generate, such as a channel with zeros.
     const bool is_refused = outcome->fault == runner::Fault::bad_input;
     if (is_refused && trial.method.distribution == Distribution::generated)

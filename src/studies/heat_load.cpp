@@ -40,7 +40,8 @@ std::optional<LoadEnd> WorkloadLoad::poll() {
       continue;
     }
     worker_.kill();
-    fault_ = message ? std::get<runner::Outcome>(reply).result.reason : worker_.how_it_ended();
+    fault_ = message ? std::get<runner::Outcome>(reply).result.reason
+                     : "the worker " + worker_.how_it_ended();
     return LoadEnd::failed;
   }
   if (!limit_.has_expired()) return std::nullopt;

@@ -7,8 +7,8 @@
 #include "model/counter_trace.hpp"
 #include "model/heat.hpp"
 #include "process/child_process.hpp"
+#include "process/helper_process.hpp"
 #include "runner/time_limit.hpp"
-#include "runner/worker_process.hpp"
 
 namespace bench::studies {
 
@@ -48,7 +48,7 @@ class CommandLoad final : public Load {
 /// no run ends for as long as the job's time limit.
 class WorkloadLoad final : public Load {
  public:
-  WorkloadLoad(const runner::WorkerProcess& worker, const runner::Job& job)
+  WorkloadLoad(const process::HelperProcess& worker, const runner::Job& job)
       : worker_(worker), limit_(job) {}
 
   void start() override;
@@ -60,7 +60,7 @@ class WorkloadLoad final : public Load {
   [[nodiscard]] const std::string& fault() const { return fault_; }
 
  private:
-  const runner::WorkerProcess& worker_;
+  const process::HelperProcess& worker_;
   runner::TimeLimit limit_;
   double polled_s_ = 0;
   CounterTrace runs_;

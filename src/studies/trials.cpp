@@ -17,7 +17,9 @@ constexpr double kMostTrialFlops = 1e9;
 constexpr double kMostTrialBytes = 16e6;
 
 // Sizes go up to this or to their default, whichever is larger.
+// A Python workload's reference may be slow, and need not say how much work it is.
 constexpr std::int64_t kUsualReach = 1024;
+constexpr std::int64_t kUsualPythonReach = 32;
 constexpr std::int64_t kDrawsPerTrial = 64;
 
 // A workload that asks for the fastest of several algorithms gets one by chance, so all are tried.
@@ -44,10 +46,11 @@ bool is_drawn_size(const Parameter& parameter) {
   return parameter.kind == Parameter::Kind::integer && parameter.min >= 0 && parameter.sets.empty();
 }
 
-std::int64_t reach_of(const Parameter& size) {
-  if (size.default_value.empty()) return kUsualReach;
+std::int64_t reach_of(const Parameter& size, const Description& workload) {
+  const std::int64_t least = workload.file.empty() ? kUsualReach : kUsualPythonReach;
+  if (size.default_value.empty()) return least;
   const Value usual = runner::parse_axis(size, size.default_value).front();
-  return std::max(kUsualReach, std::get<std::int64_t>(usual));
+  return std::max(least, std::get<std::int64_t>(usual));
 }
 
 // The least that is allowed, a prime, or a number at or next to a power of two up to `reach`.
@@ -81,10 +84,12 @@ Trials::Trials(const Workload& workload, runner::Request asked,
   for (const Parameter& parameter : description_.parameters) {
     if (is_drawn_size(parameter) && !given.contains(parameter.name)) sizes_.push_back(parameter);
   }
+  // A Python workload's sizes have no declared range, and few are meant to be 0.
+  for (Parameter& size : sizes_) size.min = description_.file.empty() ? size.min : 1;
 }
 
 bool Trials::draws(const Parameter& parameter) {
-  return is_drawn_size(parameter) || parameter.kind == Parameter::Kind::choice;
+  return is_drawn_size(parameter) || !parameter.choices.empty();
 }
 
 runner::Request Trials::without_sizes(std::uint64_t seed) const {
@@ -115,14 +120,14 @@ runner::Request Trials::draw(std::int64_t index) const {
     for (const Parameter& parameter : description_.parameters) {
       const bool is_given = asked_.params.contains(parameter.name);
       if (parameter.is_text() || parameter.kind == Parameter::Kind::flag) continue;
-      if (!is_given && parameter.kind != Parameter::Kind::choice) continue;
+      if (!is_given && parameter.choices.empty()) continue;
       const auto values =
           runner::parse_axis(parameter, is_given ? asked_.params.at(parameter.name) : "all");
       trial.params[parameter.name] = to_string(one_of(values, random_for(parameter).bits(0)));
     }
     for (const Parameter& size : sizes_) {
       if (!draws_all && size.default_value.empty()) continue;
-      const double reach = share_of_reach * static_cast<double>(reach_of(size));
+      const double reach = share_of_reach * static_cast<double>(reach_of(size, description_));
       trial.params[size.name] = std::to_string(odd_size(size, reach, random_for(size)));
     }
     try {

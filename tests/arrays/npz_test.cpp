@@ -6,8 +6,8 @@
 #include "arrays/npy_header.hpp"
 #include "arrays/npz_reader.hpp"
 #include "arrays/npz_writer.hpp"
+#include "files/temporary_folder.hpp"
 #include "support/numbers.hpp"
-#include "support/temporary_folder.hpp"
 
 namespace bench::arrays {
 namespace {
@@ -24,7 +24,7 @@ std::string damage(std::string bytes, std::mt19937& random) {
 }
 
 TEST(Npz, EveryTypeAndShapeComesBackAsItWasWritten) {
-  const testing::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::string path = folder.path() + "/x.npz";
   std::mt19937 random(1);
   for (int trial = 0; trial < 70; ++trial) {
@@ -40,7 +40,7 @@ TEST(Npz, EveryTypeAndShapeComesBackAsItWasWritten) {
 }
 
 TEST(Npz, ADamagedFileIsRefusedOrStillRight) {
-  const testing::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::string path = folder.path() + "/x.npz";
   Array array(DType::float32, {5, 7});
   Random(0, "x").fill(array, -1, 1);
@@ -63,7 +63,7 @@ TEST(Npz, ADamagedFileIsRefusedOrStillRight) {
 }
 
 TEST(Npz, AValueThatDoesNotConvertIsNamedWithItsPlace) {
-  const testing::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::string path = folder.path() + "/x.npz";
   Array array(DType::float64, {2, 2});
   const auto complaint = [&](double value, DType wanted) -> std::string {

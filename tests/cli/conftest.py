@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 
 from harness import run, strict_json
@@ -24,3 +27,18 @@ def device(request):
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def with_this_python_and_an_empty_cache(tmp_path_factory):
+    os.environ["BENCH_PYTHON"] = sys.executable
+    os.environ["BENCH_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def python(tmp_path_factory):
+    """Skips a test of Python files where the program is built with sanitizers."""
+    file = tmp_path_factory.mktemp("python") / "empty.py"
+    file.touch()
+    if "sanitizers" in run(str(file), code=None).stderr:
+        pytest.skip("Python cannot load a build with sanitizers")

@@ -2,13 +2,13 @@
 
 #include <gtest/gtest.h>
 
-#include "support/temporary_folder.hpp"
+#include "files/temporary_folder.hpp"
 
 namespace bench {
 namespace {
 
 std::string decoded(const std::string& bytes) {
-  const testing::TemporaryFolder folder;
+  const TemporaryFolder folder;
   folder.write("text", bytes);
   return read_text_file(folder.path() + "/text");
 }

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "files/temporary_folder.hpp"
 #include "platform/cpu/host.hpp"
 #include "platform/inventory.hpp"
-#include "support/temporary_folder.hpp"
 
 namespace bench::platform {
 namespace {
@@ -28,7 +28,7 @@ class Sysfs : public ::testing::Test {
     return cpu_quota(root.path(), root.path() + "/membership");
   }
 
-  testing::TemporaryFolder root;
+  TemporaryFolder root;
 };
 
 TEST(CpuSets, ReadAndPrintAlike) {

@@ -19,7 +19,7 @@ namespace bench::cli {
 namespace {
 
 // Here --max-time is for the whole comparison, while the suite's is for one round.
-runner::Plan plan_rounds(const Workloads& workloads, Arguments arguments, Paths& paths) {
+runner::Plan plan_rounds(Workloads& workloads, Arguments arguments, Paths& paths) {
   arguments.options.erase("max_time");
   const store::Suite suite = store::read_suite(arguments.operands[2]);
   runner::Plan plan = plan_suite(suite, workloads, with_whole_run_options(suite, arguments), paths,
@@ -77,7 +77,7 @@ std::vector<std::string> shortfalls(const std::vector<Result>& before,
   return found;
 }
 
-int run_ab(const Workloads& workloads, const Arguments& arguments) {
+int run_ab(Workloads workloads, const Arguments& arguments) {
   Comparison rules = read_gate(arguments);
   rules.paired = true;
   const render::Format& format = read_format(arguments, formats_with(&render::Format::comparison));
@@ -127,7 +127,8 @@ Command ab_command(const Workloads& workloads) {
                "Judging"}} +
       gate_options() +
       only(whole_run_options() + setting_options(),
-           {"filter", "device", "impl", "threads", "cache", "transfer", "clock", "seed"}) +
+           {"filter", "device", "impl", "threads", "cache", "transfer", "clock", "seed", "python",
+            "cflags"}) +
       Options{{"save_old", "FILE", "Write the old build's results as JSON", "Output"},
               {"save_new", "FILE", "Write the new build's results as JSON", "Output"},
               sysfs_option()};

@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
+#include "external/implementations.hpp"
 #include "files/standard_output.hpp"
 #include "process/interrupt.hpp"
 #include "studies/fault_search.hpp"
@@ -21,21 +22,22 @@ Options check_options(Description workload) {
     if (studies::Trials::draws(parameter)) parameter.default_value = "drawn at random";
     if (!parameter.sets.empty()) parameter.default_value.clear();  // What it sets is drawn.
   }
-  Options options = declared_options(workload) +
-                    only(setting_options(), {"device", "impl", "threads", "seed"}) +
-                    Options{{.name = "trials",
-                             .value_name = "N",
-                             .help = fmt::format("Shapes to try [{}]", kDefaultTrials),
-                             .group = "Cases",
-                             .yields_to_parameter = true},
-                            {.name = "distribution",
-                             .value_name = "LIST",
-                             .help = "What is done to the inputs' values: " +
-                                     join(names_of<Distribution>(), ", ") + " [all]",
-                             .group = "Cases",
-                             .is_list = true,
-                             .yields_to_parameter = true}} +
-                    only(method_options(), {"timeout", "sysfs_root"});
+  Options options =
+      declared_options(workload) +
+      only(setting_options(workload), {"device", "impl", "threads", "seed", "python", "cflags"}) +
+      Options{{.name = "trials",
+               .value_name = "N",
+               .help = fmt::format("Shapes to try [{}]", kDefaultTrials),
+               .group = "Cases",
+               .yields_to_parameter = true},
+              {.name = "distribution",
+               .value_name = "LIST",
+               .help = "What is done to the inputs' values: " +
+                       join(names_of<Distribution>(), ", ") + " [all]",
+               .group = "Cases",
+               .is_list = true,
+               .yields_to_parameter = true}} +
+      only(method_options(), {"timeout", "sysfs_root"});
   reword(options, "seed", "Seed of the first trial; each further one takes the next [0]");
   return options;
 }
@@ -45,13 +47,16 @@ std::string command_for(const runner::Request& trial, const Description& workloa
                         const Arguments& arguments) {
   std::map<std::string, std::string> values = trial.params;
   values.insert({{"device", trial.devices.front()},
-                 {"impl", name_of(trial.impls.front())},
+                 {"impl", external::word_for(trial.impls.front(), workload)},
                  {"seed", std::to_string(trial.seed)},
                  {"trials", "1"},
                  {"distribution", name_of(trial.method.distribution)}});
   if (!trial.threads.empty()) values.emplace("threads", std::to_string(trial.threads.front()));
-  if (arguments.has("timeout")) values.emplace("timeout", arguments.get("timeout"));
-  std::vector<std::string> words{arguments.invocation.command.front(), "check", workload.name};
+  for (const char* name : {"timeout", "python", "cflags"}) {
+    if (arguments.has(name)) values.emplace(name, arguments.get(name));
+  }
+  std::vector<std::string> words{arguments.invocation.command.front(), "check",
+                                 workload.file.empty() ? workload.name : workload.file};
   for (const Option& option : check_options(workload)) {
     if (!values.contains(option.name)) continue;
     words.push_back(flag_name(option.name));
@@ -100,14 +105,18 @@ int run_check(const Workload& workload, const Arguments& arguments) {
 Command check_command(const Workloads& workloads) {
   Command check =
       for_any_workload("check", "Look for a wrong answer at odd shapes, without timing");
-  for (const auto& workload : workloads) {
-    const Description description = workload->describe();
-    check.forms.push_back(
-        {description.name, check.summary, "", check_options(description),
-         "Whole numbers and choices are drawn anew for each trial, unless you give them. A "
-         "failure exits 4, and prints a command that repeats it.",
-         [workload](const Arguments& arguments) { return run_check(*workload, arguments); }});
-  }
+  check.add_forms(
+      workloads,
+      [summary = check.summary](const std::shared_ptr<const Workload>& workload) -> Command {
+        const Description description = workload->describe();
+        return {description.name,
+                summary,
+                "",
+                check_options(description),
+                "Whole numbers and choices are drawn anew for each trial, unless you give them. A "
+                "failure exits 4, and prints a command that repeats it.",
+                [workload](const Arguments& arguments) { return run_check(*workload, arguments); }};
+      });
   return check;
 }
 

@@ -12,6 +12,7 @@ Command for_any_workload(const std::string& name, const std::string& summary);
 
 Command list_command(const Workloads& workloads);
 Command devices_command();
+Command new_command(const Workloads& workloads);
 Command threshold_command(const Workloads& workloads);
 Command pick_command(const Workloads& workloads);
 Command check_command(const Workloads& workloads);

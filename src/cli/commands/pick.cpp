@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "analysis/threshold.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
@@ -15,7 +17,9 @@ namespace bench::cli {
 namespace {
 
 void require_one_case(const Workload& workload, const runner::Request& request) {
-  const std::size_t cases = runner::expand_sweep(workload, request).size() * request.impls.size() *
+  std::set<std::string> impls;
+  for (const Implementation& impl : request.impls) impls.insert(impl.name);
+  const std::size_t cases = runner::expand_sweep(workload, request).size() * impls.size() *
                             request.caches.size() * request.transfers.size() *
                             std::max<std::size_t>(request.threads.size(), 1);
   if (cases == 1) return;
@@ -77,13 +81,17 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
 
 Command pick_command(const Workloads& workloads) {
   Command pick = for_any_workload("pick", "Print the faster of two devices for one case");
-  for (const auto& workload : workloads) {
-    const Description description = workload->describe();
-    pick.forms.push_back(
-        {description.name, pick.summary, "", device_pair_options(description),
-         "It prints A on a tie, and cpu if there is no GPU and none was named.",
-         [workload](const Arguments& arguments) { return run_pick(*workload, arguments); }});
-  }
+  pick.add_forms(
+      workloads,
+      [summary = pick.summary](const std::shared_ptr<const Workload>& workload) -> Command {
+        const Description description = workload->describe();
+        return {description.name,
+                summary,
+                "",
+                device_pair_options(description),
+                "It prints A on a tie, and cpu if there is no GPU and none was named.",
+                [workload](const Arguments& arguments) { return run_pick(*workload, arguments); }};
+      });
   return pick;
 }
 

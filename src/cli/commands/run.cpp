@@ -13,7 +13,7 @@
 namespace bench::cli {
 namespace {
 
-int run_suite(const Workloads& workloads, const Arguments& typed) {
+int run_suite(Workloads workloads, const Arguments& typed) {
   const store::Suite suite = store::read_suite(typed.operands.front());
   const Arguments arguments = with_whole_run_options(suite, typed);
   const render::Format& format = read_format(arguments, result_formats());

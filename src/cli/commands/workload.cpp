@@ -25,7 +25,8 @@ Command workload_command(const std::shared_ptr<const Workload>& workload) {
   return {description.name,
           description.summary,
           "Workloads",
-          parameter_options(description) + setting_options() + method_options() + output_options(),
+          parameter_options(description) + setting_options(description) + method_options() +
+              output_options(),
           "Parameters can be swept, and sweeps multiply: 64,128 or 256:1024:256 or 16:4096:x2.",
           [workload](const Arguments& arguments) { return run_workload(workload, arguments); }};
 }

@@ -81,8 +81,15 @@ void CaseCheck::after_timing(double spare_s) {
   if (!timing_->outputs_are_fresh()) watch_->audit_for(spare_s);
   result_.runs_checked = watch_->runs_checked();
   require_intact(prepared_);
+  // Outside code does its set-up again when a probe changes a constant. New values come before
+  // that, so that an answer which was worked out in the set-up is still there to be found.
+  if (task_.is_outside) try_new_values({});
   for (Probe& probe : probes_) accept(try_probe(probe, false));
-  if (std::optional<Probe> probe = new_values(workload_, result_.spec, inputs_, probes_)) {
+  if (!task_.is_outside) try_new_values(probes_);
+}
+
+void CaseCheck::try_new_values(const std::vector<Probe>& tried) {
+  if (std::optional<Probe> probe = new_values(workload_, result_.spec, inputs_, tried)) {
     // Halving a file's values may take them out of their function's domain.
     const Verdict verdict = try_probe(*probe, result_.spec.settings.input.has_value());
     if (!verdict.lacks_answer) accept(verdict);

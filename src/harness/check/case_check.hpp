@@ -39,6 +39,7 @@ class CaseCheck {
   Outputs hand_over_outputs();
   Verdict judge_timed_inputs(const Outputs& outputs);
   Verdict try_probe(Probe& probe, bool given_inputs);
+  void try_new_values(const std::vector<Probe>& tried);
   void accept(const Verdict& verdict);
 
   const Workload& workload_;

@@ -52,12 +52,16 @@ std::optional<Probe> new_values(const Workload& workload, const CaseSpec& spec,
   if (replace_every_input(probes, problem)) return std::nullopt;
   Probe probe{"new values", problem.tolerance, {}};
   for (const ArraySpec& array : problem.arrays) {
-    if (!spec.settings.input && varies_by_run(array)) {
-      const Random random(task.seed, "new values of " + array.name);
-      probe.inputs.emplace(array.name, generate_input(workload, task, array, random));
-    } else if (may_be_scaled(array)) {
-      probe.inputs.emplace(array.name, halved(inputs.at(array.name)));
-    }
+    if (spec.settings.input || !varies_by_run(array)) continue;
+    const Random random(~task.seed, array.name);
+    probe.inputs.emplace(array.name, generate_input(workload, task, array, random));
+  }
+  const bool has_changed = std::ranges::any_of(probe.inputs, [&](const auto& drawn) {
+    return !std::ranges::equal(drawn.second.bytes(), inputs.at(drawn.first).bytes());
+  });
+  for (const ArraySpec& array : problem.arrays) {
+    if (!has_changed && may_be_scaled(array))
+      probe.inputs.insert_or_assign(array.name, halved(inputs.at(array.name)));
   }
   if (probe.inputs.empty()) return std::nullopt;
   return probe;

@@ -15,7 +15,8 @@ inline bool varies_by_run(const ArraySpec& array) {
 }
 
 /// A probe with other values for each array that varies by run. Generated inputs are drawn again,
-/// and a file's are halved. Empty if there are none, or if the workload's `probes` replace them.
+/// with another seed. A file's are halved, as are those that the seed does not affect. Empty if
+/// there are none, or if the workload's `probes` replace them.
 std::optional<Probe> new_values(const Workload& workload, const CaseSpec& spec,
                                 const Arrays& inputs, const std::vector<Probe>& probes);
 

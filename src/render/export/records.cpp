@@ -10,7 +10,7 @@ namespace {
 Record identity_cells(const CaseSpec& spec) {
   const Settings& settings = spec.settings;
   Record cells{{"workload", spec.workload},
-               {"impl", name_of(spec.impl)},
+               {"impl", spec.impl.name},
                {"device", spec.device.id},
                {"device_name", spec.device.name}};
   for (const auto& [name, value] : spec.params.entries())

@@ -18,7 +18,7 @@ constexpr std::array kRoofs{std::pair{Ceiling::fp32, "FP32"}, std::pair{Ceiling:
 struct Roofline {
   const DeviceInfo* device;
   std::string name;
-  std::map<Impl, std::map<std::string, std::vector<Series::Point>>> by_workload{};
+  std::map<std::string, std::map<std::string, std::vector<Series::Point>>> by_workload{};
 };
 
 bool has_roofline(const Result& result) {
@@ -49,7 +49,7 @@ std::vector<Roofline> rooflines_of(const analysis::Report& report) {
       const CaseSpec& spec = result.spec;
       const double rate = *result.rate(result.work.flops);
       roofline_for(spec.device, group, rooflines)
-          .by_workload[spec.impl][spec.workload]
+          .by_workload[spec.impl.name][spec.workload]
           .push_back({result.work.flops / result.work.bytes, rate, std::nullopt,
                       group.labels.name(spec) + ": " + format_scaled(rate, "FLOP/s")});
     }
@@ -94,7 +94,7 @@ void add_charts(const Roofline& roofline, std::map<std::string, std::size_t>& pa
           {workload, Series::Style::markers, palette_index, points});
     }
     for (const auto& set : sets) {
-      charts.push_back({roofline.name + ", " + name_of(impl),
+      charts.push_back({roofline.name + ", " + impl,
                         {"FLOP a byte", "", Axis::Spacing::log},
                         {"arithmetic", "FLOP/s", Axis::Spacing::log},
                         set.second});

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/speedup.hpp"
 #include "analysis/summaries.hpp"
@@ -218,6 +219,16 @@ Grid result_table(const std::vector<Result>& results,
   return table.finish();
 }
 
+// Whether cases on a GPU differ in what their times were read from.
+bool has_unlike_timers(const std::vector<Result>& results) {
+  std::set<Timer> timers;
+  for (const Result& result : results) {
+    if (result.timings && result.spec.device.kind != DeviceKind::cpu)
+      timers.insert(result.timings->timer);
+  }
+  return timers.size() > 1;
+}
+
 // The memory that each case would need, for a dry run.
 Grid plan_table(const std::vector<Result>& results, const CaseLabels& labels) {
   CaseTable table(labels, {{"memory", true}, {"host memory", true}});
@@ -264,6 +275,10 @@ void add_workload(const std::vector<Result>& results, const Workload* workload, 
                               : std::vector<std::optional<double>>(results.size());
     page.add_text(heading(results, labels));
     page.add_table(result_table(results, speedups, labels));
+    if (has_unlike_timers(results) &&
+        std::ranges::any_of(speedups, &std::optional<double>::has_value))
+      page.add_text(
+          {"Speed-ups between cases that were timed in different ways are by the host's times."});
     for (const auto table : {bound_table, stage_table, deadline_table, energy_table})
       page.add_table(table(results, labels));
   }

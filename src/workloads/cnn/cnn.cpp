@@ -132,8 +132,8 @@ Problem Cnn::problem(const Case& task) const {
   problem.work.bytes = static_cast<double>(
       byte_count(DType::float32, {weights + product(images) + product(logits)}));
   problem.tolerance = logits_tolerance(task.params);
-  problem.scratch_bytes =
-      reference ? byte_count(DType::float32, {weights}) : inference_scratch_bytes(task, network);
+  problem.scratch_bytes = reference || task.is_outside ? byte_count(DType::float32, {weights})
+                                                       : inference_scratch_bytes(task, network);
   // The weights as they are read, as the reference holds them and, beside a GPU, as they were
   // uploaded; the probe's images; and the reference's layers, and its blocks for each thread.
   const std::int64_t copies = task.device == DeviceKind::cpu ? 2 : 3;
@@ -161,6 +161,11 @@ Kernel Cnn::prepare(const Case& task, Context& context) const {
     for (std::int64_t i = 0; i < images.shape()[0]; ++i)
       std::ranges::copy(reference->run(images, i), logits + i * kImageClasses);
   };
+}
+
+Kernel Cnn::prepare_outside(const Case& task, Context& context, OutsideCode& code) const {
+  return bind_each_run(problem(task), task.params, context, code,
+                       keep_weights(state_for(task, network_of(task.params)), context));
 }
 
 void Cnn::verify(const Case& task, Verifier& verifier) const {

@@ -129,14 +129,17 @@ Problem Curvature::problem(const Case& task) const {
   Shape inputs{network.batch, network.widths.front()};
   if (network.recurrent) inputs.insert(inputs.begin() + 1, network.steps);
 
+  // Our kernels store these in a form of their own.
+  const Role given = task.is_outside ? Role::constant : Role::source;
+
   Problem problem;
   problem.cycle = kDirections;
-  problem.arrays = {{"shape", DType::int64, {std::ssize(network.widths)}, Role::source},
-                    {"inputs", DType::float32, inputs, Role::source},
-                    {"weights", DType::float32, {parameters}, Role::source},
+  problem.arrays = {{"shape", DType::int64, {std::ssize(network.widths)}, given},
+                    {"inputs", DType::float32, inputs, given},
+                    {"weights", DType::float32, {parameters}, given},
                     {.name = "damping",
                      .shape = {},
-                     .role = Role::source,
+                     .role = given,
                      .optional = true,
                      .bounds = Bounds{0, 1e30, "negative damping would make G indefinite"}},
                     {.name = "v",
@@ -158,7 +161,7 @@ Problem Curvature::problem(const Case& task) const {
   const std::int64_t kept_bytes =
       reference ? 0 : byte_count(DType::float32, {schedule.cached.back() + schedule.weight_floats});
   problem.scratch_bytes =
-      reference ? 0 : sum({kept_bytes, curvature_scratch_bytes(task, schedule)});
+      reference || task.is_outside ? 0 : sum({kept_bytes, curvature_scratch_bytes(task, schedule)});
   // What is kept has a copy beside a GPU, and another form in a recurrent network's probe.
   problem.host_scratch_bytes =
       sum({product({ReferenceNetwork::bytes_for(network, task.threads), reference ? 2 : 1}),
@@ -219,6 +222,20 @@ Kernel Curvature::prepare(const Case& task, Context& context) const {
   };
 }
 
+// The code gets v and Gv as flat vectors, without the padding between the runs' slices.
+Kernel Curvature::prepare_outside(const Case& task, Context& context, OutsideCode& code) const {
+  const Problem declared = problem(task);
+  std::vector<std::function<void()>> runs;
+  for (std::int64_t run = 0; run < kDirections; ++run) {
+    ArrayViews views = views_of(declared, context, run);
+    for (ArrayView& view : views) {
+      if (view.role != Role::constant) view.shape = context.host("weights").shape();
+    }
+    runs.push_back(code.bind(views, task.params));
+  }
+  return [runs](Call& call) { runs[call.index()](); };
+}
+
 void Curvature::verify(const Case& task, Verifier& verifier) const {
   const Array& weights = verifier.input("weights");
   const ReferenceNetwork network = reference_for(task.params, verifier.input("inputs"), weights);
@@ -249,6 +266,7 @@ std::vector<Probe> Curvature::probes(const Case& task) const {
   }
   Array& weights = memory.inputs.at("weights");
   lengthen_memory(network, weights);
+  if (task.is_outside) return probes;
   const kernels::Schedule schedule = kernels::make_schedule(network);
   memory.stored.push_back(array_of(kernels::arrange_weights(schedule, weights.data<float>())));
   memory.stored.push_back(

@@ -19,6 +19,7 @@ namespace {
 // From 2^24 on, adding 1 to a float32 that counts the steps no longer changes it.
 constexpr double kMostSteps = 1e7;
 constexpr std::int64_t kMostTracedSteps = 100'000;
+constexpr double kMostOutsidePasses = 100'000;
 
 bool is_from_file(const Params& params) { return params.is_null("lambda"); }
 
@@ -84,6 +85,12 @@ std::vector<double> record_trace(const kernels::Decay& decay, const Decay::Advan
     trace.push_back(value);
   }
   return trace;
+}
+
+kernels::Decay whole_run(const Case& task, Context& context) {
+  return {context.output<float>("state"), context.input<float>("lambda"),
+          context.input<float>("input"),  context.host("state").size(),
+          context.host("lambda").size(),  task.params.integer("steps")};
 }
 
 Kernel prepare_reference(const Case& task, Context& context) {
@@ -162,6 +169,13 @@ Problem Decay::problem(const Case& task) const {
   const auto elements = static_cast<double>(product(state));
   const auto every = static_cast<double>(params.integer("observe_every"));
   const double passes = every == 0 ? 1 : std::ceil(static_cast<double>(steps) / every);
+  if (task.is_outside && params.flag("trace"))
+    throw ImpossibleCase("--trace works only with the built-in implementations");
+  if (task.is_outside && passes > kMostOutsidePasses) {
+    throw ImpossibleCase(
+        fmt::format("code from a file may be observed at most {:.0f} times; raise --observe-every",
+                    kMostOutsidePasses));
+  }
   problem.work.flops = 2 * elements * static_cast<double>(steps);
   problem.work.bytes =
       sizeof(float) *
@@ -191,14 +205,42 @@ Kernel Decay::prepare(const Case& task, Context& context) const {
   context.metric("subnormals", flushed ? "flushed" : "kept");
   if (task.impl == Impl::reference) return prepare_reference(task, context);
 
-  const kernels::Decay decay{context.output<float>("state"), context.input<float>("lambda"),
-                             context.input<float>("input"),  context.host("state").size(),
-                             context.host("lambda").size(),  task.params.integer("steps")};
+  const kernels::Decay decay = whole_run(task, context);
   const Advance advance = choose_kernel(task, context);
   if (task.params.flag("trace")) context.metric("trace", record_trace(decay, advance, context));
   const std::int64_t every = task.params.integer("observe_every");
   if (every > 0 && context.verifies()) require_stored_state(decay, advance, context);
   return [advance, decay, every](Call&) { run_passes(decay, every, advance); };
+}
+
+// The code is called once for each pass, with that pass's stretch of the input.
+Kernel Decay::prepare_outside(const Case& task, Context& context, OutsideCode& code) const {
+  ArrayViews views = views_of(problem(task), context);
+  ArrayView& input = *std::ranges::find(views, "input", &ArrayView::name);
+  Params params = task.params;
+  const auto bind = [&](const kernels::Decay& pass) {
+    input.data = pass.input;
+    input.shape = {pass.steps};
+    params.set("steps", pass.steps);
+    return code.bind(views, params);
+  };
+  const kernels::Decay decay = whole_run(task, context);
+  const std::int64_t every = task.params.integer("observe_every");
+  if (every > 0 && context.verifies()) {
+    const auto advance = [&](const kernels::Decay& pass) {
+      bind(pass)();
+      code.collect();
+    };
+    require_stored_state(decay, advance, context);
+  }
+  std::vector<std::function<void()>> passes;
+  run_passes(decay, every, [&](const kernels::Decay& pass) { passes.push_back(bind(pass)); });
+  return [passes, &code](Call&) {
+    for (const auto& pass : passes) {
+      pass();
+      if (passes.size() > 1) code.collect();
+    }
+  };
 }
 
 Decay::Advance Decay::choose_kernel(const Case& task, Context& context) const {

@@ -100,8 +100,9 @@ Problem Matmul::problem(const Case& task) const {
   const std::int64_t derived_bytes = sum(
       {derive_a ? byte_count(DType::float32, a) : 0, derive_b ? byte_count(DType::float32, b) : 0});
   const std::int64_t reference_bytes = gpu_reference_bytes(task.device, gemm);
-  problem.scratch_bytes = sum({derived_bytes, reference_bytes,
-                               task.impl == Impl::tuned ? gemm_scratch_bytes(task, {gemm}) : 0});
+  const bool is_tuned = task.impl == Impl::tuned && !task.is_outside;
+  problem.scratch_bytes =
+      sum({derived_bytes, reference_bytes, is_tuned ? gemm_scratch_bytes(task, {gemm}) : 0});
   // The probe has each stored operand and its source. Beside a GPU, the host has a copy too.
   const std::int64_t copies = task.device == DeviceKind::cpu ? 2 : 3;
   problem.host_scratch_bytes = sum({product({derived_bytes, copies}), reference_bytes});
@@ -133,6 +134,19 @@ Kernel Matmul::prepare(const Case& task, Context& context) const {
   context.metric("arithmetic", name_of(best.arithmetic));
   context.metric("algorithm", best.name);
   return [run = best.run, gemm](Call&) { run(gemm); };
+}
+
+// A transposed operand keeps its logical shape, and its strides say how it is stored.
+Kernel Matmul::prepare_outside(const Case& task, Context& context, OutsideCode& code) const {
+  const Problem declared = problem(task);
+  ArrayViews stored;
+  for (const ArraySpec& array : declared.arrays) {
+    if (array.role != Role::source) continue;
+    const float* data = operand(context, array.name.c_str(), true);
+    stored.push_back(
+        {array.name, array.dtype, array.shape, Role::input, data, {1, array.shape[0]}});
+  }
+  return bind_each_run(declared, task.params, context, code, stored);
 }
 
 void Matmul::verify(const Case& task, Verifier& verifier) const {

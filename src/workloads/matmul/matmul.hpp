@@ -13,6 +13,8 @@ class Matmul : public Workload {
   void generate(const Case& task, const std::string& name, const Random& random,
                 Array& array) const override;
   [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
+  [[nodiscard]] Kernel prepare_outside(const Case& task, Context& context,
+                                       OutsideCode& code) const override;
   void verify(const Case& task, Verifier& verifier) const override;
   bool estimate_rounding(const Case& task, RoundingErrors& errors) const override;
   [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;

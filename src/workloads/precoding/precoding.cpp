@@ -191,6 +191,12 @@ Kernel Precoding::prepare(const Case& task, Context& context) const {
   };
 }
 
+Kernel Precoding::prepare_outside(const Case& task, Context& context, OutsideCode& code) const {
+  require_usable(context.host("G"), task.params.integer("channels"));
+  return bind_each_run(problem(task), task.params, context, code,
+                       keep_weights(weights_for(task).by_name(), context));
+}
+
 void Precoding::derive(const Case& task, Derivation& run) const {
   derive_precoders(weights_for(task).normalisation, !task.params.is_null("weights"), run);
 }

@@ -14,6 +14,8 @@ class Precoding : public Workload {
   void generate(const Case& task, const std::string& name, const Random& random,
                 Array& array) const override;
   [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
+  [[nodiscard]] Kernel prepare_outside(const Case& task, Context& context,
+                                       OutsideCode& code) const override;
   void derive(const Case& task, Derivation& run) const override;
   void verify(const Case& task, Verifier& verifier) const override;
   [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;

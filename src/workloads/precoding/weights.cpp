@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "arrays/npz_reader.hpp"
 
@@ -107,6 +108,24 @@ Shape PrecodingWeights::widths() const {
   Shape found{kNodeFeatures};
   for (const kernels::GraphLayer& layer : network.layers) found.push_back(layer.out());
   return found;
+}
+
+Arrays PrecodingWeights::by_name() const {
+  Arrays arrays;
+  const auto add = [&](const std::string& name, const Shape& shape, const float* values) {
+    Array& array = arrays.try_emplace(name, DType::float32, shape).first->second;
+    std::copy_n(values, array.size(), array.data<float>());
+  };
+  const float* next = network.values.data();
+  assemble(widths(), [&](const std::string& name, const Shape& shape, double, double) {
+    add(name, shape, std::exchange(next, next + product(shape)));
+    return resized(arrays.at(name), shape);
+  });
+  add("x_mean", {kNodeFeatures}, normalisation.x_mean);
+  add("x_std", {kNodeFeatures}, normalisation.x_std);
+  add("y_mean", {kNodeOutputs}, normalisation.y_mean);
+  add("y_std", {kNodeOutputs}, normalisation.y_std);
+  return arrays;
 }
 
 PrecodingWeights read_weights(const std::string& path) {

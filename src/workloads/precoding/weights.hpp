@@ -17,6 +17,9 @@ struct PrecodingWeights {
 
   /// The features' width, and then each layer's.
   [[nodiscard]] Shape widths() const;
+
+  /// The arrays as a file has them.
+  [[nodiscard]] Arrays by_name() const;
 };
 
 /// Reads an .npz file, from which the widths come too. Throws an `InputError` that names the array

@@ -196,6 +196,7 @@ Problem Spikes::problem(const Case& task) const {
   const SpikeSizes size = sizes_of(task.params);
   const SpikeLayout layout = layout_of(task.params);
   const bool dense = layout == SpikeLayout::dense;
+  if (task.is_outside && !dense) throw ImpossibleCase("code from a file gets only --layout dense");
   const Shape record{size.samples, size.steps, size.neurons};
   const Shape by_label{size.neurons, size.labels};
   const DType real = task.impl == Impl::reference ? DType::float64 : DType::float32;
@@ -257,6 +258,11 @@ Kernel Spikes::prepare(const Case& task, Context& context) const {
   }
   auto* kernel = tuned ? kernels::cpu::spikes_tuned : kernels::cpu::spikes_baseline;
   return [=, threads = context.threads()](Call&) { kernel(record, readout, threads); };
+}
+
+Kernel Spikes::prepare_outside(const Case& task, Context& context, OutsideCode& code) const {
+  place_record(task, context);
+  return Workload::prepare_outside(task, context, code);
 }
 
 void Spikes::verify(const Case& task, Verifier& verifier) const {

@@ -13,6 +13,8 @@ class Spikes : public Workload {
   void generate(const Case& task, const std::string& name, const Random& random,
                 Array& array) const override;
   [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
+  [[nodiscard]] Kernel prepare_outside(const Case& task, Context& context,
+                                       OutsideCode& code) const override;
   void verify(const Case& task, Verifier& verifier) const override;
   [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;
   [[nodiscard]] std::vector<Summary> summarise(const std::vector<Finding>& findings) const override;

@@ -6,11 +6,12 @@
 #include <stdexcept>
 #include <string>
 
-namespace bench::testing {
+namespace bench {
 
+/// A new folder, which is removed with all that it holds when this is destroyed.
 class TemporaryFolder {
  public:
-  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "bench-test-XXXXXX") {
+  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "bench-XXXXXX") {
     if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
   }
   ~TemporaryFolder() {
@@ -32,4 +33,4 @@ class TemporaryFolder {
   std::string path_;
 };
 
-}  // namespace bench::testing
+}  // namespace bench
