@@ -16,6 +16,7 @@ install(FILES ${suite_files} DESTINATION ${data_dir}/suites)
 install(FILES docs/result.schema.json DESTINATION ${data_dir})
 file(GLOB python_scripts CONFIGURE_DEPENDS scripts/*.py)
 install(PROGRAMS ${python_scripts} scripts/slurm-array DESTINATION ${data_dir}/scripts)
+install(DIRECTORY peers DESTINATION ${data_dir} PATTERN __pycache__ EXCLUDE)
 install(FILES scripts/completion.bash
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME bench)
 install(FILES README.md LICENSE TYPE DOC)
