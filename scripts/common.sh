@@ -44,12 +44,13 @@ need_build_packages() {
 
 need_test_packages() { need_packages locales python3-jsonschema python3-numpy python3-pytest; }
 
-run_pytest() {
-  # apt's modules are for the system's Python, which another on the PATH may hide.
-  local python=python3
-  if /usr/bin/python3 -c 'import numpy, pytest' 2>/dev/null; then python=/usr/bin/python3; fi
-  "$python" -m pytest -q -rs -p no:cacheprovider "$@"
+# Prints a Python that has the modules $1. apt's are for the system's Python, which another on the
+# PATH may hide.
+python_with() {
+  if /usr/bin/python3 -c "import $1" 2>/dev/null; then echo /usr/bin/python3; else echo python3; fi
 }
+
+run_pytest() { "$(python_with 'numpy, pytest')" -m pytest -q -rs -p no:cacheprovider "$@"; }
 
 # Configures the build folder. The arguments go to CMake.
 configure() {
@@ -75,4 +76,23 @@ build() {
   fi
   cmake --build "$build_dir" --parallel "$(nproc)" --target "$@" </dev/null |
     { grep --line-buffered -vE 'Re-checking globbed|Reading the commit|no work to do' || true; } >&2
+}
+
+# Puts the libraries that the programs in $1/bin need in $1/lib, and their licences in $1/licenses.
+make_self_contained() {
+  local top=$1 library package notice
+  mkdir -p "$top"/{lib,licenses}
+  strip "$top"/bin/*
+  # The host keeps its own runtime, which its GPU driver was built to work with.
+  ldd "$top"/bin/* | awk '$2 == "=>" {print $3}' | sort -u |
+    grep -vE '/(ld-[^/]*|lib(c|dl|gcc_s|m|pthread|rt|stdc\+\+))\.so' |
+    while read -r library; do
+      cp -L "$library" "$top/lib"
+      package=$(dpkg -S "*/$(basename "$(realpath "$library")")" 2>/dev/null | cut -d: -f1) || true
+      notice=/usr/share/doc/${package%%$'\n'*}/copyright
+      [[ ! -f $notice ]] || cp "$notice" "$top/licenses/${library##*/}.txt"
+    done
+  # Unlike a RUNPATH, an RPATH also serves the libraries' own needs.
+  # shellcheck disable=SC2016
+  patchelf --force-rpath --set-rpath '$ORIGIN/../lib' "$top"/bin/*
 }

@@ -1,4 +1,5 @@
 import re
+import sys
 
 from tools import BUILD, ROOT, results, run
 
@@ -9,11 +10,20 @@ def test_the_program_runs_a_suite_by_name_and_from_its_file(prefix):
     assert results(prefix / "bin/bench", "run", suite, "--filter", "decay")
 
 
+def test_the_program_runs_python_and_cpp_files(prefix):
+    for name in "mine.py", "mine.cpp":
+        run(prefix / "bin/bench", "new", "matmul", name)
+    words = "matmul", "--size", "8", "--device", "cpu", "--impl", "mine.py,mine.cpp"
+    found = results(prefix / "bin/bench", *words, "--python", sys.executable)
+    assert [each["status"] for each in found] == ["ok", "ok"]
+
+
 def test_the_suites_schema_headers_and_manual_are_there(prefix):
     for pattern, folder in [
         ("configs/*.json", "share/bench/suites"),
         ("docs/*.schema.json", "share/bench"),
         ("scripts/*.py", "share/bench/scripts"),
+        ("peers/*.*", "share/bench/peers"),
         ("include/bench/*", "include/bench"),
         ("docs/*.md", "share/doc/bench/docs"),
     ]:
