@@ -59,6 +59,7 @@ _bench() {
       NAME | LIST) offers=$(_bench_choices <<<"$row") ;;
       *) offers='' ;;
     esac
+    [[ $previous != --impl ]] || offers+=$'\n'$(compgen -f -- "${word##*,}" | grep -E '\.(py|cpp|cu|so)$')
     compopt +o default 2>/dev/null
     if [[ $word == *,* ]]; then kept=${word%,*},; fi
   elif [[ $word == -* ]]; then

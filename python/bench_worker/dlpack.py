@@ -54,7 +54,7 @@ class Exporter:
         header_bytes = ctypes.sizeof(_ManagedTensor)
         address = _libc.calloc(1, header_bytes + 16 * rank)
         sizes = (ctypes.c_int64 * (2 * rank)).from_address(address + header_bytes)
-        sizes[:] = block.shape + block.element_strides()
+        sizes[:] = [*block.shape, *block.element_strides()]
         tensor = _ManagedTensor.from_address(address)
         tensor.data = block.address
         tensor.device_type, tensor.device_id = self.__dlpack_device__()

@@ -59,7 +59,7 @@ class Workload:
         if not self.file.get("Model"):
             self._required("reference")
         tolerance = self.file.get("tolerance")
-        if tolerance is not None and not (isinstance(tolerance, numbers.Real) and tolerance >= 0):
+        if tolerance is not None and not (isinstance(tolerance, int | float) and tolerance >= 0):
             raise BadSource(f"{self.file.path}: tolerance must be a number, 0 or more")
         flags = {name: _as_flag(value) for name, value in self.defaults().items()}
         return {

@@ -24,6 +24,7 @@ printf '%s\\n' "${COMPREPLY[@]}"
         ("bench decay --cache ", "warm cold"),
         ("bench decay --format=js", "json jsonl"),
         ("bench decay --impl tuned,b", "tuned,baseline"),
+        ("bench decay --impl tuned,m", "tuned,mine.cu"),
         ("bench decay --device cud", "cuda:0"),
         ("bench decay --device cpu:b", "big"),
         ("bench matmul --transpose ", "nn nt tn tt"),
@@ -38,4 +39,5 @@ printf '%s\\n' "${COMPREPLY[@]}"
 )
 def test_tab_offers_what_the_help_lists(prefix, line, offers):
     Path("suite.json").touch()
+    Path("mine.cu").touch()
     assert run("bash", "-c", PRESS_TAB, "bash", prefix, line).split() == offers.split()
