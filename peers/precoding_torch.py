@@ -41,7 +41,7 @@ def infer(gains: Tensor, inverse: Tensor, weights: Tensors) -> tuple[Tensor, Ten
     scaled = torch.addcmul(weights["y_mean"], answer, weights["y_std"])
     sizes, phases = scaled[..., ::2].exp2(), scaled[..., 1::2]
     delta = torch.stack(((sizes * phases.cos()).sum(3) - 1e-20, (sizes * phases.sin()).sum(3)), 3)
-    return features, answer, delta
+    return features.contiguous(), answer, delta.transpose(1, 2).contiguous()
 
 
 def pipeline(
@@ -57,7 +57,7 @@ def pipeline(
         return {
             "features": features.flatten(1, 2),
             "network_output": answer.flatten(1, 2),
-            "delta": torch.view_as_complex(delta).mT,
+            "delta": torch.view_as_complex(delta),
         }
 
     return run

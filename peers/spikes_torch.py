@@ -34,13 +34,13 @@ def read_out(
 
     votes, samples, totals = mean_over(assignments), mean_over(labels), counts.float()
     scores = totals @ torch.cat((votes, votes * proportions), 1)
-    winners = scores.unflatten(1, (2, -1)).argmax(2).int()
+    plain, weighted = scores.chunk(2, 1)
     rates = torch.where(samples.sum(0) > 0, alpha * rates + totals.T @ samples, rates)
     shares = torch.nan_to_num(rates / rates.sum(1, keepdim=True))
     return {
         "counts": counts,
-        "all_activity": winners[:, 0],
-        "proportion_weighting": winners[:, 1],
+        "all_activity": plain.argmax(1).int(),
+        "proportion_weighting": weighted.argmax(1).int(),
         "assignments": shares.argmax(1).int(),
         "proportions": shares,
         "rates": rates,

@@ -71,6 +71,9 @@ struct ArraySpec {
   /// gradient: their lengths. Each is then judged by its own scale.
   Shape blocks{};
 
+  /// For an output that must be closer than the others: its own tolerance, in every check.
+  std::optional<double> tolerance{};
+
   [[nodiscard]] const Shape& file_shape() const { return distinct ? *distinct : shape; }
 
   /// Whether its values come from a file or the seed.

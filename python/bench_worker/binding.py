@@ -48,6 +48,7 @@ class Binding:
             if block.role == "output":
                 is_shared = any(other.name == block.name for other in inputs)
                 offers[block.name + "_out" * is_shared] = partial(self._view, block)
+        self._read_only = [block for block in inputs if block.role != "in_place"]
         self._call = binder(offers, input_names)
         self.timed = self._call
 
@@ -61,6 +62,8 @@ class Binding:
         if missing:
             raise Problem(f"{self._title} neither takes nor returns the output {missing[0]}")
         self.returns_outputs = bool(self.copies(returned))
+        if views := {name for name, array in returned.items() if self._is_view(array)}:
+            self.timed = partial(self._with_copies, self.timed, views)
         self.uses_jax |= any(library_of(array) is JAX for array in returned.values())
         if self.uses_jax:
             call, wait = self.timed, JAX.module.block_until_ready
@@ -73,6 +76,21 @@ class Binding:
             for name, array in self._returned(result).items()
         ]
         return [(block, packed) for block, packed in pairs if packed.address != block.address]
+
+    def _is_view(self, array: Any) -> bool:
+        """Whether making a row-major output of the array is work that has not been done yet."""
+        library = library_of(array)
+        if library is None:
+            return False
+        address = library.packed(array).address
+        is_input = any(0 <= address - block.address < block.byte_count for block in self._read_only)
+        return is_input or not library.is_packed(array)
+
+    def _with_copies(self, call: Callable[[], Any], names: set[str]) -> dict[str, Any]:
+        arrays = self._returned(call())
+        for name in names:
+            arrays[name] = (library_of(arrays[name]) or NUMPY).duplicate(arrays[name])
+        return arrays
 
     def _view(self, block: Block, parameter: inspect.Parameter) -> Any:
         library = self._file.library_for(parameter)
@@ -94,8 +112,9 @@ class Binding:
                     raise Problem(f"{self._title} returned '{name}', but the outputs are {known}")
             return dict(result)
         arrays = list(result) if isinstance(result, tuple | list) else [result]
-        are_arrays = all(library_of(array) for array in arrays) and len(arrays) == len(names)
-        if result is None or not (left or are_arrays):
+        shapes = [list(array.shape) if library_of(array) else None for array in arrays]
+        fits = shapes == [self._outputs[name].shape for name in names]
+        if result is None or not (left or fits):
             return {}  # The function fills its outputs, and returns something else by the way.
         if len(arrays) != len(names):
             raise Problem(f"{self._title} must return a dict with the outputs {', '.join(names)}")

@@ -29,10 +29,15 @@ class Case:
         self._copied: list[Packed] = []
         self._recordings: list[Recording] = []
         self._while_recording = ExitStack()
+        self._until_closed = ExitStack()
 
     @property
     def is_recording(self) -> bool:
         return bool(self._recordings) and self._results is self._recordings[-1].results
+
+    def open(self) -> None:
+        for library in libraries.imported():
+            self._until_closed.enter_context(library.switches_restored())
 
     def add(self, binding: Binding) -> int:
         self._set_up(binding)
@@ -82,6 +87,7 @@ class Case:
         self._while_recording.close()
 
     def close(self) -> None:
+        self._until_closed.close()
         self._results.clear()
         self._copied.clear()
         self.bindings.clear()

@@ -69,6 +69,7 @@ class Requests:
 
     def open(self, stream: int) -> None:
         self.case = Case(self._device, stream)
+        self.case.open()
 
     def bind(
         self, path: str, function: str, workload: str | None, arrays: list[Values], values: Values

@@ -89,8 +89,9 @@ def _encoded(reply: dict[str, Any]) -> bytes:
     return json.dumps(reply, ensure_ascii=False).encode(errors="replace")
 
 
-def _close_socket() -> None:
+def _prepare_child() -> None:
     """A child that kept the socket open would hide a crash of this process from bench."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_RDONLY), _SOCKET)
 
@@ -99,7 +100,9 @@ def main(words: list[str]) -> None:
     sys.stdout = sys.stderr
     sys.argv[1:] = []
     os.set_inheritable(_SOCKET, False)
-    os.register_at_fork(after_in_child=_close_socket)
+    os.register_at_fork(after_in_child=_prepare_child)
+    # It is for bench to end this process. Children would inherit a signal that is ignored outright.
+    signal.signal(signal.SIGTERM, lambda *_: None)
     faulthandler.enable(all_threads=False)
     faulthandler.register(signal.SIGUSR1)  # It is sent to a case that has run out of time.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")

@@ -151,9 +151,15 @@ class Workload:
     def _seeded_inputs(self, params: Values, seed: int) -> Mapping[str, Any]:
         self.seed(seed)
         try:
-            return self.make_inputs(self.typed(params))
+            made = self.make_inputs(self.typed(params))
         except AssertionError as error:
             raise Skip(str(error) or "an assertion in inputs refuses these values") from None
+        for name, value in made.items():
+            if _nests_arrays(value):
+                raise BadSource(
+                    f"{self.file.path}: the input {name} holds arrays; give each its own name"
+                )
+        return made
 
     def _input_block(self, name: str, array: Any) -> Block:
         role = "constant" if name in (self.file.get("constants") or ()) else "input"
@@ -224,6 +230,13 @@ def _arrays_in(values: Mapping[str, Any]) -> Values:
         for name, value in values.items()
         if library_of(value) and not isinstance(value, numbers.Number)
     }
+
+
+def _nests_arrays(value: Any) -> bool:
+    if not isinstance(value, Mapping | list | tuple):
+        return False
+    items = dict(value) if isinstance(value, Mapping) else {str(i): x for i, x in enumerate(value)}
+    return bool(_arrays_in(items)) or any(map(_nests_arrays, items.values()))
 
 
 def _named(answer: Any) -> Mapping[str, Any]:

@@ -63,8 +63,11 @@ bool Executor::can_record() {
 }
 
 void Executor::rewind(OldOutputs old) {
-  // Outside code does its set-up anew for new constants, and may then have other addresses.
-  if (prepared_.buffers().reset(old) && prepared_.outside() != nullptr) recordings_.clear();
+  const bool has_new_constants = prepared_.buffers().reset(old);
+  if (LoadedCode* outside = prepared_.outside()) {
+    if (has_new_constants) recordings_.clear();  // Its new set-up may have other addresses.
+    if (old == OldOutputs::poisoned) outside->poison_returned();
+  }
   index_ = 0;
 }
 

@@ -21,6 +21,10 @@ class LoadedCode : public OutsideCode {
   /// Whether it makes new arrays for its outputs, which `collect` must copy.
   [[nodiscard]] virtual bool returns_outputs() const { return false; }
 
+  /// Queues copies of the outputs, which have just been poisoned, to the arrays that were last
+  /// collected. The code may return those again, and must not find its old answer there.
+  virtual void poison_returned() {}
+
   /// Calls `record`, which records runs as a CUDA graph, unless the code cannot be recorded.
   /// Returns what must be called after each replay of that graph.
   virtual std::function<void()> while_recording(const std::function<void()>& record) {

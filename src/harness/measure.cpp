@@ -101,6 +101,11 @@ void time_and_check(const Workload& workload, const Method& method, Arrays& inpu
   if (method.verify) report("checking", check.expected_s());
   check.after_timing(spare_s);
   result.warnings = warnings_for(result, method, timing);
+  if (check.saw_one_answer()) {
+    result.warnings.push_back(
+        warn(WarningKind::fixed_answer,
+             "no inputs were found that change the answer, so a cached one would pass"));
+  }
 
   if (method.ceilings) count_traffic(prepared, result);
   if (observer.passed) {

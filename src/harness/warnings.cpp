@@ -51,6 +51,9 @@ const char* advice_for(WarningKind kind) {
     case WarningKind::other_stream:
       return "queue it on the stream that bench gives, or fork from that stream and join it again "
              "with events";
+    case WarningKind::fixed_answer:
+      return "draw the inputs from a global random generator, which bench seeds, and not from one "
+             "of your own";
     case WarningKind::host_timed: return "compare it only with the host times of other cases";
   }
   return "";

@@ -40,7 +40,7 @@ struct Source {
     field("sha256", sha256);
     field("commit", commit, kNullIfEmpty);
     field("interpreter", interpreter, kWorkerOnly);
-    field("cflags", cflags, kWorkerOnly);
+    field("cflags", cflags, kOmitIfEmpty);
   }
 };
 

@@ -26,14 +26,15 @@ enum class WarningKind {
   too_fast,
   other_stream,
   host_timed,
+  fixed_answer,
 };
 
 template <>
 inline constexpr std::array kNames<WarningKind>{
-    "long-run",        "few-samples",    "noise",     "drift",           "launch-gaps",
-    "launch-blocking", "oversubscribed", "profiled",  "profiled-choice", "unverified",
-    "unoptimised",     "throttled",      "no-energy", "widened",         "too-fast",
-    "other-stream",    "host-timed"};
+    "long-run",        "few-samples",    "noise",       "drift",           "launch-gaps",
+    "launch-blocking", "oversubscribed", "profiled",    "profiled-choice", "unverified",
+    "unoptimised",     "throttled",      "no-energy",   "widened",         "too-fast",
+    "other-stream",    "host-timed",     "fixed-answer"};
 
 /// A reason to trust a result less than its figures suggest.
 struct Warning {

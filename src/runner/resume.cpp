@@ -20,11 +20,11 @@ bool is_reusable(const Result& result, const Method& method) {
 }
 
 bool has_same_files(const CaseSpec& a, const CaseSpec& b) {
-  const auto hash = [](const std::optional<Source>& source) {
-    return source.value_or(Source()).sha256;
+  const auto code = [](const std::optional<Source>& source) {
+    return source ? source->sha256 + source->cflags : "";
   };
-  return hash(a.impl.source) == hash(b.impl.source) &&
-         hash(a.workload_source) == hash(b.workload_source);
+  return code(a.impl.source) == code(b.impl.source) &&
+         code(a.workload_source) == code(b.workload_source);
 }
 
 // Only a user's own program records one, since its commit is then not the library's.

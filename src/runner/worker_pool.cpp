@@ -28,9 +28,8 @@ std::string worker_key(const CaseSpec& spec) {
   if (const std::optional<Source>& source = spec.impl.source) {
     parts.insert(parts.end(),
                  {source->path, source->cflags, spec.workload_source.value_or(Source()).path,
-                  spec.device.id, spec.interpreter()});
+                  spec.device.id, spec.interpreter(), std::to_string(spec.threads())});
   }
-  if (!spec.interpreter().empty()) parts.push_back(std::to_string(spec.threads()));
   return join(parts, "\n");
 }
 

@@ -69,6 +69,23 @@ def test_the_cache_goes_by_the_file_its_headers_and_the_flags(device):
     assert said("one") == ("one.", False)
 
 
+def test_a_further_source_in_the_flags_is_never_stale():
+    body = "extern const char* word; BENCH_KERNEL(args) { args.skip(word); }"
+    write("mine.cpp", "#include <bench/kernel.h>", body)
+    for word in "one", "two":
+        write("word.cpp", f'const char* word = "{word}";')
+        assert results(f"{ON_CPU} --impl mine.cpp --cflags word.cpp")[0]["reason"] == word
+
+
+def test_resume_measures_again_with_other_flags():
+    run("new matmul mine.cpp")
+    write("s.json", json.dumps({"cases": [{"workload": "matmul", "size": 4, "impl": "mine.cpp"}]}))
+    line = f"run s.json {QUICK} --device cpu -o r.json --resume --cflags"
+    run(f"{line} -O1")
+    assert "1 of 1 case done" in run(f"{line} -O1").stderr
+    assert "0 of 1 case done" in run(f"{line} -O2").stderr
+
+
 def test_a_library_in_plain_c_works():
     compiled_suffix("cpu")
     write(

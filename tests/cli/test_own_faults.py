@@ -159,12 +159,23 @@ def test_faults_in_arrays_that_are_returned(device):
         def bench_cached(x):
             if not kept:
                 kept["out"] = 2 * x
-            return kept["out"]
+            return kept["out"] + 0
+
+        def bench_rests(x):
+            out, calls = 2 * x, itertools.count(1)
+
+            def run():
+                if next(calls) % 50:
+                    out[:] = 2 * x
+                return out
+
+            return run
         """,
     )
-    sometimes, cached = results(f"w.py --device {device} --impl faulty.py", code=4)
+    sometimes, cached, rests = results(f"w.py --device {device} --impl faulty.py", code=4)
     assert "in a later run" in sometimes["reason"]
     assert "new values" in cached["reason"]
+    assert "never written" in rests["reason"]
 
 
 def test_work_left_to_a_background_thread_fails():

@@ -26,9 +26,11 @@ def test_pytorch_is_recorded_unless_it_waits(device):
 
         def bench_eager(a, b):
             assert isinstance(a, torch.Tensor)
+            torch.set_default_dtype(torch.float64)
             return a @ b
 
         def bench_into(a, b, c):
+            assert torch.get_default_dtype() == torch.float32
             torch.mm(a, b, out=c)
 
         def bench_waits(a, b):

@@ -10,7 +10,7 @@ import pytest
 from documents import load
 from own_code import SMALL_MATMUL, assert_all_pass, statuses, write
 
-from harness import QUICK, SMALL_DECAY, refusal, results, run, validate
+from harness import QUICK, SMALL_DECAY, is_running, refusal, results, run, validate
 
 pytestmark = pytest.mark.usefixtures("python")
 
@@ -24,7 +24,7 @@ FORMS = """
 
     def bench_fills(b, c, a, m, unused=3):
         assert isinstance(a, np.ndarray) and not a.flags.owndata and len(c) == m
-        np.matmul(a, b, out=c)
+        return np.matmul(a, b, out=c).sum()
 
     def bench_by_name(**given):
         return {"c": (given["b"].T @ given["a"].T).T}
@@ -95,7 +95,7 @@ def test_an_answer_from_the_set_up_is_caught_though_a_probe_repeats_the_set_up()
             answer = state.copy()
             for value in input:
                 answer = answer * lambda_ + value
-            return lambda: answer
+            return lambda: answer.copy()
         """,
     )
     (result,) = results(f"{SMALL_DECAY} {QUICK} --device cpu --impl mine.py", code=4)
@@ -163,3 +163,20 @@ def test_any_path_works_and_a_file_can_import_its_neighbours(name):
     write(name, "import numpy\nfrom neighbour import *\nnumpy.zeros(1)")
     write(Path(name).with_name("neighbour.py"), RIGHT)
     assert statuses(results(ON_CPU, f"--impl=tuned,{name}")) == {"tuned": "ok", "right": "ok"}
+
+
+def test_a_daemon_child_ends_with_the_run():
+    write(
+        "mine.py",
+        """
+        import multiprocessing, time
+
+        forking = multiprocessing.get_context("fork")
+        child = forking.Process(target=time.sleep, args=[999], daemon=True)
+        child.start()
+        open("pid", "w").write(str(child.pid))
+        """,
+        RIGHT,
+    )
+    assert_all_pass(results(f"{ON_CPU} --impl mine.py"))
+    assert not is_running("pid")

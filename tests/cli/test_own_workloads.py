@@ -110,10 +110,62 @@ def test_the_tolerance_follows_the_references_own_error_unless_it_is_given():
 
 def test_inputs_that_ignore_the_seed_still_get_new_values():
     fixed = DOUBLING.replace("np.random.rand(rows, cols)", "np.arange(1, 99)")
-    write("w.py", fixed, "def bench_early(x):\n    answer = 2 * x\n    return lambda: answer")
+    write("w.py", fixed, "def bench_early(x):\n    answer = 2 * x\n    return answer.copy")
     assert statuses(results(ON_CPU, code=4)) == {"add": "ok", "early": "failed"}
     write("w.py", Path("w.py").read_text(), "constants = ['x']")
-    assert_all_pass(results(ON_CPU))
+    found = results(ON_CPU)
+    assert_all_pass(found)
+    assert all("fixed-answer" in each["warning_codes"] for each in found)
+    write("w.py", DOUBLING)
+    assert "fixed-answer" not in results(ON_CPU)[0]["warning_codes"]
+
+
+def test_each_output_has_its_own_tolerance():
+    write(
+        "w.py",
+        DOUBLING[: DOUBLING.index("def reference")],
+        """
+        def reference(x):
+            return {"noisy": (x + 1000) - 1000, "exact": 2 * x}
+
+        bench_same = reference
+
+        def bench_off(x):
+            return {"noisy": x, "exact": 2.0001 * x}
+        """,
+    )
+    same, off = results(ON_CPU, code=4)
+    assert same["verification"]["tolerance"] > 1e-4
+    assert "exact has error 5.0e-05, above 1.0e-05" in off["reason"]
+
+
+def test_a_random_reference_lets_nothing_pass():
+    random = DOUBLING.replace("2 * x", "x * np.random.rand(*x.shape).astype(x.dtype)")
+    write("w.py", random.replace("x + x", "0 * x"))
+    (result,) = results(ON_CPU)
+    assert result["time_s"] is None
+    assert "cannot be judged" in result["reason"]
+
+
+def test_copying_a_returned_view_is_part_of_the_run():
+    write(
+        "w.py",
+        DOUBLING[: DOUBLING.index("def reference")],
+        """
+        def reference(x):
+            return {"same": x, "turned": x.T}
+
+        class Counted(np.ndarray):
+            def copy(self):
+                print("copied", list(self.shape))
+                return super().copy()
+
+        def bench_lazy(x):
+            return {"same": x.view(Counted), "turned": (x + 0).view(Counted).T}
+        """,
+    )
+    done = run(f"{ON_CPU} --no-verify")
+    assert done.stderr.count("copied [6, 20]") == done.stderr.count("copied [20, 6]") >= 4
 
 
 @pytest.mark.parametrize(
@@ -124,6 +176,7 @@ def test_inputs_that_ignore_the_seed_still_get_new_values():
         (DOUBLING.replace("bench_add", "add"), "no function whose name starts with bench_"),
         (DOUBLING.replace("rows=6", "rows=6, seed=1"), "two options called --seed"),
         (DOUBLING.replace('{"x": ', "{0: "), "inputs must return a dict of arrays by name"),
+        (DOUBLING.replace('{"x": ', '{"xs": [np.ones(1)], "x": '), "the input xs holds arrays"),
         (DOUBLING + "tolerance = 'loose'", "tolerance must be a number"),
     ],
 )

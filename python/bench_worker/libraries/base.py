@@ -33,6 +33,13 @@ class Library(ABC):
     def packed(self, array: Any) -> Packed:
         """The array where it is, copied only if it has gaps or another order."""
 
+    def is_packed(self, array: Any) -> bool:
+        return bool(array.flags.c_contiguous)
+
+    def duplicate(self, array: Any) -> Any:
+        """A packed copy, on the same device."""
+        return array.copy()
+
     @abstractmethod
     def on_host(self, array: Any, dtype: str) -> Packed:
         """The array in host memory, with elements of this type."""
@@ -55,6 +62,10 @@ class Library(ABC):
         A CUDA graph holds addresses, so no other array may get those while the graph lives.
         """
         return None, nullcontext()
+
+    def switches_restored(self) -> AbstractContextManager[Any]:
+        """Undoes one function's changes to the library's global settings, before the next runs."""
+        return nullcontext()
 
     def float64_enabled(self) -> AbstractContextManager[Any]:
         return nullcontext()

@@ -38,6 +38,9 @@ class Jax(Library):
         is_on_gpu = any(device.platform != "cpu" for device in flat.devices())
         return Packed(flat, flat.unsafe_buffer_pointer(), is_on_gpu)
 
+    def is_packed(self, array: Any) -> bool:
+        return True
+
     def on_host(self, array: Any, dtype: str) -> Packed:
         return NumPy().on_host(array, dtype)
 

@@ -38,6 +38,12 @@ class Torch(Library):
         packed = array.detach().resolve_conj().resolve_neg().contiguous()
         return Packed(packed, packed.data_ptr(), packed.is_cuda)
 
+    def is_packed(self, array: Any) -> bool:
+        return array.is_contiguous() and not array.is_conj() and not array.is_neg()
+
+    def duplicate(self, array: Any) -> Any:
+        return array.clone(memory_format=self.module.contiguous_format)
+
     def on_host(self, array: Any, dtype: str) -> Packed:
         return self.packed(self.packed(array).owner.cpu().to(getattr(self.module, dtype)))
 
@@ -60,6 +66,20 @@ class Torch(Library):
             return super().private_memory()
         pool = self.module.cuda.MemPool()
         return pool, self.module.cuda.use_mem_pool(pool)
+
+    @contextmanager
+    def switches_restored(self) -> Iterator[None]:
+        torch, cudnn = self.module, self.module.backends.cudnn
+        dtype, has_gradients, tunes = (
+            torch.get_default_dtype(),
+            torch.is_grad_enabled(),
+            cudnn.benchmark,
+        )
+        with self.using_arithmetic(self.arithmetic()):
+            yield
+        torch.set_default_dtype(dtype)
+        torch.set_grad_enabled(has_gradients)
+        cudnn.benchmark = tunes
 
     def arithmetic(self) -> tuple[str, bool] | None:
         """The switches that allow TF32. PyTorch hides them once its newer ones have been set."""

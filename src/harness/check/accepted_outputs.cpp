@@ -88,7 +88,7 @@ bool AcceptedOutputs::is_near(const Copy& copy) const {
   const platform::Distance distance = device.distance(
       {real_type(output.spec.dtype), output.data.get(), copy.values.get(),
        static_cast<const float*>(copy.scales.get()), value_count(output.fetched.value())});
-  const double tolerance = prepared_.problem().tolerance;
+  const double tolerance = output.spec.tolerance.value_or(prepared_.problem().tolerance);
   return distance.whole() <= tolerance && distance.worst_element <= kNearMargin * tolerance;
 }
 

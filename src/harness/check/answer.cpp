@@ -115,11 +115,14 @@ Verdict judge_answer(const Workload& workload, const Case& task, Arrays& inputs,
   if (verdict.check.passed || !verdict.is_inexact || standard.tolerance <= 0) return verdict;
 
   // The workload's own inputs are held to its own tolerance, unless plain arithmetic misses it too.
-  const Allowance allowance =
-      workload.estimate_rounding(task, checker)
-          ? Allowance{1 / standard.tolerance, 1, standard.given_inputs ? 0 : standard.tolerance}
-          : allow_for_conditioning(workload, task, inputs, standard, checker);
-  verdict = checker.judge(allowance);
+  if (workload.estimate_rounding(task, checker)) {
+    verdict = checker.judge([&](double tolerance) {
+      return Allowance{tolerance > 0 ? 1 / tolerance : 0, 1, standard.given_inputs ? 0 : tolerance};
+    });
+  } else {
+    const Allowance allowance = allow_for_conditioning(workload, task, inputs, standard, checker);
+    verdict = checker.judge([&](double /*tolerance*/) { return allowance; });
+  }
   if (verdict.check.passed || !verdict.is_inexact) return verdict;
   const double error = verdict.check.error.value_or(HUGE_VAL);
   const bool is_near =

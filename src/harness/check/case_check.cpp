@@ -122,7 +122,12 @@ Verdict CaseCheck::judge_timed_inputs(const Outputs& outputs) {
 // when it finds poison.
 Verdict CaseCheck::try_probe(Probe& probe, bool given_inputs) {
   exchange_inputs(inputs_, prepared_.buffers(), probe);
+  const auto fingerprint = [&] {
+    return task_.is_outside ? prepared_.buffers().output_fingerprint() : 0;
+  };
+  const platform::Fingerprint before = fingerprint();
   timing_->run_afresh(OldOutputs::kept);
+  has_other_answer_ = has_other_answer_ || fingerprint() != before;
   require_intact(prepared_);
   Verdict verdict = judge_answer(workload_, task_, inputs_, outputs_.fetch(),
                                  {probe.name, probe.tolerance, given_inputs});

@@ -31,6 +31,12 @@ class CaseCheck {
   /// The remaining checks. Further runs on the timed inputs get `spare_s`.
   void after_timing(double spare_s);
 
+  /// After `after_timing`: whether outside code gave one answer for all the inputs that were tried.
+  /// A cached answer would then have passed.
+  [[nodiscard]] bool saw_one_answer() const {
+    return watch_ && task_.is_outside && !has_other_answer_;
+  }
+
   /// About how long the runs of `after_timing` take, besides `spare_s`.
   [[nodiscard]] double expected_s() const;
 
@@ -51,6 +57,7 @@ class CaseCheck {
   Case task_;
   RunOutputs outputs_;
   std::vector<Probe> probes_;
+  bool has_other_answer_ = false;
   Timing* timing_ = nullptr;
   std::optional<RunWatch> watch_;
 };

@@ -12,10 +12,13 @@ Checker::Checker(const Arrays& inputs, Outputs outputs, Standard standard,
     : inputs_(inputs), outputs_(std::move(outputs)), standard_(std::move(standard)) {
   for (const auto& [name, array] : outputs_) {
     Shape blocks;
+    double tolerance = standard_.tolerance;
     for (const ArraySpec& declared : arrays) {
-      if (declared.name == name && !declared.blocks.empty()) blocks = declared.blocks;
+      if (declared.name != name) continue;
+      if (!declared.blocks.empty()) blocks = declared.blocks;
+      tolerance = declared.tolerance.value_or(tolerance);
     }
-    errors_.try_emplace(name, name, *array, standard_.tolerance, blocks);
+    errors_.try_emplace(name, name, *array, tolerance, blocks);
   }
 }
 
@@ -33,14 +36,16 @@ void Checker::allow(std::string_view name, std::int64_t offset, std::span<const 
   named(errors_, name, "output").allow(offset, errors);
 }
 
-Verdict Checker::judge(const Allowance& allowance) const {
+Verdict Checker::judge(const AllowanceFor& allowance_for) const {
   Verdict verdict{{standard_.name, false, std::nullopt, standard_.tolerance, 0}, {}};
   Check& check = verdict.check;
   double worst = 0;
   double compared = 0;
   double total = 0;
   for (const auto& [name, errors] : errors_) {
-    const OutputVerdict own = errors.judge(allowance);
+    const OutputVerdict own =
+        errors.judge(allowance_for ? allowance_for(errors.tolerance()) : Allowance());
+    check.widened = check.widened || own.tolerance > errors.tolerance();
     if (verdict.reason.empty() && !own.fault.empty())
       verdict = {check, own.fault, own.is_inexact, own.lacks_answer, own.rounding};
     check.tolerance = std::max(check.tolerance, own.tolerance);
@@ -50,7 +55,6 @@ Verdict Checker::judge(const Allowance& allowance) const {
   }
   if (outputs_.empty()) verdict.reason = "the workload declares no output";
   check.passed = verdict.reason.empty();
-  check.widened = check.tolerance > standard_.tolerance;
   if (std::isfinite(worst)) check.error = worst;
   if (total > 0) check.coverage = compared / total;
   return verdict;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -32,7 +33,7 @@ struct Verdict {
 /// Gathers a workload's expectations of one run's outputs, and judges them.
 class Checker final : public Verifier, public RoundingErrors {
  public:
-  /// `arrays` are the problem's, and give the outputs' blocks.
+  /// `arrays` are the problem's, and give the outputs' blocks and own tolerances.
   Checker(const Arrays& inputs, Outputs outputs, Standard standard,
           const std::vector<ArraySpec>& arrays = {});
 
@@ -41,7 +42,9 @@ class Checker final : public Verifier, public RoundingErrors {
   void expect(std::string_view name, std::int64_t offset, std::span<const double> values) override;
   void allow(std::string_view name, std::int64_t offset, std::span<const double> errors) override;
 
-  [[nodiscard]] Verdict judge(const Allowance& allowance = {}) const;
+  /// `allowance_for` is given each output's tolerance. If it is empty, nothing is allowed.
+  using AllowanceFor = std::function<Allowance(double tolerance)>;
+  [[nodiscard]] Verdict judge(const AllowanceFor& allowance_for = {}) const;
 
  private:
   const Arrays& inputs_;

@@ -50,6 +50,7 @@ class OutputErrors {
   /// Takes estimates of how far rounding moves the values from position `offset` on.
   void allow(std::int64_t offset, std::span<const double> estimates);
 
+  [[nodiscard]] double tolerance() const { return tolerance_; }
   [[nodiscard]] std::int64_t compared() const { return compared_; }
 
   /// For each value, the smaller of two RMS sizes of the reference: in the value's row or block,
