@@ -40,7 +40,7 @@ class OutsideCode {
 ArrayViews views_of(const Problem& problem, Context& context, std::int64_t index = 0);
 
 /// Puts each of these float32 arrays on the device as a constant, in the group "weights".
-ArrayViews keep_weights(Arrays weights, Context& context);
+ArrayViews keep_weights(Arrays&& weights, Context& context);
 
 /// Binds the code to the arrays of each run of the problem's cycle, and to `more`.
 Kernel bind_each_run(const Problem& problem, const Params& params, Context& context,

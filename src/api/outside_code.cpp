@@ -21,7 +21,7 @@ ArrayViews views_of(const Problem& problem, Context& context, std::int64_t index
   return views;
 }
 
-ArrayViews keep_weights(Arrays weights, Context& context) {
+ArrayViews keep_weights(Arrays&& weights, Context& context) {
   ArrayViews views;
   for (auto& [name, array] : weights) {
     views.push_back(

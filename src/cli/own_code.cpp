@@ -3,7 +3,7 @@
 #include "external/compiler.hpp"
 #include "external/implementations.hpp"
 #include "external/inspector.hpp"
-#include "external/python_workload.hpp"
+#include "external/python_outline.hpp"
 #include "external/source_files.hpp"
 #include "text/parse.hpp"
 

@@ -179,12 +179,12 @@ int enter_command(const Command& command, const std::string& name, Words words,
   }
   if (const auto word = first_operand(words, command);
       !command.forms.empty() && word != words.end() && wrapped.empty()) {
-    const std::string chosen = *word;
-    const Command form = is_workload_file(chosen)
-                             ? command.make_form(open_workload_file(chosen, find_tools(words)))
-                             : find_command(chosen, command.forms, "workload");
+    const std::string full_name = name + " " + *word;
+    const Command form = is_workload_file(*word)
+                             ? command.make_form(open_workload_file(*word, find_tools(words)))
+                             : find_command(*word, command.forms, "workload");
     words.erase(word);
-    return enter_command(form, name + " " + chosen, words, invocation);
+    return enter_command(form, full_name, words, invocation);
   }
   CLI::App app(command.summary, name);
   Given given;

@@ -158,7 +158,7 @@ def test_bad_words_are_refused():
     assert results(f"{ON_CPU} --python /no/python")
 
 
-@pytest.mark.parametrize("name", ["a b/it's $(x); `y` é.py", "one,two/a:b.py", "numpy.py"])
+@pytest.mark.parametrize("name", ["a b/it's $(x); `y` é.py", "one,two/a:b.PY", "numpy.py"])
 def test_any_path_works_and_a_file_can_import_its_neighbours(name):
     write(name, "import numpy\nfrom neighbour import *\nnumpy.zeros(1)")
     write(Path(name).with_name("neighbour.py"), RIGHT)

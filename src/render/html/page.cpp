@@ -57,7 +57,7 @@ std::vector<Section> sections_of(const analysis::Report& report) {
       {"machine", "Machine", "", machine_section(report)},
       {"summary", "Summary",
        "A speed-up is over the first case that solves the same problem, and by host time if the "
-       "devices differ.",
+       "devices or the timers differ.",
        totals(report) + each(summary_part)},
       {"comparison", "Comparison",
        "The change in each case's time, with its 95% interval, the worst first. The shaded band is "
