@@ -46,21 +46,3 @@ def bench_triton(a: Tensor, b: Tensor, c: Tensor, m: int, n: int, k: int) -> Cal
         raise NotImplementedError("this peer needs a GPU, and whole tiles")
     launch = multiply_tile[lambda chosen: (m // chosen["ROWS"], n // chosen["COLUMNS"])]
     return lambda: launch(a, b, c, n, k, *a.stride(), *b.stride())
-
-
-def bench_triton_repacked(
-    a: Tensor, b: Tensor, c: Tensor, m: int, n: int, k: int
-) -> Callable[[], object]:
-    """Tensor cores take TF32 operands fastest with k contiguous, which may repay a timed copy."""
-    left, right = a.new_empty(m, k), b.new_empty(n, k).T
-    copies = [(new, old) for new, old in ((left, a), (right, b)) if old.stride() != new.stride()]
-    multiply = bench_triton(
-        a if a.stride(1) == 1 else left, b if b.stride(0) == 1 else right, c, m, n, k
-    )
-
-    def run() -> None:
-        for new, old in copies:
-            new.copy_(old)
-        multiply()
-
-    return run
