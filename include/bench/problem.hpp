@@ -40,6 +40,9 @@ enum class Role {
   derived,   ///< An output that `Workload::derive` works out on the host, untimed, from the others.
 };
 
+/// Whether a run writes to an array of this role.
+inline bool is_written(Role role) { return role == Role::output || role == Role::in_place; }
+
 /// The values that an `--input` file may have in an array, both ends included.
 struct Bounds {
   double min = 0;

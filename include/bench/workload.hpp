@@ -27,6 +27,9 @@ struct Description {
   std::optional<Survey> survey{};
   std::vector<ChartSpec> charts{};
   std::string file{};  ///< The Python file that defines the workload, if one does.
+
+  /// What names the workload on a command line.
+  [[nodiscard]] const std::string& word() const { return file.empty() ? name : file; }
 };
 
 /// The shapes of the arrays in a user's `--input` file.

@@ -39,10 +39,13 @@ class Binding:
 
         offers = as_offers(values)
         inputs = [block for block in blocks if block.role != "output"]
+        groups: dict[str, list[Block]] = {}
         for block in inputs:
-            members = [other for other in inputs if block.group and other.group == block.group]
-            view = partial(self._views, members) if members else partial(self._view, block)
-            offers[block.group or block.name] = view
+            if block.group:
+                groups.setdefault(block.group, []).append(block)
+            else:
+                offers[block.name] = partial(self._view, block)
+        offers |= {name: partial(self._views, members) for name, members in groups.items()}
         input_names = list(offers)
         for block in blocks:
             if block.role == "output":

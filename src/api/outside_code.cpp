@@ -11,9 +11,9 @@ ArrayViews views_of(const Problem& problem, Context& context, std::int64_t index
     Shape shape = array.shape;
     if (array.sliced && shape.front() % problem.cycle != 0) shape = {product(shape)};
     if (array.sliced) shape.front() /= problem.cycle;
-    const bool is_written = array.role == Role::output || array.role == Role::in_place;
     const void* data = visit_dtype(array.dtype, [&]<class T>(T) -> const void* {
-      const T* first = is_written ? context.output<T>(array.name) : context.input<T>(array.name);
+      const T* first =
+          is_written(array.role) ? context.output<T>(array.name) : context.input<T>(array.name);
       return first + (array.sliced ? index * product(shape) : 0);
     });
     views.push_back({array.name, array.dtype, shape, array.role, data});

@@ -2,10 +2,11 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "bench/bench.hpp"
+#include "bench/workload.hpp"
 #include "model/exit_code.hpp"
 #include "runner/run_context.hpp"
 
@@ -59,13 +60,8 @@ struct Command {
 
   bool wraps = false;  ///< It runs the command that follows "--".
 
-  using MakeForm = std::function<Command(const std::shared_ptr<const Workload>&)>;
-  MakeForm make_form{};  ///< For a workload that is a Python file.
-
-  void add_forms(const Workloads& workloads, MakeForm make) {
-    for (const auto& workload : workloads) forms.push_back(make(workload));
-    make_form = std::move(make);
-  }
+  /// Makes the form for a workload, such as one that is a Python file.
+  std::function<Command(const std::shared_ptr<const Workload>&)> make_form{};
 };
 
 }  // namespace bench::cli

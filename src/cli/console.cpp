@@ -12,6 +12,7 @@
 
 #include "analysis/case_labels.hpp"
 #include "files/standard_output.hpp"
+#include "text/environment.hpp"
 #include "text/strings.hpp"
 #include "text/unicode.hpp"
 #include "text/wrap.hpp"
@@ -19,14 +20,9 @@
 namespace bench::cli {
 namespace {
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::size_t width_of(int descriptor) {
   constexpr std::size_t kNarrowest = 20;
-  const std::string_view columns = environment("COLUMNS");
+  const std::string_view columns = environment_variable("COLUMNS");
   std::size_t width = 0;
   if (std::from_chars(columns.begin(), columns.end(), width).ptr != columns.end()) width = 0;
   if (winsize size{}; width == 0 && ioctl(descriptor, TIOCGWINSZ, &size) == 0) width = size.ws_col;
@@ -36,13 +32,13 @@ std::size_t width_of(int descriptor) {
 
 render::Output output_for(int descriptor, TextSink write) {
   return {std::move(write), width_of(descriptor),
-          is_terminal(descriptor) && environment("NO_COLOR").empty()};
+          is_terminal(descriptor) && environment_variable("NO_COLOR").empty()};
 }
 
 }  // namespace
 
 bool is_terminal(int descriptor) {
-  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
+  return isatty(descriptor) != 0 && environment_variable("TERM") != "dumb";
 }
 
 render::Output standard_output() { return output_for(STDOUT_FILENO, print); }

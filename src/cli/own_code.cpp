@@ -60,9 +60,8 @@ void read_code(const Description& workload, const Arguments& arguments, runner::
   });
   if (!arguments.has("impl"))
     request.impls = external::find_implementations(workload, std::nullopt, tools);
-  if (workload.file.empty()) return;
-  request.workload_source = external::source_at(workload.file);
-  request.workload_source->interpreter = external::interpreter_for(tools);
+  if (!workload.file.empty())
+    request.workload_source = external::python_source(workload.file, tools);
 }
 
 }  // namespace bench::cli

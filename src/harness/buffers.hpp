@@ -52,9 +52,7 @@ class Buffers {
       return {static_cast<std::byte*>(data.get()), bytes};
     }
     [[nodiscard]] bool is_input() const { return spec.role != Role::output; }
-    [[nodiscard]] bool is_output() const {
-      return spec.role == Role::output || spec.role == Role::in_place;
-    }
+    [[nodiscard]] bool is_output() const { return is_written(spec.role); }
   };
 
   struct Scratch {

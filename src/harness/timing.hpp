@@ -14,7 +14,7 @@ using TakeSample = std::function<Lap(const Pass& pass, std::int64_t runs)>;
 
 /// Why runs could not be timed within a CUDA graph.
 enum class GraphObstacle {
-  unrecordable,  ///< The kernel waits for the device, or does what else no graph can hold.
+  unrecordable,  ///< The kernel waits for the device, or does something no graph can hold.
   other_stream,  ///< Some of its work ran while it was being recorded, and so is not in the graph.
   own_stream,    ///< It is JAX, which takes no stream. The host's clock times it.
 };

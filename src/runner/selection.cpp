@@ -57,7 +57,7 @@ void take_shard(Plan& plan, const std::string& suite, const std::string& text) {
   std::erase_if(plan.jobs, [&](const Job& job) {
     return turns.at(problem_key(job.planned.spec)) % shard.second != shard.first - 1;
   });
-  plan.suite = {suite, fmt::format("{:016x}", stable_hash(all_tasks)), {shard.first}, shard.second};
+  plan.suite = {suite, hash_digits(all_tasks), {shard.first}, shard.second};
 }
 
 }  // namespace bench::runner

@@ -31,8 +31,7 @@ bool is_default(const Description& workload, const std::string& name, const Valu
 
 std::vector<std::string> words_for(const std::string& program, const runner::Job& job,
                                    const Description& workload, bool omit_defaults) {
-  std::vector<std::string> words{program, workload.file.empty() ? workload.name : workload.file,
-                                 "--format=json"};
+  std::vector<std::string> words{program, workload.word(), "--format=json"};
   const auto add = [&](const std::string& name, const Value& value) {
     words.push_back(flag_name(name) + (value == Value(true) ? "" : "=" + to_string(value)));
   };

@@ -8,7 +8,6 @@ from ..memory import Block, Device, Packed
 
 class Library(ABC):
     name: str  # That of its module.
-    title: str
     only_device: str | None = None  # "cpu" or "cuda", if its arrays cannot be on the other.
 
     @property

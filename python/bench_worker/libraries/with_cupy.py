@@ -13,7 +13,6 @@ _RELAXED_CAPTURE = 2
 
 class CuPy(Library):
     name = "cupy"
-    title = "CuPy"
     only_device = "cuda"
     _uses_gpu = False
 

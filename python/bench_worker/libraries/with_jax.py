@@ -11,7 +11,6 @@ from .with_numpy import NumPy
 
 class Jax(Library):
     name = "jax"
-    title = "JAX"
 
     def dtype_name(self, dtype: Any) -> str:
         return NumPy().dtype_name(dtype)

@@ -9,7 +9,6 @@ from .base import Library
 
 class NumPy(Library):
     name = "numpy"
-    title = "NumPy"
     only_device = "cpu"
 
     def owns(self, value: Any) -> bool:

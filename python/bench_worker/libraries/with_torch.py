@@ -10,7 +10,6 @@ from .base import Library
 
 class Torch(Library):
     name = "torch"
-    title = "PyTorch"
     _uses_gpu = False
 
     def dtype_name(self, dtype: Any) -> str:

@@ -55,8 +55,7 @@ std::string command_for(const runner::Request& trial, const Description& workloa
   for (const char* name : {"timeout", "python", "cflags"}) {
     if (arguments.has(name)) values.emplace(name, arguments.get(name));
   }
-  std::vector<std::string> words{arguments.invocation.command.front(), "check",
-                                 workload.file.empty() ? workload.name : workload.file};
+  std::vector<std::string> words{arguments.invocation.command.front(), "check", workload.word()};
   for (const Option& option : check_options(workload)) {
     if (!values.contains(option.name)) continue;
     words.push_back(flag_name(option.name));
@@ -103,21 +102,12 @@ int run_check(const Workload& workload, const Arguments& arguments) {
 }  // namespace
 
 Command check_command(const Workloads& workloads) {
-  Command check =
-      for_any_workload("check", "Look for a wrong answer at odd shapes, without timing");
-  check.add_forms(
-      workloads,
-      [summary = check.summary](const std::shared_ptr<const Workload>& workload) -> Command {
-        const Description description = workload->describe();
-        return {description.name,
-                summary,
-                "",
-                check_options(description),
-                "Whole numbers and choices are drawn anew for each trial, unless you give them. A "
-                "failure exits 4, and prints a command that repeats it.",
-                [workload](const Arguments& arguments) { return run_check(*workload, arguments); }};
-      });
-  return check;
+  return with_forms(
+      for_any_workload("check", "Look for a wrong answer at odd shapes, without timing"), workloads,
+      {check_options,
+       "Whole numbers and choices are drawn anew for each trial, unless you give them. A "
+       "failure exits 4, and prints a command that repeats it.",
+       run_check});
 }
 
 }  // namespace bench::cli

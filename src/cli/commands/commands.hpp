@@ -10,6 +10,17 @@ Command workload_command(const std::shared_ptr<const Workload>& workload);
 /// A command that does nothing until it is given a form for each workload.
 Command for_any_workload(const std::string& name, const std::string& summary);
 
+/// What a command does for any one workload.
+struct Form {
+  std::function<std::vector<Option>(const Description&)> options;
+  std::string footer;
+  std::function<int(const Workload&, const Arguments&)> run;
+  std::vector<Operand> operands{};
+};
+
+/// `command`, with this form for each of the workloads and for any Python file.
+Command with_forms(Command command, const Workloads& workloads, const Form& form);
+
 Command list_command(const Workloads& workloads);
 Command devices_command();
 Command new_command(const Workloads& workloads);

@@ -27,9 +27,8 @@ int write_starter(const Workload& workload, const Arguments& arguments) {
                           starter.is_complete
                               ? "which runs as it is"
                               : "which takes the arrays; write the kernel, and then run",
-                          shell_command({arguments.invocation.command.front(),
-                                         is_file ? description.file : description.name, "--impl",
-                                         (is_file ? "all," : "tuned,") + path})));
+                          shell_command({arguments.invocation.command.front(), description.word(),
+                                         "--impl", (is_file ? "all," : "tuned,") + path})));
   return kDone;
 }
 
@@ -45,19 +44,12 @@ Command new_command(const Workloads& workloads) {
                   [usage](const Arguments&) -> int {
                     throw InputError("WORKLOAD is missing; the command is '" + usage + "'");
                   }};
-  starter.add_forms(
-      workloads,
-      [summary = starter.summary](const std::shared_ptr<const Workload>& workload) -> Command {
-        return {
-            workload->describe().name,
-            summary,
-            "",
-            only(tool_options(), {"python"}),
-            "",
-            [workload](const Arguments& arguments) { return write_starter(*workload, arguments); },
-            {{"FILE", "The file to write, whose name ends in .py, .cpp or .cu"}}};
-      });
-  return starter;
+  return with_forms(
+      std::move(starter), workloads,
+      {.options = [](const Description&) { return only(tool_options(), {"python"}); },
+       .footer = "",
+       .run = write_starter,
+       .operands = {{"FILE", "The file to write, whose name ends in .py, .cpp or .cu"}}});
 }
 
 }  // namespace bench::cli

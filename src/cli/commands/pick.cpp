@@ -80,19 +80,10 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
 }  // namespace
 
 Command pick_command(const Workloads& workloads) {
-  Command pick = for_any_workload("pick", "Print the faster of two devices for one case");
-  pick.add_forms(
-      workloads,
-      [summary = pick.summary](const std::shared_ptr<const Workload>& workload) -> Command {
-        const Description description = workload->describe();
-        return {description.name,
-                summary,
-                "",
-                device_pair_options(description),
-                "It prints A on a tie, and cpu if there is no GPU and none was named.",
-                [workload](const Arguments& arguments) { return run_pick(*workload, arguments); }};
-      });
-  return pick;
+  return with_forms(
+      for_any_workload("pick", "Print the faster of two devices for one case"), workloads,
+      {device_pair_options, "It prints A on a tie, and cpu if there is no GPU and none was named.",
+       run_pick});
 }
 
 }  // namespace bench::cli

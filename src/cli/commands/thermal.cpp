@@ -145,23 +145,15 @@ Command thermal_command(const Workloads& workloads) {
           "The load is a workload (see 'bench thermal WORKLOAD --help'), or a command after --.",
       .run = run_thermal,
       .wraps = true};
-  thermal.add_forms(
-      workloads,
-      [summary = thermal.summary](const std::shared_ptr<const Workload>& workload) -> Command {
-        const Description description = workload->describe();
-        Options options = case_options(description) +
-                          only(method_options(), {"timeout", "no_verify", "choices", "sysfs_root"});
-        std::erase_if(options, [](const Option& option) { return option.name == "cache"; });
-        return {description.name,
-                summary,
-                "",
-                options + heating_options() + heat_output_options(),
-                "Exits 1 if a heating curve has no identifiable fit.",
-                [workload](const Arguments& arguments) {
-                  return heat_with_workload(*workload, arguments);
-                }};
-      });
-  return thermal;
+  const auto options_for = [](const Description& workload) {
+    Options options = case_options(workload) +
+                      only(method_options(), {"timeout", "no_verify", "choices", "sysfs_root"});
+    std::erase_if(options, [](const Option& option) { return option.name == "cache"; });
+    return options + heating_options() + heat_output_options();
+  };
+  return with_forms(
+      std::move(thermal), workloads,
+      {options_for, "Exits 1 if a heating curve has no identifiable fit.", heat_with_workload});
 }
 
 }  // namespace bench::cli

@@ -131,22 +131,15 @@ Command threshold_command(const Workloads& workloads) {
           answer_options(),
       "To measure, name a workload: see 'bench threshold WORKLOAD --help'.",
       [workloads](const Arguments& arguments) { return run_from_file(workloads, arguments); }};
-  threshold.add_forms(
-      workloads,
-      [summary = threshold.summary](const std::shared_ptr<const Workload>& workload) -> Command {
-        const Description description = workload->describe();
-        return {
-            description.name,
-            summary,
-            "",
-            device_pair_options(description) + answer_options() +
-                Options{{"search", "RANGE", "Bisect a parameter, as in size=16:8192", "Crossover"}},
-            "The crossover is the smallest size from which B wins at every larger one. Exits 1 if "
-            "a "
-            "row has none.",
-            [workload](const Arguments& arguments) { return run_threshold(*workload, arguments); }};
-      });
-  return threshold;
+  const auto options = [](const Description& workload) {
+    return device_pair_options(workload) + answer_options() +
+           Options{{"search", "RANGE", "Bisect a parameter, as in size=16:8192", "Crossover"}};
+  };
+  return with_forms(std::move(threshold), workloads,
+                    {options,
+                     "The crossover is the smallest size from which B wins at every larger one. "
+                     "Exits 1 if a row has none.",
+                     run_threshold});
 }
 
 }  // namespace bench::cli

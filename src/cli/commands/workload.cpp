@@ -43,4 +43,18 @@ Command for_any_workload(const std::string& name, const std::string& summary) {
           }};
 }
 
+Command with_forms(Command command, const Workloads& workloads, const Form& form) {
+  command.make_form = [form,
+                       summary = command.summary](const std::shared_ptr<const Workload>& workload) {
+    const Description description = workload->describe();
+    const auto run = [workload, run_form = form.run](const Arguments& arguments) {
+      return run_form(*workload, arguments);
+    };
+    return Command{description.name, summary, "",           form.options(description),
+                   form.footer,      run,     form.operands};
+  };
+  for (const auto& workload : workloads) command.forms.push_back(command.make_form(workload));
+  return command;
+}
+
 }  // namespace bench::cli
