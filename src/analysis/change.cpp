@@ -59,6 +59,11 @@ LogFigure log_figure(const Statistics& stats) {
 
 bool is_beyond(double ratio, double tolerance) { return std::abs(ratio - 1) > tolerance; }
 
+bool is_within(const Change& change, double tolerance) {
+  return change.ci95 && !is_beyond(change.ci95->low, tolerance) &&
+         !is_beyond(change.ci95->high, tolerance);
+}
+
 bool is_significant(const Change& change, double tolerance, std::size_t cases, double error_rate) {
   return is_beyond(change.ratio, tolerance) &&
          change.p_value * static_cast<double>(cases) <= error_rate;
@@ -110,8 +115,7 @@ Change paired_change(const std::vector<double>& before, const std::vector<double
 Verdict judge(const Change& change, double tolerance, std::size_t cases) {
   if (is_significant(change, tolerance, cases, kFamilyErrorRate))
     return change.ratio > 1 ? Verdict::slower : Verdict::faster;
-  const bool precise = change.ci95 && change.ci95->high - change.ci95->low <= 2 * tolerance;
-  return precise && !is_beyond(change.ratio, tolerance) ? Verdict::same : Verdict::inconclusive;
+  return is_within(change, tolerance) ? Verdict::same : Verdict::inconclusive;
 }
 
 bool is_clear(const Change& change, double tolerance, std::size_t cases) {
