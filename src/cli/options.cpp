@@ -42,6 +42,13 @@ void read_choices(const Arguments& arguments, const char* name, std::vector<Enum
   for (const Value& value : values) choices.push_back(from_name<Enum>(to_string(value)));
 }
 
+std::vector<std::string> cost_names(const std::vector<Cost>& costs) {
+  std::vector<std::string> names;
+  names.reserve(costs.size());
+  for (const Cost cost : costs) names.push_back(name_of(cost));
+  return names;
+}
+
 Method read_method(const Arguments& arguments) {
   using Text = const std::string&;
   Method method;
@@ -183,13 +190,22 @@ Options method_options() {
 Options output_options() {
   return {format_option(result_formats()),
           out_option(),
+          label_option(),
           {"dry_run", "", "List the cases and their memory needs", "Output"}};
 }
 
 Option out_option(const std::string& help) { return {"out", "FILE", help, "Output", false, 'o'}; }
 
-Option by_option(const std::string& group) {
-  return {"by", "NAME", "What to compare: time, energy [time]", group};
+Option label_option() {
+  return {.name = "label",
+          .value_name = "TEXT",
+          .help = "A name for this run in its results, such as a commit",
+          .group = "Output",
+          .yields_to_parameter = true};
+}
+
+Option by_option(const std::string& group, const std::vector<Cost>& costs) {
+  return {"by", "NAME", "What to compare: " + join(cost_names(costs), ", ") + " [time]", group};
 }
 
 Option sysfs_option() { return {"sysfs_root", "DIR", "Where sysfs is mounted [/sys]"}; }
@@ -237,10 +253,11 @@ std::vector<Distribution> read_distributions(Arguments arguments) {
   return distributions;
 }
 
-Cost read_by(const Arguments& arguments) {
-  Cost by = Cost::time;
-  with_option(arguments, "by", [&](const std::string& text) { by = from_name<Cost>(text); });
-  return by;
+Cost read_by(const Arguments& arguments, const std::vector<Cost>& costs) {
+  const std::vector<Value> by = axis(
+      arguments, {.name = "by", .kind = Parameter::Kind::choice, .choices = cost_names(costs)});
+  if (by.size() > 1) throw InputError("--by takes one value, not a list");
+  return by.empty() ? Cost::time : from_name<Cost>(to_string(by.front()));
 }
 
 std::string read_sysfs_root(const Arguments& arguments) {

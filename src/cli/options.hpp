@@ -41,8 +41,12 @@ Options method_options();
 /// The options that say where results go.
 Options output_options();
 
+/// The costs that the harness can measure for a workload.
+inline const std::vector<Cost> kMeteredCosts{Cost::time, Cost::energy};
+
+Option label_option();
 Option out_option(const std::string& help = "Also write the results as JSON");
-Option by_option(const std::string& group);
+Option by_option(const std::string& group, const std::vector<Cost>& costs = kMeteredCosts);
 Option sysfs_option();
 
 /// Calls `use` with the option's text, if it was given, and puts its name before any complaint.
@@ -62,7 +66,7 @@ Arguments without_parameters(const Description& workload, Arguments arguments);
 // These throw `InputError`, naming the option.
 runner::Request read_request(const Description& workload, const Arguments& arguments);
 std::vector<Distribution> read_distributions(Arguments arguments);
-Cost read_by(const Arguments& arguments);
+Cost read_by(const Arguments& arguments, const std::vector<Cost>& costs = kMeteredCosts);
 std::string read_sysfs_root(const Arguments& arguments);
 
 }  // namespace bench::cli

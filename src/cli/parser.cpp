@@ -196,6 +196,11 @@ int enter_command(const Command& command, const std::string& name, Words words,
 
   Arguments arguments = collect(command, given);
   arguments.invocation = invocation;
+  // A workload's own parameter of that name takes the option's place.
+  if (std::ranges::any_of(command.options, [](const Option& option) {
+        return option.name == "label" && option.yields_to_parameter;
+      }))
+    arguments.invocation.label = arguments.get("label");
   for (const CLI::Option* option : app.get_options()) {
     if (!option->get_positional()) continue;
     for (const std::string& word : option->results()) arguments.operands.push_back(word);

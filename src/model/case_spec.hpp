@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -61,6 +62,13 @@ struct CaseSpec {
   Settings settings;
   std::optional<Source> workload_source{};  ///< If a Python file defines the workload.
 
+  /// The SHA-256 of each file of data that the case reads, by its option: "input" or "weights".
+  std::map<std::string, std::string> data_sha256{};
+
+  /// What timed the case if the harness did not, such as "hyperfine". Then nothing has checked its
+  /// answer, `workload` is the name that it has there, and it has no implementation or settings.
+  std::string tool{};
+
   [[nodiscard]] Case task() const {
     return {params, impl.form(), device.kind, settings.seed, threads(), impl.source.has_value()};
   }
@@ -82,6 +90,8 @@ struct CaseSpec {
     field("params", params);
     field.object("device", [&] { device.list_fields(field, kWorkerOnly); });
     field("settings", settings);
+    field("data_sha256", data_sha256, kOmitIfEmpty);
+    field("tool", tool, kOmitIfEmpty);
   }
 };
 

@@ -40,7 +40,10 @@ struct ComparedCase {
   CaseSpec spec;
   Verdict verdict = Verdict::inconclusive;
   std::optional<Change> change{};
-  std::string reason{};  ///< Why a side has no time.
+  std::string reason{};  ///< Why there is no change to show.
+
+  /// For a case that has a `Usage`: how each cost that is known has changed, judged or not.
+  std::map<Cost, Change> costs{};
 };
 
 struct Comparison {

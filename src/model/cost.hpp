@@ -9,19 +9,27 @@
 
 namespace bench {
 
-/// What results are compared by.
-enum class Cost { time, energy };
+/// What results are compared by. `cpu` and `memory` are the figures of a `Usage`.
+enum class Cost { time, energy, cpu, memory };
 
 template <>
-inline constexpr std::array kNames<Cost>{"time", "energy"};
+inline constexpr std::array kNames<Cost>{"time", "energy", "cpu", "memory"};
 
-/// "5.05 ms" or "2.41 J".
+/// "5.05 ms", "2.41 J" or "87.0 MB".
 inline std::string format_cost(double value, Cost cost) {
-  return cost == Cost::time ? format_duration(value) : format_energy(value);
+  if (cost == Cost::memory) return format_scaled(value, "B");
+  return cost == Cost::energy ? format_energy(value) : format_duration(value);
 }
 
 /// What ends the name of a key that holds one.
-inline const char* unit_suffix(Cost cost) { return cost == Cost::time ? "_s" : "_j"; }
+inline const char* unit_suffix(Cost cost) {
+  return std::array{"_s", "_j", "_s", "_bytes"}.at(static_cast<std::size_t>(cost));
+}
+
+/// What a sentence calls it.
+inline const char* cost_noun(Cost cost) {
+  return std::array{"time", "energy", "CPU time", "peak memory"}.at(static_cast<std::size_t>(cost));
+}
 
 inline std::string why_no_energy(const Result& result) {
   return result.energy ? result.energy->reasons() : "it was measured without --energy";
@@ -37,6 +45,15 @@ inline std::optional<Statistics> energy_statistics(const Result& result) {
   stats.ci95 = {stats.min, stats.max};
   if (stats.rounds.size() > 1) stats.ci95 = pool({&stats}).ci95;
   return stats;
+}
+
+/// What a run costs; empty if that is unknown.
+inline std::optional<Statistics> cost_statistics(const Result& result, Cost cost) {
+  if (!result.timings) return std::nullopt;
+  if (cost == Cost::time) return result.timings->time_s;
+  if (cost == Cost::energy) return energy_statistics(result);
+  if (!result.usage) return std::nullopt;
+  return cost == Cost::cpu ? result.usage->cpu_time_s : result.usage->peak_memory_bytes;
 }
 
 }  // namespace bench

@@ -23,6 +23,13 @@ std::string canonical(const Value& value) {
   return whole ? std::to_string(static_cast<std::int64_t>(*real)) : to_string(value);
 }
 
+Value parameter_of(const CaseSpec& spec, std::string_view name) {
+  for (const auto& [key, value] : spec.params.entries()) {
+    if (key == name) return value;
+  }
+  return {};
+}
+
 std::string name_with_fields(const CaseSpec& spec, char before_field, char before_value) {
   std::string text = spec.workload;
   for (const auto& [name, value] : fields_of(spec))
@@ -34,6 +41,10 @@ std::string name_with_fields(const CaseSpec& spec, char before_field, char befor
 
 Value field_of(const CaseSpec& spec, std::string_view name) {
   const Settings& settings = spec.settings;
+  if (!spec.tool.empty()) {
+    const bool names_a_gpu = name == "device" && spec.device.kind != DeviceKind::cpu;
+    return names_a_gpu ? Value(spec.device.id) : parameter_of(spec, name);
+  }
   if (name == "device") return spec.device.id;
   if (name == "impl") return spec.impl.name;
   if (name == "threads") return settings.threads ? Value(std::int64_t{*settings.threads}) : Value();
@@ -43,17 +54,16 @@ Value field_of(const CaseSpec& spec, std::string_view name) {
   if (name == "transfer") return settings.transfer ? name_of(*settings.transfer) : Value();
   if (name == "input") return settings.input ? *settings.input : Value();
   if (name == "seed") return static_cast<std::int64_t>(settings.seed);
-  for (const auto& [key, value] : spec.params.entries()) {
-    if (key == name) return value;
-  }
-  return {};
+  return parameter_of(spec, name);
 }
 
 Params::Entries fields_of(const CaseSpec& spec) {
   Params::Entries fields = spec.params.entries();
-  fields.emplace_back("device", spec.device.id);
-  for (const char* name : kConditions) fields.emplace_back(name, field_of(spec, name));
-  if (spec.settings.seed == 0) fields.pop_back();
+  fields.emplace_back("device", field_of(spec, "device"));
+  if (spec.tool.empty()) {
+    for (const char* name : kConditions) fields.emplace_back(name, field_of(spec, name));
+    if (spec.settings.seed == 0) fields.pop_back();
+  }
   std::erase_if(fields, [](const auto& field) { return is_absent(field.second); });
   return fields;
 }
@@ -84,6 +94,26 @@ std::string case_key(const CaseSpec& spec) {
   if (spec.device.id == "cpu:big" || spec.device.id == "cpu:little") key += " " + spec.device.id;
   for (const char* name : kConditions) key += "\n" + to_string(field_of(spec, name));
   return key;
+}
+
+std::optional<std::string> how_the_problem_changed(const Result& before, const Result& after) {
+  for (const auto& [option, digest] : after.spec.data_sha256) {
+    const auto earlier = before.spec.data_sha256.find(option);
+    if (earlier != before.spec.data_sha256.end() && earlier->second != digest)
+      return "the data in its " + flag_name(option) + " file has changed";
+  }
+  // Otherwise the parameters decide the work, and a difference is only a corrected count.
+  const bool lacks_a_digest = before.spec.data_sha256.empty() || after.spec.data_sha256.empty();
+  const bool file_decides_work =
+      (after.spec.settings.input && lacks_a_digest) || after.spec.workload_source;
+  const auto differs = [](double a, double b) { return a > 0 && b > 0 && a != b; };
+  if (!file_decides_work || !(differs(before.work.flops, after.work.flops) ||
+                              differs(before.work.bytes, after.work.bytes)))
+    return std::nullopt;
+  return "the amount of work has changed, so " +
+         (after.spec.workload_source ? after.spec.workload_source->path
+                                     : after.spec.settings.input.value_or("")) +
+         " holds another problem";
 }
 
 std::vector<std::vector<const Result*>> group_by(const std::vector<const Result*>& results,

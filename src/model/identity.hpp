@@ -1,6 +1,7 @@
 // What makes two cases the same one.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,9 @@ inline std::string key_with_id(const CaseSpec& spec) {
 }
 
 inline std::string workload_key(const CaseSpec& spec) { return spec.workload; }
+
+/// For two results of one case: why their times are not of the same problem, if they are not.
+std::optional<std::string> how_the_problem_changed(const Result& before, const Result& after);
 
 using CaseKey = std::string (*)(const CaseSpec&);
 

@@ -134,6 +134,17 @@ struct Traffic {
   }
 };
 
+/// What a run of a whole program used, besides elapsed time.
+struct Usage {
+  std::optional<Statistics> cpu_time_s;  ///< User and system time, of all its threads and children.
+  std::optional<Statistics> peak_memory_bytes;
+
+  void list_fields(auto& field) {
+    field("cpu_time_s", cpu_time_s);
+    field("peak_memory_bytes", peak_memory_bytes);
+  }
+};
+
 struct Result {
   CaseSpec spec;
   Status status = Status::ok;
@@ -149,6 +160,7 @@ struct Result {
   std::optional<Choices> choices;
   std::optional<Traffic> traffic;
   std::optional<Energy> energy;  ///< If it was asked for.
+  std::optional<Usage> usage;    ///< Only for commands, and from other tools.
   std::optional<GpuState> gpu;
   std::optional<Bound> bound;  ///< If ceilings were asked for, and those that matter are known.
   std::vector<Warning> warnings;
@@ -183,6 +195,7 @@ struct Result {
   void clear_measurements() {
     timings.reset();
     energy.reset();
+    usage.reset();
     gpu.reset();
     bound.reset();
   }
@@ -222,6 +235,7 @@ struct Result {
     field("choices", choices, kOmitIfEmpty);
     field("traffic", traffic, kOmitIfEmpty);
     field("energy", energy);
+    field("usage", usage, kOmitIfEmpty);
     field("gpu", gpu, kOmitIfEmpty);
     field("toolchain", toolchain, kOmitIfEmpty);
     field.columns(warnings);

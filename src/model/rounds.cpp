@@ -45,6 +45,17 @@ std::optional<Energy> pool_energy(const std::vector<const Result*>& rounds) {
   return parts.empty() ? std::nullopt : std::optional(mean_energy(parts));
 }
 
+// Empty unless every round has the figure.
+std::optional<Statistics> pool_usage(const std::vector<const Result*>& rounds,
+                                     std::optional<Statistics> Usage::*figure) {
+  std::vector<const Statistics*> parts;
+  for (const Result* round : rounds) {
+    if (!round->usage || !(*round->usage.*figure)) return std::nullopt;
+    parts.push_back(&*(*round->usage.*figure));
+  }
+  return pool(parts);
+}
+
 std::optional<GpuState> pool_gpu_states(const std::vector<const Result*>& rounds) {
   std::vector<GpuState> states;
   std::vector<bool> throttled;
@@ -75,6 +86,10 @@ Result combine_rounds(const std::vector<const Result*>& rounds) {
   if (rounds.size() == 1) return whole;
   whole.timings = pool_timings(rounds);
   whole.energy = pool_energy(rounds);
+  if (whole.usage) {
+    whole.usage = {pool_usage(rounds, &Usage::cpu_time_s),
+                   pool_usage(rounds, &Usage::peak_memory_bytes)};
+  }
   if (whole.runs_checked) {
     whole.runs_checked = 0;
     for (const Result* round : rounds) *whole.runs_checked += round->runs_checked.value_or(0);

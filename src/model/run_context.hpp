@@ -73,6 +73,7 @@ struct RunContext {
   /// last. Of several swept parameters, the last in this order is the default axis of a threshold.
   std::vector<std::string> option_order{};
   std::optional<ThresholdQuestion> threshold{};
+  std::string label{};  ///< What `--label` called the run, such as a commit.
 
   void list_fields(auto& field) {
     field("version", version);
@@ -82,6 +83,7 @@ struct RunContext {
     field("command", command);
     field("option_order", option_order);
     field("date", date);
+    field("label", label, kOmitIfEmpty);
     field("host", host);
     field("devices", devices);
     field("libraries", libraries);

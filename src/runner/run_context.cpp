@@ -42,6 +42,7 @@ RunContext describe_run(const Invocation& invocation, const Plan& plan) {
       plan.devices,
       {{"Highway", kernels::cpu::highway_version()}, {"oneDNN", kernels::cpu::onednn_version()}}};
   context.suite = plan.suite;
+  context.label = invocation.label;
   context.option_order = invocation.option_order;
   if (const std::string library = summary_of(kLibraryBuild);
       library != summary_of(invocation.build))

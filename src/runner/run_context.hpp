@@ -14,6 +14,7 @@ struct Invocation {
   BuildInfo build{};
   std::vector<std::string> command{};
   std::vector<std::string> option_order{};
+  std::string label{};
 };
 
 /// Describes this build and this machine, as of now.
