@@ -23,7 +23,7 @@ if(BENCH_HAS_CUDA)
 endif()
 
 # Tests find their data beside the program, so that they can be moved with it.
-file(GLOB data_files CONFIGURE_DEPENDS data/*.npz data/*.csv)
+file(GLOB data_files CONFIGURE_DEPENDS data/*.npz data/*.csv data/*.json)
 file(GLOB_RECURSE released_files CONFIGURE_DEPENDS data/released/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${released_files})
 file(COPY ${data_files} data/released DESTINATION ${PROJECT_BINARY_DIR}/test-data)

@@ -1,5 +1,7 @@
 #include "analysis/compare.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <deque>
 #include <map>
@@ -51,6 +53,27 @@ ComparedCase compare_energy(const Result& before, const Result& after) {
   return {after.spec, Verdict::inconclusive, independent_change(*first, *second)};
 }
 
+Change change_between(const Statistics& before, const Statistics& after, const Comparison& rules) {
+  return rules.paired ? paired_change(before.round_medians(), after.round_medians())
+                      : independent_change(before, after);
+}
+
+ComparedCase compare_usage(const Result& before, const Result& after, const Comparison& rules) {
+  ComparedCase item{after.spec};
+  for (const Cost cost : {Cost::time, Cost::cpu, Cost::memory}) {
+    const std::optional<Statistics> first = cost_statistics(before, cost);
+    const std::optional<Statistics> second = cost_statistics(after, cost);
+    if (first && second) {
+      item.costs[cost] = change_between(*first, *second, rules);
+    } else if (cost == rules.by) {
+      throw InputError(fmt::format("{} has no {} for {}", first ? "NEW" : "OLD", cost_noun(cost),
+                                   full_name(after.spec)));
+    }
+  }
+  item.change = item.costs.at(rules.by);
+  return item;
+}
+
 // A case that has times on both sides is judged later, when the number of those is known.
 ComparedCase compare_case(const Result* before, const Result& after, const Comparison& rules) {
   if (!after.timings) {
@@ -60,7 +83,10 @@ ComparedCase compare_case(const Result* before, const Result& after, const Compa
   }
   if (before == nullptr) return {after.spec, Verdict::added};
   if (!before->timings) return {after.spec, Verdict::fixed, std::nullopt, before->reason};
+  if (const std::optional<std::string> how = how_the_problem_changed(*before, after))
+    return {after.spec, Verdict::inconclusive, std::nullopt, "no verdict, since " + *how};
   if (rules.by == Cost::energy) return compare_energy(*before, after);
+  if (rules.by != Cost::time || after.usage) return compare_usage(*before, after, rules);
   // If only one side had the device's clock, both still have the host's.
   const bool same_clock =
       (before->timings->timer == Timer::host) == (after.timings->timer == Timer::host);
@@ -69,9 +95,7 @@ ComparedCase compare_case(const Result* before, const Result& after, const Compa
   const auto time = same_clock || !has_host_times ? &Timings::time_s : &Timings::host_time_s;
   const Statistics& first = (*before->timings).*time;
   const Statistics& second = (*after.timings).*time;
-  return {after.spec, Verdict::inconclusive,
-          rules.paired ? paired_change(first.round_medians(), second.round_medians())
-                       : independent_change(first, second)};
+  return {after.spec, Verdict::inconclusive, change_between(first, second, rules)};
 }
 
 using Traits = std::map<std::string, std::set<std::string>>;

@@ -10,7 +10,7 @@ namespace bench::analysis {
 
 /// Matches cases by `case_key`, and adds them with their verdicts to `rules`. Repeats on one
 /// device count as rounds. Several devices of one model are matched fastest with fastest.
-/// Throws `InputError` if energy is compared, and the sides did not have the same sensors.
+/// Throws `InputError` if a side lacks the cost that is compared, or has it from other sensors.
 Comparison compare(const std::vector<Result>& before, const std::vector<Result>& after,
                    Comparison rules);
 

@@ -10,6 +10,7 @@
 
 #include "arrays/npy_convert.hpp"
 #include "arrays/npy_header.hpp"
+#include "text/hash.hpp"
 #include "text/strings.hpp"
 
 namespace bench::arrays {
@@ -156,6 +157,16 @@ auto NpzReader::with_entry(const std::string& name, const Action& action) const 
 }
 
 bool NpzReader::contains(const std::string& name) const { return entries_.contains(name); }
+
+std::string NpzReader::digest() const {
+  std::string list;
+  for (const auto& [name, index] : entries_) {
+    zip_stat_t stat{};
+    zip_stat_index(archive_.get(), index, 0, &stat);
+    list += fmt::format("{} {} {}\n", name, stat.size, stat.crc);
+  }
+  return hash_digits(list);
+}
 
 std::vector<std::string> NpzReader::names() const {
   std::vector<std::string> found;

@@ -28,6 +28,10 @@ class NpzReader final : public InputShapes {
   /// Returns the names of all the arrays, in alphabetical order.
   [[nodiscard]] std::vector<std::string> names() const;
 
+  /// Changes whenever an array does, but not with the file's dates, order or compression. It is
+  /// made from the checksums that the archive lists, so it costs no reading.
+  [[nodiscard]] std::string digest() const;
+
   /// Reads only the header, and checks it against the size of the file.
   [[nodiscard]] Shape shape(const std::string& name) const;
 

@@ -208,6 +208,7 @@ Arguments with_whole_run_options(const store::Suite& suite, Arguments arguments)
         apply_key(suite, option, value->second, arguments);
     }
   });
+  arguments.invocation.label = arguments.get("label");
   return arguments;
 }
 

@@ -62,8 +62,8 @@ struct CaseSpec {
   Settings settings;
   std::optional<Source> workload_source{};  ///< If a Python file defines the workload.
 
-  /// The SHA-256 of each file of data that the case reads, by its option: "input" or "weights".
-  std::map<std::string, std::string> data_sha256{};
+  /// A digest of each file of data that the case reads, by its option: "input" or "weights".
+  std::map<std::string, std::string> data_digests{};
 
   /// What timed the case if the harness did not, such as "hyperfine". Then nothing has checked its
   /// answer, `workload` is the name that it has there, and it has no implementation or settings.
@@ -90,7 +90,7 @@ struct CaseSpec {
     field("params", params);
     field.object("device", [&] { device.list_fields(field, kWorkerOnly); });
     field("settings", settings);
-    field("data_sha256", data_sha256, kOmitIfEmpty);
+    field("data_digests", data_digests, kOmitIfEmpty);
     field("tool", tool, kOmitIfEmpty);
   }
 };

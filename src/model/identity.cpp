@@ -97,13 +97,13 @@ std::string case_key(const CaseSpec& spec) {
 }
 
 std::optional<std::string> how_the_problem_changed(const Result& before, const Result& after) {
-  for (const auto& [option, digest] : after.spec.data_sha256) {
-    const auto earlier = before.spec.data_sha256.find(option);
-    if (earlier != before.spec.data_sha256.end() && earlier->second != digest)
+  for (const auto& [option, digest] : after.spec.data_digests) {
+    const auto earlier = before.spec.data_digests.find(option);
+    if (earlier != before.spec.data_digests.end() && earlier->second != digest)
       return "the data in its " + flag_name(option) + " file has changed";
   }
   // Otherwise the parameters decide the work, and a difference is only a corrected count.
-  const bool lacks_a_digest = before.spec.data_sha256.empty() || after.spec.data_sha256.empty();
+  const bool lacks_a_digest = before.spec.data_digests.empty() || after.spec.data_digests.empty();
   const bool file_decides_work =
       (after.spec.settings.input && lacks_a_digest) || after.spec.workload_source;
   const auto differs = [](double a, double b) { return a > 0 && b > 0 && a != b; };

@@ -49,11 +49,21 @@ inline std::string part_name(const std::optional<SuitePart>& part) {
   return "shard " + std::to_string(part->shards.front()) + "/" + std::to_string(part->shard_count);
 }
 
+/// The field of a case in which the two sides of a threshold differ.
+enum class Between { device, impl, threads };
+
+template <>
+inline constexpr std::array kNames<Between>{"device", "impl", "threads"};
+
 /// What a run of `bench threshold` was looking for.
 struct ThresholdQuestion {
   std::string over;  ///< The parameter along which to find the crossover; empty if unknown.
+  Between between = Between::device;
 
-  void list_fields(auto& field) { field("over", over, kNullIfEmpty); }
+  void list_fields(auto& field) {
+    field("over", over, kNullIfEmpty);
+    field("between", between);
+  }
 };
 
 /// Where, when and by what build results were measured.

@@ -7,6 +7,7 @@
 
 #include "harness/memory.hpp"
 #include "platform/inventory.hpp"
+#include "runner/data_digests.hpp"
 #include "runner/sweep.hpp"
 #include "sensors/energy_meter.hpp"
 
@@ -78,6 +79,7 @@ Result plan_case(const Workload& workload, const Description& description, const
                  CaseSpec spec, const Method& method) {
   Result planned;
   planned.spec = std::move(spec);
+  planned.spec.data_digests = digests_of_data(description, planned.spec);
   try {
     if (!point.impossible.empty()) throw ImpossibleCase(point.impossible);
     require_form(description, planned.spec);

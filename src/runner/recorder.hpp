@@ -32,6 +32,8 @@ class Recorder {
   /// Says that a case was really measured, and what was loaded for it.
   void note_start(const LibraryVersions& libraries);
 
+  void note_label(std::string label) { context_.label = std::move(label); }
+
   void note_question(ThresholdQuestion question) { context_.threshold = std::move(question); }
 
   /// Gives the context's entry for a device its ceilings, unless it has some for more threads.

@@ -24,13 +24,18 @@ bool has_same_files(const CaseSpec& a, const CaseSpec& b) {
     return source ? source->sha256 + source->cflags : "";
   };
   return code(a.impl.source) == code(b.impl.source) &&
-         code(a.workload_source) == code(b.workload_source);
+         code(a.workload_source) == code(b.workload_source) && a.data_digests == b.data_digests;
 }
 
 // Only a user's own program records one, since its commit is then not the library's.
 std::string library_build(const RunContext& context) {
   const auto found = context.libraries.find("bench");
   return found != context.libraries.end() ? found->second : "";
+}
+
+// A label usually names a commit, so another label means other code.
+bool is_relabelled(const RunContext& earlier, const RunContext& now) {
+  return !earlier.label.empty() && !now.label.empty() && earlier.label != now.label;
 }
 
 }  // namespace
@@ -51,9 +56,10 @@ std::size_t resume(ResultFile earlier, const Plan& plan, Recorder& recorder) {
     places[key_with_id(plan.jobs[i].planned.spec)] = i;
 
   const RunContext& now = recorder.context();
-  const bool moved = earlier.context.host.name != now.host.name ||
-                     earlier.context.commit != now.commit ||
-                     library_build(earlier.context) != library_build(now);
+  const bool moved =
+      earlier.context.host.name != now.host.name || earlier.context.commit != now.commit ||
+      library_build(earlier.context) != library_build(now) || is_relabelled(earlier.context, now);
+  if (!moved && now.label.empty()) recorder.note_label(earlier.context.label);
   const auto origin = moved ? std::make_shared<RunContext>(earlier.context) : nullptr;
   std::size_t next_extra_place = plan.jobs.size();
   std::size_t done = 0;

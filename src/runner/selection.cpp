@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "model/case_filter.hpp"
 #include "model/identity.hpp"
 #include "text/hash.hpp"
 #include "text/parse.hpp"
@@ -30,15 +31,7 @@ std::pair<std::int64_t, std::int64_t> parse_shard(const std::string& text) {
 
 void filter(Plan& plan, const std::string& text) {
   const std::string example = full_name(plan.jobs.front().planned.spec);
-  const std::vector<std::string> words = split(text, ' ');
-  std::erase_if(plan.jobs, [&](const Job& job) {
-    const std::string name = full_name(job.planned.spec) + " ";
-    return std::ranges::any_of(words, [&](const std::string& word) {
-      // A value must match whole: m=16 does not ask for m=160.
-      const bool has_value = word.find('=') < word.size() - 1;
-      return name.find(has_value ? " " + word + " " : word) == std::string::npos;
-    });
-  });
+  std::erase_if(plan.jobs, [&](const Job& job) { return !matches_filter(job.planned.spec, text); });
   if (plan.jobs.empty())
     throw InputError(
         fmt::format("--filter '{}' matches no case; the first is '{}'", text, example));

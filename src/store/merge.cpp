@@ -98,6 +98,7 @@ Merged merge(std::vector<ResultFile> files) {
       merged.gaps.push_back(file.path + " is incomplete");
       if (whole.context.suite) whole.context.suite->lacks_only_shards = false;
     }
+    if (file.context.label != whole.context.label) whole.context.label.clear();
     append(std::move(file.results), whole.results);
     append(std::move(file.originals->results), whole.originals->results);
     if (file.heat) append(std::move(*file.heat), whole.heat ? *whole.heat : whole.heat.emplace());

@@ -30,6 +30,15 @@ TEST(Change, NeedsBothConfidenceAndSize) {
   EXPECT_EQ(verdict_of(before, in_rounds({0.9, 1.9, 1.0, 1.7, 1.1})), Verdict::inconclusive);
 }
 
+TEST(Change, IsTheSameOnlyIfBothEndsAreWithinTheTolerance) {
+  const auto verdict_with = [](double low, double high) {
+    return judge({.ratio = 1.04, .ci95 = Interval{low, high}, .p_value = 0.001}, 0.05, 1);
+  };
+  EXPECT_EQ(verdict_with(1.03, 1.125), Verdict::inconclusive);
+  EXPECT_EQ(verdict_with(0.94, 1.045), Verdict::inconclusive);
+  EXPECT_EQ(verdict_with(0.96, 1.045), Verdict::same);
+}
+
 TEST(Change, AgreesWithWelchsTest) {
   // The logarithms are 0, 0.1, 0.2 and 0.3, 0.4, 0.5: t is 3.674, with 4 degrees of freedom.
   const Change change =

@@ -37,7 +37,8 @@ int run_suite(Workloads workloads, const Arguments& typed) {
     if (std::ranges::any_of(recorder.results(),
                             [](const Result& result) { return result.origin != nullptr; }))
       report_warning(file->path() +
-                     " has results from another machine or build, which keep their own context");
+                     " has results from another machine or build, or with another label, which "
+                     "keep their own context");
   }
   // Even an empty shard writes its file, so that a stale one is replaced.
   if (plan.jobs.empty()) recorder.note_start({});
