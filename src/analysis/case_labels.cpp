@@ -65,7 +65,8 @@ std::string CaseLabels::differences(const CaseSpec& spec) const {
 }
 
 std::string CaseLabels::name(const CaseSpec& spec) const {
-  return spec.workload + " " + differences(spec);
+  const std::string rest = differences(spec);
+  return spec.workload + (rest.empty() ? "" : " ") + rest;
 }
 
 SuiteLabels::SuiteLabels(const std::vector<const CaseSpec*>& specs) {

@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <iterator>
 #include <new>
 #include <string_view>
 
@@ -88,7 +87,11 @@ std::unique_ptr<std::streambuf> open_text_file(const std::string& path) {
 std::string read_text_file(const std::string& path) {
   return while_reading(path, [&] {
     const std::unique_ptr<std::streambuf> file = open_text_file(path);
-    return std::string(std::istreambuf_iterator<char>(file.get()), {});
+    std::string text;
+    std::array<char, 1 << 16> block{};
+    while (const auto bytes = file->sgetn(block.data(), block.size()))
+      text.append(block.data(), bytes);
+    return text;
   });
 }
 

@@ -9,9 +9,11 @@
 #include <sstream>
 
 #include "files/text_file.hpp"
+#include "json/non_finite.hpp"
 #include "json/parser.hpp"
 #include "json/writer.hpp"
 #include "store/field_reader.hpp"
+#include "store/other_tools/tools.hpp"
 #include "store/result_writer.hpp"
 
 namespace bench::store {
@@ -27,14 +29,13 @@ void require_known_version(const Node& version) {
 }
 
 void require_result_format(const Json& json) {
+  if (tool_that_wrote(json) != nullptr) return;
   if (!json.contains("schema_version")) {
     if (json.contains("workload"))
       throw InputError("it is JSON Lines, which has no context; save results with -o");
-    const char* kind = json.contains("benchmarks") ? "is in Google Benchmark's format"
-                       : json.contains("cases")    ? "is a suite"
-                                                   : "has no schema_version";
-    throw InputError(
-        fmt::format("it {}, so it is not a result file such as bench writes with -o", kind));
+    throw InputError(fmt::format(
+        "it {}, so it is not a result file such as bench writes with -o, or one from {}",
+        json.contains("cases") ? "is a suite" : "has no schema_version", other_tool_names()));
   }
   require_known_version(Node(json)["schema_version"]);
   if (!Node(json)["results"].json().is_array()) Node(json)["results"].expected("an array");
@@ -61,7 +62,10 @@ class ResultFileReader {
       add_result(item);
       return true;
     };
-    Json document = parse_json(text, {take_item, require_result_format});
+    NonFiniteAsNull valid_json(text);
+    Json document = parse_json(valid_json, {take_item, require_result_format});
+    if (const OtherTool* tool = tool_that_wrote(document))
+      return adopt(read_tool_document(*tool, document));
     const Node top(document);
     file_.complete = top["complete"].flag();
     if (!context_) read_context(top["context"]);
@@ -71,6 +75,19 @@ class ResultFileReader {
   }
 
  private:
+  // Another tool's results are passed on in our format, so that is what their originals are in.
+  [[nodiscard]] ResultFile adopt(ResultFile converted) const {
+    converted.path = file_.path;
+    if (!file_.originals) return converted;
+    converted.originals.emplace();
+    const auto origin = std::make_shared<RunContext>(converted.context);
+    for (Result& result : converted.results) {
+      result.origin = origin;
+      converted.originals->results.push_back(formatted_result(result));
+    }
+    return converted;
+  }
+
   bool read_head(const JsonMembers& members) {
     const auto key = &JsonMembers::value_type::first;
     const auto version = std::ranges::find(members, "schema_version", key);

@@ -1,5 +1,5 @@
 // Reads result files. Unknown keys are ignored, and of the known ones only those that say what a
-// case is and how long it took must be there.
+// case is and how long it took must be there. The files of the tools in other_tools/ are read too.
 #pragma once
 
 #include <string>

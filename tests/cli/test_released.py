@@ -3,7 +3,10 @@
 import json
 import re
 import shutil
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from statistics import median
 
 import pytest
 import released
@@ -81,6 +84,11 @@ def test_a_saved_file_opens_whole(release, name):
     assert all(result["workload"] in page for result in saved["results"])
 
 
+def one_repetition(rows):
+    times = {key: median(row[key] for row in rows) for key in ("real_time", "cpu_time")}
+    return {**rows[0], **times, "repetitions": 1, "iterations": sum(row["iterations"] for row in rows)}
+
+
 @pytest.mark.parametrize(("release", "line", "expected"), each_expected("output"))
 def test_a_command_that_reads_them_prints_what_it_did(release, line, expected):
     enter(release)
@@ -90,6 +98,10 @@ def test_a_command_that_reads_them_prints_what_it_did(release, line, expected):
         assert {row["param_samples"] for row in found["data"]} == {"", "2"}
         for row in expected["data"]:
             row["samples"] = row["samples"] if row["status"] == "ok" else ""
+    if "gbench" in line:
+        # The release wrongly gave each sample as a repetition. A case of one round now has one row.
+        rows = expected["data"]["benchmarks"]
+        expected["data"]["benchmarks"] = [one_repetition(list(same)) for _, same in groupby(rows, itemgetter("name"))]
     assert_kept(expected, found, line)
 
 
@@ -150,7 +162,7 @@ def test_what_old_files_say_only_in_words_is_understood(release):
     assert understood("sweep.json")[-1]["skip_cause"] == "impossible"
     assert "few-samples" in understood("stages.json")[0]["warning_codes"]
     assert understood("deadline.json")[0]["deadline"] == {"limit_s": 1, "missed_share": 0}
-    assert understood("threshold.json")[0]["context"]["threshold"] == {"over": "m"}
+    assert understood("threshold.json")[0]["context"]["threshold"] == {"over": "m", "between": "device"}
     gpu = understood("gpu.json")[1]
     assert gpu["traffic"]["upload_bytes"] == 2 * 4 * 256**2
     assert gpu["choices"]["chosen"] == gpu["metrics"]["choices"]

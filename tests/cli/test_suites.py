@@ -233,17 +233,18 @@ def test_exports_leave_out_failed_cases():
     line = f"rigged --fault none,wrong --steps 7 --device cpu {QUICK} -o r.json --format"
     rows = strict_json(run(line, "gbench", code=4).stdout)["benchmarks"]
     time = load("r.json")["results"][0]["time_s"]
-    assert [row["real_time"] for row in rows] == pytest.approx([s * 1e9 for s in time["samples"]])
+    assert [row["real_time"] for row in rows] == pytest.approx([time["median"] * 1e9])
     assert {(row["time_unit"], row["cpu_time"] > 0) for row in rows} == {("ns", True)}
     (row,) = strict_json(run("merge r.json --format github-action").stdout)
     assert row["name"] == rows[0]["name"] and "/fault:none/device:cpu/" in row["name"]
     assert (row["value"], row["unit"]) == (pytest.approx(time["median"] * 1e9), "ns")
     assert row["range"].startswith("± ")
-    assert len(strict_json(run(line, "gbench", "--rounds", 2, code=4).stdout)["benchmarks"]) == 2
+    rows = strict_json(run(line, "gbench", "--rounds", 2, code=4).stdout)["benchmarks"]
+    assert [row["run_type"] for row in rows] == ["iteration"] * 2 + ["aggregate"] * 4
 
 
 def test_every_commands_help_fits_the_page():
-    commands = "run", "merge", "compare", "ab", "threshold", "energy", "thermal"
+    commands = "run", "merge", "compare", "ab", "bisect", "history", "threshold", "energy", "thermal"
     for line in [*commands, "check decay", "threshold decay", "pick decay", "thermal decay"]:
         text = run(line, "--help").stdout
         assert f"bench {line} [OPTIONS]" in text and max(map(len, text.splitlines())) <= 100

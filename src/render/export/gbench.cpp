@@ -1,5 +1,5 @@
-// Google Benchmark's JSON. A repetition is a round or, where there was only one, a sample. Cases
-// that have no time are left out.
+// Google Benchmark's JSON. A repetition is a round: its readers take repetitions to be independent,
+// and the samples of one round are not. Cases that have no time are left out.
 #include <cmath>
 
 #include "json/writer.hpp"
@@ -11,47 +11,71 @@ namespace {
 
 constexpr double kNanoseconds = 1e9;
 
-void add_repetitions(const Result& result, std::size_t family, JsonWriter& writer) {
+// One case's rows: a repetition for each round, and then their aggregates if there are several.
+void add_gbench_rows(const Result& result, std::size_t family, JsonWriter& writer) {
   const Statistics& time = result.timings->time_s;
-  const Statistics& host = result.timings->host_time_s;
-  const std::vector<double>& times_s = time.rounds.empty() ? time.samples : time.rounds;
+  const std::vector<double> times_s = time.round_medians();
+  std::vector<double> host_s = result.timings->host_time_s.round_medians();
+  host_s.resize(times_s.size(), result.timings->host_time_s.median);
   const std::string name = path_name(result.spec);
-  const std::int64_t samples = time.rounds.empty() ? 1 : time.count / result.rounds();
-  const double runs = static_cast<double>(time.runs_per_sample) * static_cast<double>(samples);
+  const auto add_row = [&](const Json& kind, double real_time, double cpu_time) {
+    Json row{{"name", name},
+             {"family_index", family},
+             {"per_family_instance_index", 0},
+             {"run_name", name},
+             {"repetitions", times_s.size()},
+             {"threads", 1},  // Callers of the kernel, which is what the key means there.
+             {"real_time", real_time},
+             {"cpu_time", cpu_time},
+             {"time_unit", "ns"}};
+    row.update(kind);
+    writer.value(row);
+  };
+  const double runs = static_cast<double>(time.runs_per_sample) * static_cast<double>(time.count) /
+                      static_cast<double>(times_s.size());
   for (std::size_t i = 0; i < times_s.size(); ++i) {
-    const double host_s = result.timings->timer == Timer::host ? times_s[i]
-                          : i < host.rounds.size()             ? host.rounds[i]
-                                                               : host.median;
-    writer.value(Json{{"name", name},
-                      {"family_index", family},
-                      {"per_family_instance_index", 0},
-                      {"run_name", name},
-                      {"run_type", "iteration"},
-                      {"repetitions", times_s.size()},
-                      {"repetition_index", i},
-                      {"threads", 1},  // Callers of the kernel, which is what the key means there.
-                      {"iterations", std::llround(runs)},
-                      {"real_time", times_s[i] * kNanoseconds},
-                      {"cpu_time", host_s * kNanoseconds},
-                      {"time_unit", "ns"}});
+    add_row({{"run_type", "iteration"},
+             {"repetition_index", i},
+             {"iterations", std::max(std::llround(runs), 1LL)}},
+            times_s[i] * kNanoseconds, host_s[i] * kNanoseconds);
   }
+  if (times_s.size() == 1) return;
+
+  const Statistics real = summarise(times_s);
+  const Statistics host = summarise(host_s);
+  const auto add_aggregate = [&](const std::string& statistic, const char* unit, const auto& of) {
+    add_row({{"name", name + "_" + statistic},
+             {"run_type", "aggregate"},
+             {"aggregate_name", statistic},
+             {"aggregate_unit", unit},
+             {"iterations", times_s.size()}},
+            of(real), of(host));
+  };
+  using Rounds = const Statistics&;
+  add_aggregate("mean", "time", [](Rounds all) { return all.mean * kNanoseconds; });
+  add_aggregate("median", "time", [](Rounds all) { return all.median * kNanoseconds; });
+  add_aggregate("stddev", "time", [](Rounds all) { return all.std.value_or(0) * kNanoseconds; });
+  add_aggregate("cv", "percentage",
+                [](Rounds all) { return all.mean > 0 ? all.std.value_or(0) / all.mean : 0; });
 }
 
 void gbench_results(const ResultList& list, const Output& output) {
   const RunContext& context = list.file.context;
   JsonWriter writer(output.write);
   writer.begin_object();
-  writer.key("context").value(
-      Json{{"date", context.date},
-           {"host_name", context.host.name},
-           {"executable", context.command.empty() ? "" : context.command.front()},
-           {"num_cpus", context.host.usable_threads},
-           {"caches", Json::array()},
-           {"library_build_type", context.build_type == "Debug" ? "debug" : "release"}});
+  Json described{{"date", context.date},
+                 {"host_name", context.host.name},
+                 {"executable", context.command.empty() ? "" : context.command.front()},
+                 {"num_cpus", context.host.usable_threads},
+                 {"caches", Json::array()},
+                 {"library_build_type", context.build_type == "Debug" ? "debug" : "release"},
+                 {"bench_version", context.version}};
+  if (!context.label.empty()) described["label"] = context.label;
+  writer.key("context").value(described);
   writer.key("benchmarks").begin_array();
   std::size_t family = 0;
   for (const Result& result : list.file.results) {
-    if (result.timings) add_repetitions(result, family++, writer);
+    if (result.timings) add_gbench_rows(result, family++, writer);
   }
   writer.end();
   writer.end();

@@ -74,14 +74,15 @@ Markup machines(const analysis::Report& report) {
 }  // namespace
 
 Markup machine_section(const analysis::Report& report) {
-  Grid files{{{"file"}, {"results", true}, {"host"}, {"commit"}, {"date"}, {"command"}}, {}};
+  Grid files{{{"file"}, {"label"}, {"results", true}, {"host"}, {"commit"}, {"date"}, {"command"}},
+             {}};
   Markup doubts;
   for (const analysis::ReportFile& source : report.sources) {
     const RunContext& context = source.contexts.front();
     std::vector<std::string> command = context.command;
     if (!command.empty()) command.front().erase(0, command.front().rfind('/') + 1);
-    files.rows.push_back({source.path, std::to_string(source.results), context.host.name,
-                          context.commit, context.date, join(command, " ")});
+    files.rows.push_back({source.path, context.label, std::to_string(source.results),
+                          context.host.name, context.commit, context.date, join(command, " ")});
     if (!source.complete) {
       doubts += tag("p", alert(source.path + " is incomplete:") +
                              " its run was cut short or only listed, or shards are missing.");
