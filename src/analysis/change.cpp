@@ -20,11 +20,6 @@ constexpr double kUnknownScatter = 0.1;
 constexpr double kLeastScatterOfRounds = 0.002;
 constexpr double kManyDegrees = 1e6;
 
-std::vector<double> logarithms(std::vector<double> values) {
-  for (double& value : values) value = std::log(std::max(value, 1e-30));
-  return values;
-}
-
 double mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
@@ -70,6 +65,11 @@ bool is_significant(const Change& change, double tolerance, std::size_t cases, d
 }
 
 }  // namespace
+
+std::vector<double> logarithms(std::vector<double> values) {
+  for (double& value : values) value = std::log(std::max(value, 1e-30));
+  return values;
+}
 
 Change independent_change(const Statistics& before, const Statistics& after) {
   const LogFigure first = log_figure(before);

@@ -7,6 +7,9 @@
 
 namespace bench::analysis {
 
+/// Times scatter in proportion to their size, so changes are judged on their logarithms.
+std::vector<double> logarithms(std::vector<double> values);
+
 /// For measurements made at different times: Welch's test on the logarithms of their rounds.
 Change independent_change(const Statistics& before, const Statistics& after);
 

@@ -21,9 +21,9 @@ double students_t_critical_95(std::int64_t degrees_of_freedom) {
   return quantile(StudentsT(static_cast<double>(degrees_of_freedom)), 0.975);
 }
 
-double binomial_cdf(std::int64_t successes, std::int64_t trials) {
+double binomial_cdf(std::int64_t successes, std::int64_t trials, double chance) {
   if (successes >= trials) return 1;
-  return cdf(Binomial(static_cast<double>(trials), 0.5), static_cast<double>(successes));
+  return cdf(Binomial(static_cast<double>(trials), chance), static_cast<double>(successes));
 }
 
 }  // namespace bench

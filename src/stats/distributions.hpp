@@ -11,7 +11,7 @@ double students_t_survival(double t, std::int64_t degrees_of_freedom);
 /// The critical value of Student's t for a two-sided 95% interval.
 double students_t_critical_95(std::int64_t degrees_of_freedom);
 
-/// The probability of at most `successes` in `trials`, each of which succeeds half of the time.
-double binomial_cdf(std::int64_t successes, std::int64_t trials);
+/// The probability of at most `successes` in `trials`, each of which succeeds with `chance`.
+double binomial_cdf(std::int64_t successes, std::int64_t trials, double chance = 0.5);
 
 }  // namespace bench
