@@ -41,7 +41,7 @@ _bench() {
     help=$(_bench_help "${path[@]}")
     offers=$(grep -E '^ +SUITE ' <<<"$help" | _bench_choices)
     if [[ $help == *WORKLOAD* ]]; then
-      offers=$workloads
+      offers=$(sort -u <<<"$offers"$'\n'"$workloads")
       for each in "${words[@]:2}"; do
         grep -qxF -- "$each" <<<"$workloads" || continue
         help=$(_bench_help "${path[@]}" "$each") offers=''

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 #include <unordered_set>
+#include <utility>
 
 #include "analysis/compare_files.hpp"
 #include "analysis/speedup.hpp"
@@ -68,6 +69,17 @@ void describe_devices(std::vector<ResultFile>& files) {
         if (listed.id == device.id) device.ceilings = listed.ceilings;
       }
       if (models.at(device.id).size() > 1) device.id += " (" + device.name + ")";
+    }
+  }
+}
+
+// Most tools' benchmarks have a name and no parameters, so each would have a table to itself.
+void gather_by_tool(std::vector<ResultFile>& files) {
+  for (ResultFile& file : files) {
+    for (Result& result : file.results) {
+      CaseSpec& spec = result.spec;
+      if (spec.tool.empty() || !spec.params.entries().empty()) continue;
+      spec.params.set("benchmark", std::exchange(spec.workload, spec.tool));
     }
   }
 }
@@ -145,17 +157,16 @@ std::vector<Parameter> stored_parameters(const Result& result,
   return stored;
 }
 
-// The first CPU, or else the first device, against each of the others.
-std::vector<Thresholds> thresholds_of(const std::vector<Result>& results, const SweepAxis& over) {
-  std::vector<DeviceInfo> devices;
-  for (const Result& result : results) {
-    if (std::ranges::count(devices, result.spec.device.id, &DeviceInfo::id) == 0)
-      devices.push_back(result.spec.device);
-  }
-  std::ranges::stable_sort(devices, {}, &DeviceInfo::kind);
+// The first rival against each of the others. Among devices, a CPU comes first.
+std::vector<Thresholds> thresholds_of(const std::vector<Result>& results, const SweepAxis& over,
+                                      Between between) {
+  std::vector<const CaseSpec*> specs = specs_of(results);
+  std::ranges::stable_sort(specs, {}, [](const CaseSpec* spec) { return spec->device.kind; });
+  const std::vector<Rival> all = rivals_among(specs, between);
   std::vector<Thresholds> found;
-  for (std::size_t other = 1; other < devices.size() && !over.members.empty(); ++other) {
-    const auto pairs = pair_up(results, devices[0].id, devices[other].id);
+  for (std::size_t other = 1; other < all.size() && !over.members.empty(); ++other) {
+    const Rivals rivals{all[0], all[other], between};
+    const auto pairs = pair_up(results, rivals);
     const auto lacks_energy = [&](std::size_t i) {
       return results[i].timings && !energy_statistics(results[i]);
     };
@@ -170,7 +181,7 @@ std::vector<Thresholds> thresholds_of(const std::vector<Result>& results, const 
                std::ranges::none_of(row.points,
                                     [](const ThresholdPoint& point) { return point.a && point.b; });
       });
-      found.push_back({devices[0], devices[other], std::move(rows), by});
+      found.push_back({rivals, std::move(rows), by});
     }
   }
   return found;
@@ -194,9 +205,10 @@ ReportGroup analysed(OpenGroup open, const Workloads& workloads) {
   group.labels = CaseLabels(specs);
   group.sweeps = sweeps_of(group.results, group.labels, declared);
   group.speedups = speedups(group.results, stored_parameters(group.results.front(), declared));
+  const ThresholdQuestion question = open.context->threshold.value_or(ThresholdQuestion());
   group.thresholds = thresholds_of(
-      group.results, find_axis(specs, open.context->threshold.value_or(ThresholdQuestion()).over,
-                               declared, open.context->option_order));
+      group.results, find_axis(specs, question.over, declared, open.context->option_order),
+      question.between);
   return std::move(group);
 }
 
@@ -208,6 +220,7 @@ Report make_report(std::vector<ResultFile> files, const Workloads& workloads,
   for (const ResultFile& file : files) report.sources.push_back(source_of(file));
   report.comparisons = comparisons_of(files, rules);
   describe_devices(files);
+  gather_by_tool(files);
   for (OpenGroup& open : groups_of(files, workloads))
     report.groups.push_back(analysed(std::move(open), workloads));
   return report;

@@ -8,6 +8,7 @@
 #include "analysis/case_labels.hpp"
 #include "bench/bench.hpp"
 #include "model/comparison.hpp"
+#include "model/history.hpp"
 #include "model/result_file.hpp"
 #include "model/threshold.hpp"
 
@@ -52,6 +53,7 @@ struct Report {
   std::vector<ReportFile> sources;
   std::vector<ReportGroup> groups;
   std::vector<ComparedFiles> comparisons;
+  std::optional<History> history;  ///< If the files are a series of runs.
 };
 
 /// `rules` are for comparing files that hold the same cases. Throws `InputError`.

@@ -15,48 +15,51 @@
 namespace bench::analysis {
 namespace {
 
-// A run of `bench threshold` has its devices in the order in which it was given them.
-Thresholds devices_in(const ResultFile& file, const ThresholdQuery& query) {
-  std::map<std::string, DeviceInfo> devices;
-  std::map<std::string, std::set<std::string>> models;
+// A run of `bench threshold` has its rivals in the order in which it was given them.
+Rivals rivals_in(const ResultFile& file, const ThresholdQuery& query) {
+  const std::vector<const CaseSpec*> specs = specs_of(file.results);
+  const std::optional<ThresholdQuestion>& asked = file.context.threshold;
+  const Between between = query.between.value_or(asked ? asked->between : what_varies(specs));
+  std::map<std::string, Rival> held;
   std::vector<std::string> ids;
-  for (const Result& result : file.results) {
-    const DeviceInfo& device = result.spec.device;
-    if (devices.emplace(device.id, device).second) ids.push_back(device.id);
-    models[device.id].insert(device.name);
-  }
-  const std::string held = ids.empty() ? "none" : join(ids, ", ");
-  if (!query.devices.empty()) {
-    ids = query.devices;
-    std::ranges::replace(ids, std::string("cuda"), std::string("cuda:0"));
-  } else if (!file.context.threshold && devices.contains("cpu") && devices.contains("cuda:0")) {
+  for (const Rival& rival : rivals_among(specs, between)) held[ids.emplace_back(rival.id)] = rival;
+  const std::string listed = ids.empty() ? "none" : join(ids, ", ");
+  if (!query.rivals.empty()) {
+    ids = query.rivals;
+    if (between == Between::device)
+      std::ranges::replace(ids, std::string("cuda"), std::string("cuda:0"));
+  } else if (!asked && held.contains("cpu") && held.contains("cuda:0")) {
     ids = {"cpu", "cuda:0"};
   }
-  if (ids.size() != 2 || ids[0] == ids[1] || !devices.contains(ids[0]) ||
-      !devices.contains(ids[1])) {
-    throw InputError(
-        fmt::format("--device must name two of the devices in {}, which are: {}", file.path, held));
+  if (ids.size() != 2 || ids[0] == ids[1] || !held.contains(ids[0]) || !held.contains(ids[1])) {
+    throw InputError(fmt::format("--{} must name two of the {} in {}, which are: {}",
+                                 name_of(between), plural_noun(between), file.path, listed));
   }
-  for (const std::string& id : ids) {
-    if (models[id].size() < 2) continue;
+  return {held.at(ids[0]), held.at(ids[1]), between};
+}
+
+void require_one_model_each(const std::vector<Result>& results, const std::string& path) {
+  std::map<std::string, std::set<std::string>> models;
+  for (const Result& result : results)
+    models[result.spec.device.id].insert(result.spec.device.name);
+  for (const auto& [id, names] : models) {
+    if (names.size() < 2) continue;
     throw InputError(fmt::format("in {}, {} is several devices, which have no one threshold: {}",
-                                 file.path, id,
-                                 join({models[id].begin(), models[id].end()}, ", ")));
+                                 path, id, join({names.begin(), names.end()}, ", ")));
   }
-  return {devices.at(ids[0]), devices.at(ids[1]), {}, query.by};
 }
 
 }  // namespace
 
 SavedThresholds saved_thresholds(const ResultFile& file, const Workloads& workloads,
                                  const ThresholdQuery& query) {
-  SavedThresholds saved{devices_in(file, query), combine_repeats(file.results, full_name)};
+  SavedThresholds saved{{rivals_in(file, query), {}, query.by}, file.results};
   Thresholds& thresholds = saved.thresholds;
   std::erase_if(saved.results, [&](const Result& result) {
-    const std::string& id = result.spec.device.id;
-    return (id != thresholds.a.id && id != thresholds.b.id) ||
-           result.skip_cause == SkipCause::dry_run;
+    return !takes_part(result.spec, thresholds) || result.skip_cause == SkipCause::dry_run;
   });
+  require_one_model_each(saved.results, file.path);
+  saved.results = combine_repeats(std::move(saved.results), full_name);
   const std::string axis =
       query.over.empty() && file.context.threshold ? file.context.threshold->over : query.over;
   for (const std::vector<Result>& group : group_by(saved.results, workload_key)) {
@@ -64,7 +67,7 @@ SavedThresholds saved_thresholds(const ResultFile& file, const Workloads& worklo
                                      declared_parameters(workloads, group.front().spec.workload),
                                      file.context.option_order);
     if (over.members.empty()) continue;
-    const std::vector<Pair> pairs = pair_up(group, thresholds.a.id, thresholds.b.id);
+    const std::vector<Pair> pairs = pair_up(group, thresholds);
     std::set<std::size_t> paired;
     for (const auto& [a, b] : pairs) paired.insert({a, b});
     saved.unpaired += group.size() - paired.size();
@@ -73,8 +76,8 @@ SavedThresholds saved_thresholds(const ResultFile& file, const Workloads& worklo
   }
   if (thresholds.rows.empty()) {
     throw InputError(fmt::format("{} has no sweep{} that was measured on both {} and {}", file.path,
-                                 query.over.empty() ? "" : " over " + query.over, thresholds.a.id,
-                                 thresholds.b.id));
+                                 query.over.empty() ? "" : " over " + query.over,
+                                 thresholds.a.label, thresholds.b.label));
   }
   return saved;
 }

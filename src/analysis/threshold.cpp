@@ -17,6 +17,18 @@ bool has_name(const std::vector<std::string>& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
+std::string rival_id(const CaseSpec& spec, Between between) {
+  return to_string(field_of(spec, name_of(between)));
+}
+
+// Equal for the cases that may be set against each other.
+std::string pairing_key(CaseSpec spec, Between between) {
+  if (between == Between::device) return task_key(spec);
+  if (between == Between::impl) spec.impl = {};
+  if (between == Between::threads) spec.settings.threads.reset();
+  return key_with_id(spec);
+}
+
 // Whether two results have settings that can be compared. Two sets of cores may differ in their
 // thread counts, as long as that count is not being swept.
 bool go_together(const std::vector<Result>& results, const Pair& pair,
@@ -97,13 +109,39 @@ std::ptrdiff_t position_in(const std::vector<std::string>& option_order, const s
 
 }  // namespace
 
-std::vector<Pair> pair_up(const std::vector<Result>& results, const std::string& a,
-                          const std::string& b) {
+std::vector<Rival> rivals_among(const std::vector<const CaseSpec*>& specs, Between between) {
+  std::vector<Rival> rivals;
+  for (const CaseSpec* spec : specs) {
+    const std::string id = rival_id(*spec, between);
+    if (id.empty() || std::ranges::count(rivals, id, &Rival::id) > 0) continue;
+    Rival& rival = rivals.emplace_back(Rival{id, id});
+    if (between == Between::device) rival.detail = spec->device.name;
+    if (between == Between::impl && spec->impl.source) rival.detail = spec->impl.source->path;
+    if (between == Between::threads) rival.label = format_count(spec->threads(), "thread");
+  }
+  return rivals;
+}
+
+Between what_varies(const std::vector<const CaseSpec*>& specs) {
+  for (const Between between : {Between::device, Between::impl, Between::threads}) {
+    if (rivals_among(specs, between).size() > 1) return between;
+  }
+  return Between::device;
+}
+
+bool takes_part(const CaseSpec& spec, const Rivals& rivals) {
+  const std::string id = rival_id(spec, rivals.between);
+  return id == rivals.a.id || id == rivals.b.id;
+}
+
+std::vector<Pair> pair_up(const std::vector<Result>& results, const Rivals& rivals) {
   std::map<std::string, std::vector<std::size_t>> on_a;
   std::map<std::string, std::vector<std::size_t>> on_b;
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const std::string& id = results[i].spec.device.id;
-    if (id == a || id == b) (id == a ? on_a : on_b)[task_key(results[i].spec)].push_back(i);
+    const CaseSpec& spec = results[i].spec;
+    if (!takes_part(spec, rivals)) continue;
+    auto& side = rival_id(spec, rivals.between) == rivals.a.id ? on_a : on_b;
+    side[pairing_key(spec, rivals.between)].push_back(i);
   }
   std::vector<Pair> pairs;
   for (const auto& [key, firsts] : on_a) {
@@ -128,11 +166,30 @@ ThresholdPoint compare_pair(const Result& a, const Result& b, Cost by) {
 
   const bool tie = on_a->interval.overlaps(on_b->interval);
   found.winner = tie ? Winner::tie : *found.b < *found.a ? Winner::b : Winner::a;
-  if (found.winner == Winner::b && by == Cost::time) {
+  if (found.winner == Winner::b && by == Cost::time && a.spec.device.id != b.spec.device.id) {
     const double calls = (b.timings->setup_s - a.timings->setup_s) / (*found.a - *found.b);
     found.payback_calls = std::llround(std::ceil(std::clamp(calls * (1 - 1e-9), 0.0, 1e18)));
   }
   return found;
+}
+
+Pick choose(std::vector<PickCandidate> candidates, Cost by) {
+  Pick pick{by, std::move(candidates)};
+  const PickCandidate* cheapest = nullptr;
+  for (PickCandidate& candidate : pick.candidates) {
+    const std::optional<Figure> cost = cost_of(candidate.result, by);
+    if (!cost) continue;
+    candidate.cost = cost->value;
+    if (cheapest == nullptr || candidate.cost < cheapest->cost) cheapest = &candidate;
+  }
+  if (cheapest == nullptr) return pick;
+  for (std::size_t i = 0; i < pick.candidates.size(); ++i) {
+    if (compare_pair(pick.candidates[i].result, cheapest->result, by).winner != Winner::tie)
+      continue;
+    pick.tie = pick.chosen.has_value();
+    if (!pick.chosen) pick.chosen = i;
+  }
+  return pick;
 }
 
 SweepAxis find_axis(const std::vector<const CaseSpec*>& specs, const std::string& name,
@@ -166,15 +223,17 @@ SweepAxis find_axis(const std::vector<const CaseSpec*>& specs, const std::string
 }
 
 Params::Entries row_fields(const CaseSpec& a, const CaseSpec& b, const SweepAxis& over) {
+  const std::string between = name_of(what_varies({&a, &b}));
   Params fields;
   for (const CaseSpec* spec : {&b, &a}) {
     for (const auto& [name, value] : fields_of(*spec)) {
-      if (name == "device" || has_name(over.members, name)) continue;
+      if (name == between || has_name(over.members, name)) continue;
       if (name != "clock" || spec->settings.clock != Clock::host) fields.set(name, value);
     }
   }
   // Two sets of cores with different thread counts still make one row, labelled as in "4/8".
-  if (a.settings.threads && b.settings.threads && a.settings.threads != b.settings.threads)
+  if (between == "device" && a.settings.threads && b.settings.threads &&
+      a.settings.threads != b.settings.threads)
     fields.set("threads", std::to_string(a.threads()) + "/" + std::to_string(b.threads()));
   return fields.entries();
 }

@@ -46,6 +46,12 @@ struct Operand {
   std::string help;
 };
 
+/// Whether the command line has an option.
+using HasOption = std::function<bool(const std::string& name)>;
+
+/// The operands of a command that takes different ones with different options.
+using OperandsFor = std::function<std::vector<Operand>(const HasOption&)>;
+
 struct Command {
   std::string name;
   std::string summary;
@@ -59,6 +65,10 @@ struct Command {
   std::vector<Command> forms{};
 
   bool wraps = false;  ///< It runs the command that follows "--".
+
+  /// If there is one, it says which operands are wanted, and `operands` are only for the help. The
+  /// name of a workload may then take the place of a last operand that is called SUITE.
+  OperandsFor operands_for{};
 
   /// Makes the form for a workload, such as one that is a Python file.
   std::function<Command(const std::shared_ptr<const Workload>&)> make_form{};

@@ -54,6 +54,10 @@ void report_note(const std::string& message) {
   write_error_stream("bench: " + printable(message) + "\n");
 }
 
+void report_output(const std::vector<std::string>& lines) {
+  for (const std::string& line : lines) write_error_stream("  " + printable(line) + "\n");
+}
+
 void report_warning(const std::string& message) {
   write_error_stream(wrap("warning: " + message, width_of(STDERR_FILENO)));
 }

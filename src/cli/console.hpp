@@ -23,6 +23,9 @@ void write_error_stream(std::string_view text);
 void report_error(const std::string& message);
 void report_note(const std::string& message);
 
+/// Lines that another program printed, made safe for a terminal.
+void report_output(const std::vector<std::string>& lines);
+
 /// Wrapped to fit the terminal.
 void report_warning(const std::string& message);
 

@@ -24,16 +24,16 @@ Options gate_options() {
           format_option(formats_with(&render::Format::comparison))};
 }
 
-Comparison read_gate(const Arguments& arguments) {
+Comparison read_gate(const Arguments& arguments, const std::vector<Cost>& costs) {
   Comparison rules;
   with_option(arguments, "tolerance",
               [&](const std::string& text) { rules.tolerance = parse_percentage(text); });
-  rules.by = read_by(arguments);
+  rules.by = read_by(arguments, costs);
   rules.strict = arguments.has("strict");
   return rules;
 }
 
-int print_verdict(Comparison comparison, const render::Format& format) {
+Comparison reviewed(Comparison comparison) {
   if (comparison.matched == 0) {
     throw InputError("no case matches: of their cases, OLD has " + example_of(comparison, true) +
                      ", and NEW has " + example_of(comparison, false));
@@ -47,6 +47,10 @@ int print_verdict(Comparison comparison, const render::Format& format) {
         full_name(item.spec) + " looks " + format_change(item.change->ratio) +
         " worse, but it takes more rounds to be sure among this many cases");
   }
+  return comparison;
+}
+
+int print_verdict(const Comparison& comparison, const render::Format& format) {
   format.comparison(comparison, standard_output());
   for (const std::string& warning : comparison.warnings) report_warning(warning);
   return comparison.passes() ? kDone : kAnswerIsNo;

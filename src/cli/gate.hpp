@@ -9,9 +9,12 @@ namespace bench::cli {
 Options gate_options();
 
 /// A comparison that has its rules, and no cases yet.
-Comparison read_gate(const Arguments& arguments);
+Comparison read_gate(const Arguments& arguments, const std::vector<Cost>& costs);
 
-/// Prints a comparison, and returns its exit code. Throws `InputError` if no case matched.
-int print_verdict(Comparison comparison, const render::Format& format);
+/// With a warning for each case that nearly fails. Throws `InputError` if no case matched.
+Comparison reviewed(Comparison comparison);
+
+/// Prints a comparison, and returns its exit code.
+int print_verdict(const Comparison& comparison, const render::Format& format);
 
 }  // namespace bench::cli

@@ -138,19 +138,25 @@ int without_a_command(std::string_view word, const std::vector<Command>& command
   return kDone;
 }
 
-// The place of the first word that is neither an option nor the value of one.
-Words::const_iterator first_operand(const Words& words, const Command& command) {
+// The place of the word that is neither an option nor the value of one, after `skipped` such words.
+Words::const_iterator find_operand(const Words& words, const Command& command,
+                                   std::size_t skipped) {
+  const auto is_switch_of = [](const Command& owner, const std::string& word) {
+    return std::ranges::any_of(owner.options, [&](const Option& option) {
+      return option.value_name.empty() &&
+             (word == flag_name(option.name) || word == std::string{'-', option.letter});
+    });
+  };
   const auto is_switch = [&](const std::string& word) {
-    return word == "-h" || word == "--help" ||
-           std::ranges::any_of(command.forms, [&](const Command& form) {
-             return std::ranges::any_of(form.options, [&](const Option& option) {
-               return option.value_name.empty() &&
-                      (word == flag_name(option.name) || word == std::string{'-', option.letter});
-             });
-           });
+    return word == "-h" || word == "--help" || is_switch_of(command, word) ||
+           std::ranges::any_of(command.forms,
+                               [&](const Command& form) { return is_switch_of(form, word); });
   };
   for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
-    if (!word->starts_with('-')) return word;
+    if (!word->starts_with('-')) {
+      if (skipped-- == 0) return word;
+      continue;
+    }
     const bool has_value =
         word->starts_with("--") ? word->find('=') != std::string::npos : word->size() > 2;
     if (!has_value && !is_switch(*word) && word + 1 != words.end()) ++word;
@@ -158,8 +164,31 @@ Words::const_iterator first_operand(const Words& words, const Command& command) 
   return words.end();
 }
 
-void check_operands(const Words& operands, const Command& command, const std::string& name) {
-  const std::vector<Operand>& wanted = command.operands;
+// The place of the word that chooses one of the command's forms, if there is one.
+Words::const_iterator find_form(const Words& words, const Command& command) {
+  if (command.forms.empty()) return words.end();
+  if (!command.operands_for) return find_operand(words, command, 0);
+  const auto has = [&](const std::string& name) {
+    return std::ranges::any_of(words, [&](const std::string& word) {
+      return word.substr(0, word.find('=')) == flag_name(name);
+    });
+  };
+  const std::vector<Operand> wanted = command.operands_for(has);
+  if (wanted.back().name != "SUITE") return words.end();
+  auto word = find_operand(words, command, wanted.size() - 1);
+  if (word == words.end() && has("help")) word = find_operand(words, command, 0);
+  const bool is_workload =
+      word != words.end() &&
+      (is_workload_file(*word) || std::ranges::count(command.forms, *word, &Command::name) > 0);
+  return is_workload ? word : words.end();
+}
+
+void check_operands(const Arguments& arguments, const Command& command, const std::string& name) {
+  const Words& operands = arguments.operands;
+  const std::vector<Operand> wanted =
+      command.operands_for
+          ? command.operands_for([&](const std::string& option) { return arguments.has(option); })
+          : command.operands;
   if (operands.size() < wanted.size()) {
     Words names;
     for (const Operand& operand : wanted) names.push_back(operand.name);
@@ -177,8 +206,7 @@ int enter_command(const Command& command, const std::string& name, Words words,
     wrapped.assign(mark + 1, words.end());
     words.erase(mark, words.end());
   }
-  if (const auto word = first_operand(words, command);
-      !command.forms.empty() && word != words.end() && wrapped.empty()) {
+  if (const auto word = find_form(words, command); word != words.end() && wrapped.empty()) {
     const std::string full_name = name + " " + *word;
     const Command form = is_workload_file(*word)
                              ? command.make_form(open_workload_file(*word, find_tools(words)))
@@ -217,7 +245,7 @@ int enter_command(const Command& command, const std::string& name, Words words,
     std::erase(arguments.invocation.option_order, given_name);
     arguments.invocation.option_order.push_back(given_name);
   }
-  check_operands(arguments.operands, command, name);
+  check_operands(arguments, command, name);
   arguments.wrapped = wrapped;
   return command.run(arguments);
 }

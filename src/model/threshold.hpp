@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,7 +10,26 @@
 
 namespace bench {
 
-/// Of two devices, A and B.
+/// One side of a threshold: a device, an implementation or a number of threads.
+struct Rival {
+  std::string id;        ///< For programs: "cuda:0", "tuned" or "4".
+  std::string label{};   ///< For people: the same, or "4 threads".
+  std::string detail{};  ///< The device's model, or the implementation's file.
+};
+
+struct Rivals {
+  Rival a;
+  Rival b;
+  Between between = Between::device;
+};
+
+/// What a sentence calls them.
+inline const char* plural_noun(Between between) {
+  return std::array{"devices", "implementations", "thread counts"}.at(
+      static_cast<std::size_t>(between));
+}
+
+/// Of the two rivals.
 enum class Winner {
   a,
   b,
@@ -18,14 +38,14 @@ enum class Winner {
   skipped,  ///< It is impossible on one of them.
 };
 
-/// One case on both devices.
+/// One case, as both rivals ran it.
 struct ThresholdPoint {
   Value at;  ///< Its place on the axis.
   Winner winner = Winner::skipped;
   std::optional<double> a{};  ///< What a call costs on each.
   std::optional<double> b{};
 
-  /// If B wins, after how many calls it has made up for its one-off upload.
+  /// If B is another device and wins, after how many calls it has made up for its one-off upload.
   std::optional<std::int64_t> payback_calls{};
 
   [[nodiscard]] double position() const {
@@ -57,9 +77,7 @@ struct ThresholdRow {
   }
 };
 
-struct Thresholds {
-  DeviceInfo a;
-  DeviceInfo b;
+struct Thresholds : Rivals {
   std::vector<ThresholdRow> rows;
   Cost by = Cost::time;
 };

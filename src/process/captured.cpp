@@ -1,5 +1,6 @@
 #include "process/captured.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -7,7 +8,6 @@
 #include <system_error>
 
 #include "platform/device.hpp"
-#include "process/child_process.hpp"
 #include "process/interrupt.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
@@ -18,8 +18,11 @@ namespace {
 // Takes a child's output. Unlike a pipe, it never fills up.
 class Capture {
  public:
-  Capture() : descriptor_(memfd_create("output", MFD_CLOEXEC)) {
-    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "memfd_create");
+  explicit Capture(bool keeps = true)
+      : descriptor_(keeps ? memfd_create("output", MFD_CLOEXEC)
+                          : open("/dev/null", O_RDWR | O_CLOEXEC)) {
+    if (descriptor_ < 0)
+      throw std::system_error(errno, std::generic_category(), "cannot take a program's output");
   }
   ~Capture() { close(descriptor_); }
   Capture(const Capture&) = delete;
@@ -40,23 +43,25 @@ class Capture {
 
 }  // namespace
 
-Transcript run_captured(const std::vector<std::string>& words, const std::vector<int>& cpus,
-                        double limit_s) {
-  const Capture output;
+Transcript run_captured(Launch launch, double limit_s, StandardOutput handling) {
+  const Capture output(handling == StandardOutput::kept);
   const Capture errors;
-  const ChildProcess child(
-      {.words = words,
-       .cpus = cpus,
-       .descriptors = {{output.descriptor(), STDOUT_FILENO}, {errors.descriptor(), STDERR_FILENO}},
-       .own_group = true});
-  for (const double end_s = platform::now_s() + limit_s; !child.wait(0.25);) {
-    if (interrupted() || platform::now_s() > end_s)
-      return {"", "it did not finish within " + format_duration(limit_s)};
+  const Capture& first = handling == StandardOutput::with_errors ? errors : output;
+  launch.descriptors = {{first.descriptor(), STDOUT_FILENO}, {errors.descriptor(), STDERR_FILENO}};
+  launch.own_group = true;
+  const double start_s = platform::now_s();
+  const ChildProcess child(launch);
+  while (!child.wait(0.25)) {
+    if (!interrupted() && platform::now_s() - start_s <= limit_s) continue;
+    child.stop();
+    return {"", "it did not finish within " + format_duration(limit_s)};
   }
-  std::vector<std::string> lines = split(errors.text(), '\n');
-  std::erase(lines, "");
-  return {output.text(), lines.empty() ? "it " + child.how_it_ended() : lines.back(),
-          child.exit_code()};
+  Transcript transcript{output.text(),    "it " + child.how_it_ended(), child.exit_code(),
+                        errors.text(),    child.how_it_ended(),         child.end_s() - start_s,
+                        child.resources()};
+  if (const std::string said = trim(transcript.errors); !said.empty())
+    transcript.complaint = trim(said.substr(said.rfind('\n') + 1));
+  return transcript;
 }
 
 }  // namespace bench::process

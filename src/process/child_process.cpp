@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,9 +33,12 @@ class PreparedLaunch {
     arguments_.push_back(nullptr);
     for (char** entry = environ; *entry != nullptr; ++entry) {
       const std::string_view text = *entry;
-      if (std::ranges::count(launch.unset, text.substr(0, text.find('='))) == 0)
+      const std::string name(text.substr(0, text.find('=')));
+      if (std::ranges::count(launch.unset, name) == 0 && !launch.set.contains(name))
         environment_.push_back(*entry);
     }
+    for (const auto& [name, value] : launch.set) assignments_.push_back(name + "=" + value);
+    for (std::string& assignment : assignments_) environment_.push_back(assignment.data());
     environment_.push_back(nullptr);
     for (const int cpu : launch.cpus) CPU_SET_S(cpu, sizeof(mask_), mask_.data());
   }
@@ -52,16 +57,26 @@ class PreparedLaunch {
       if (dup2(ours, theirs) < 0 || fcntl(theirs, F_SETFD, 0) != 0) return;
     }
     if (!launch_.cpus.empty() && sched_setaffinity(0, sizeof(mask_), mask_.data()) != 0) return;
+    if (!launch_.folder.empty() && chdir(launch_.folder.c_str()) != 0) return;
     execvpe(arguments_[0], arguments_.data(), environment_.data());
   }
 
  private:
   const Launch& launch_;
   std::vector<std::string> words_;
+  std::vector<std::string> assignments_;
   std::vector<char*> arguments_;
   std::vector<char*> environment_;
   std::array<cpu_set_t, platform::kMaxCpus / CPU_SETSIZE> mask_{};
 };
+
+Resources resources_of(const rusage& usage) {
+  const auto seconds = [](const timeval& time) {
+    return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+  };
+  return {seconds(usage.ru_utime) + seconds(usage.ru_stime),
+          1024 * static_cast<double>(usage.ru_maxrss)};
+}
 
 void reap(pid_t pid) {
   while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR) {
@@ -120,10 +135,13 @@ ChildProcess::ChildProcess(const Launch& launch)
   // process, which we might then signal.
   const auto await_end = [pid = pid_] {
     siginfo_t info{};
-    while (waitid(P_PID, pid, &info, WEXITED | WNOWAIT) < 0 && errno == EINTR) {
+    rusage usage{};  // The system call gives this, and the C library's waitid does not.
+    while (syscall(SYS_waitid, P_PID, pid, &info, WEXITED | WNOWAIT, &usage) < 0 &&
+           errno == EINTR) {
     }
     const bool exited = info.si_code == CLD_EXITED;
-    return Ending{exited ? info.si_status : 0, exited ? 0 : info.si_status, platform::now_s()};
+    return Ending{exited ? info.si_status : 0, exited ? 0 : info.si_status, platform::now_s(),
+                  resources_of(usage)};
   };
   try {
     ending_ = std::async(std::launch::async, await_end);

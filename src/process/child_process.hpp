@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <future>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -18,12 +19,20 @@ struct Launch {
   /// child.
   std::vector<std::pair<int, int>> descriptors{};
 
-  std::vector<std::string> unset{};  ///< Variables to leave out of the environment.
+  std::vector<std::string> unset{};          ///< Variables to leave out of the environment.
+  std::map<std::string, std::string> set{};  ///< Variables to add to it, or to replace.
+  std::string folder{};                      ///< Where it starts. Empty for the current folder.
   bool ignores_interrupts = false;
 
   /// Puts the child in a process group of its own, so that signals also reach the processes that it
   /// starts. Such a group may not read the terminal, so its standard input is /dev/null.
   bool own_group = false;
+};
+
+/// What a process used, together with the children that it waited for.
+struct Resources {
+  double cpu_time_s = 0;
+  double peak_memory_bytes = 0;  ///< The resident memory of the largest of them.
 };
 
 class StartError : public std::runtime_error {
@@ -57,8 +66,9 @@ class ChildProcess {
   /// within two seconds.
   void stop() const;
 
-  // These three block until the child has ended.
+  // These block until the child has ended.
   [[nodiscard]] double end_s() const { return ending_.get().time_s; }
+  [[nodiscard]] Resources resources() const { return ending_.get().resources; }
   [[nodiscard]] int exit_code() const;  ///< The exit status, or 128 plus the signal, as in a shell.
   [[nodiscard]] std::string how_it_ended() const;
 
@@ -67,6 +77,7 @@ class ChildProcess {
     int code = 0;
     int signal = 0;
     double time_s = 0;
+    Resources resources;
   };
 
   pid_t pid_ = 0;

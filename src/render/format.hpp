@@ -28,10 +28,12 @@ struct Format {
   Printer<ResultList> results = nullptr;
   Printer<Comparison> comparison = nullptr;
   Printer<Thresholds> thresholds = nullptr;
+  Printer<Pick> pick = nullptr;
   Printer<CommandEnergy> energy = nullptr;
   Printer<HeatList> heat = nullptr;
   Printer<WorkloadList> workloads = nullptr;
   Printer<DeviceList> devices = nullptr;
+  Printer<History> history = nullptr;
 
   /// If there is one, a run calls it as each case ends, and does not call `results`.
   Printer<Result> each_result = nullptr;

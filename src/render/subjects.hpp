@@ -6,6 +6,8 @@
 
 #include "bench/bench.hpp"
 #include "model/comparison.hpp"
+#include "model/history.hpp"
+#include "model/pick.hpp"
 #include "model/result_file.hpp"
 #include "model/threshold.hpp"
 

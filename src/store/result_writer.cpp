@@ -28,7 +28,8 @@ void write_array(JsonWriter& writer, const std::vector<T>& items,
 
 }  // namespace
 
-void write_result_file(const ResultFile& file, const TextSink& sink) {
+void write_result_file(const ResultFile& file, const TextSink& sink,
+                       const std::function<void(JsonWriter&)>& add_keys) {
   JsonWriter writer = begin_document(file.complete, file.context, sink);
   const auto& originals = file.originals;
   write_array(writer.key("results"), file.results, originals ? &originals->results : nullptr);
@@ -36,6 +37,7 @@ void write_result_file(const ResultFile& file, const TextSink& sink) {
     writer.key("fit").value(runs->empty() ? Json() : json_of(runs->front().fit));
     write_array(writer.key("thermal"), *runs, originals ? &originals->heat : nullptr);
   }
+  if (add_keys) add_keys(writer);
   writer.end();
 }
 

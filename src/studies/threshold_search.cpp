@@ -67,9 +67,9 @@ runner::Request ThresholdSearch::request_at(const Value& size) const {
   return request;
 }
 
-bool ThresholdSearch::run(HeadToHead& head_to_head) const {
-  if (!head_to_head.measure(runner::make_partial_plan(workload_, request_at(low_))) ||
-      !head_to_head.measure(top_))
+bool ThresholdSearch::run(HeadToHead& head_to_head, const Rivals& rivals) const {
+  if (!head_to_head.measure_pairs(runner::make_partial_plan(workload_, request_at(low_)), rivals) ||
+      !head_to_head.measure_pairs(top_, rivals))
     return false;
   std::set<std::pair<Value, Params::Entries>> asked;
   // Rows that want the same size are measured together.
@@ -79,12 +79,12 @@ bool ThresholdSearch::run(HeadToHead& head_to_head) const {
       const auto is_wanted = [&](const CaseSpec& a, const CaseSpec& b) {
         return size.second.contains(analysis::row_fields(a, b, over_));
       };
-      if (!head_to_head.measure(runner::make_partial_plan(workload_, request_at(size.first)),
-                                is_wanted))
+      if (!head_to_head.measure_pairs(runner::make_partial_plan(workload_, request_at(size.first)),
+                                      rivals, is_wanted))
         return false;
     }
     const std::vector<Result> results = head_to_head.results();
-    const auto pairs = analysis::pair_up(results, top_.devices[0].id, top_.devices[1].id);
+    const auto pairs = analysis::pair_up(results, rivals);
     for (const ThresholdRow& row :
          analysis::threshold_rows(results, pairs, over_, head_to_head.by())) {
       const std::optional<Value> size = analysis::next_size(row);

@@ -20,7 +20,7 @@ class ThresholdSearch {
   [[nodiscard]] const analysis::SweepAxis& over() const { return over_; }
 
   /// False if the user interrupts.
-  bool run(HeadToHead& head_to_head) const;
+  bool run(HeadToHead& head_to_head, const Rivals& rivals) const;
 
  private:
   void read_range(const std::string& text);

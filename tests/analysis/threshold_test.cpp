@@ -15,7 +15,7 @@ namespace {
 using testing::made_up;
 
 std::vector<ThresholdRow> rows_over_m(const std::vector<Result>& results) {
-  return threshold_rows(results, pair_up(results, "cpu", "cuda:0"), {"m", {"m"}});
+  return threshold_rows(results, pair_up(results, {{"cpu"}, {"cuda:0"}}), {"m", {"m"}});
 }
 
 // A takes 10 at each of the sizes 1, 2, 3 and so on.
@@ -76,9 +76,28 @@ TEST(Threshold, CoresPairByThreadsOnlyWhereThoseAreSwept) {
     result.spec.settings.threads = threads;
     return result;
   };
-  EXPECT_EQ(pair_up({on("cpu:0", 1), on("cpu", 2)}, "cpu:0", "cpu"), (std::vector<Pair>{{0, 1}}));
-  EXPECT_EQ(pair_up({on("cpu:0", 1), on("cpu:0", 2), on("cpu", 1), on("cpu", 2)}, "cpu:0", "cpu"),
-            (std::vector<Pair>{{0, 2}, {1, 3}}));
+  EXPECT_EQ(pair_up({on("cpu:0", 1), on("cpu", 2)}, {{"cpu:0"}, {"cpu"}}),
+            (std::vector<Pair>{{0, 1}}));
+  EXPECT_EQ(
+      pair_up({on("cpu:0", 1), on("cpu:0", 2), on("cpu", 1), on("cpu", 2)}, {{"cpu:0"}, {"cpu"}}),
+      (std::vector<Pair>{{0, 2}, {1, 3}}));
+}
+
+TEST(Threshold, PickChoosesTheFirstThatTheFastestDoesNotClearlyBeat) {
+  const auto pick_among = [](const std::vector<double>& times_s) {
+    std::vector<PickCandidate> candidates;
+    for (const double time_s : times_s) {
+      const Result result = made_up("cpu", 1, time_s);
+      candidates.push_back(
+          {"", time_s > 0 ? result : testing::without_time(result, Status::failed)});
+    }
+    const Pick pick = choose(candidates, Cost::time);
+    return std::pair(pick.chosen ? static_cast<int>(*pick.chosen) : -1, pick.tie);
+  };
+  EXPECT_EQ(pick_among({3, 0, 1, 2}), std::pair(2, false));
+  EXPECT_EQ(pick_among({3, 1.001, 1, 2}), std::pair(1, true));
+  EXPECT_EQ(pick_among({5}), std::pair(0, false));
+  EXPECT_EQ(pick_among({0, 0}), std::pair(-1, false));
 }
 
 TEST(Threshold, FindsTheLastSweptAxis) {

@@ -110,6 +110,56 @@ def test_pick_prints_only_a_device(cores):
     assert "transfers were not counted" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("option", "a", "b", "label"),
+    [("impl", "reference", "tuned", "tuned"), ("threads", "2", "1", "1 thread")],
+)
+def test_implementations_and_thread_counts_are_rivals_too(option, a, b, label):
+    line = f"threshold matmul --size 8,16 --{option} {a},{b} {BRIEF} --rounds 2 -o r.json"
+    report = answer(line, env=NO_GPU)
+    assert (report["between"], report["a"], report["b"]) == (option, a, b)
+    (row,) = report["rows"]
+    assert option not in row["fixed"] and [point["at"] for point in row["points"]] == [8, 16]
+    assert answer("threshold --from r.json") == report
+    assert answer(f"threshold --from r.json --{option} {b},{a}")["a"] == b
+    assert f"B is {label}" in run("threshold --from r.json", code=None).stdout
+    run("report r.json -o page.html")
+    assert f"{label} wins from" in Path("page.html").read_text()
+
+
+def test_a_saved_sweep_on_one_device_is_between_what_varies():
+    def on(threads, size, seconds):
+        return {**result(size, seconds), "settings": {"threads": threads}}
+
+    save("r.json", on(1, 8, 1), on(4, 8, 2), on(1, 16, 8), on(4, 16, 3))
+    assert "4 threads wins from size 16" in run("threshold --from r.json").stdout
+    assert "which are: 1, 4" in refusal("threshold --from r.json --threads 1,2")
+
+
+def test_between_chooses_the_rivals_and_the_rest_are_rows():
+    line = f"threshold matmul --size 8,9 --device cpu --impl baseline,tuned --threads 1,2 {BRIEF}"
+    assert [row["fixed"]["threads"] for row in answer(line)["rows"]] == [1, 2]
+    rows = answer(f"{line} --between threads")["rows"]
+    assert [row["fixed"]["impl"] for row in rows] == ["baseline", "tuned"]
+
+
+def test_pick_takes_any_number_of_candidates():
+    line = f"pick matmul --size 16 {BRIEF} --impl reference,baseline,tuned"
+    assert run(line).stdout.strip() in ("reference", "baseline", "tuned")
+    picked = strict_json(run(f"{line} --threads 1,2 --format json").stdout)
+    assert picked["pick"] == f"--impl {picked['impl']} --threads {picked['threads']}"
+    assert len(picked["candidates"]) == 6 and all(c["time_s"] > 0 for c in picked["candidates"])
+    assert run(f"pick matmul --size 16 {BRIEF} --threads 1,2").stdout in ("1\n", "2\n")
+    untimed = strict_json(run("pick matmul --format json", env=NO_GPU).stdout)
+    assert (untimed["pick"], untimed["candidates"][0]["time_s"]) == ("cpu", None)
+
+
+def test_a_wrong_implementation_is_never_picked(python):
+    Path("zero.py").write_text("def bench_zero(a, b): return 0 * (a @ b)")
+    done = run(f"pick matmul --size 16 --device cpu --impl zero.py,reference {BRIEF}", code=4)
+    assert done.stdout == "reference\n"
+
+
 def test_without_a_gpu_pick_says_cpu_unless_one_was_named():
     assert run("pick matmul --size 300", env=NO_GPU).stdout == "cpu\n"
     assert "unavailable" in refusal("pick matmul --device cpu,cuda:0", code=3, env=NO_GPU)
@@ -130,6 +180,7 @@ def test_a_gpu_has_an_upload_to_repay_and_transfers_to_count(gpu):
         ("threshold", "--from FILE"),
         ("threshold matmull", "did you mean 'matmul'?"),
         ("threshold matmul --size 8,9 --device cpu", "two different devices"),
+        ("threshold matmul --size 8,9 --threads 1,2,3", "two different thread counts"),
         ("threshold matmul --device cpu", "nothing is swept"),
         ("threshold matmul --size 8,9 --over sise", "did you mean 'size'?"),
         ("threshold matmul --size 8,9 --clock device", "--clock"),

@@ -31,6 +31,8 @@ printf '%s\\n' "${COMPREPLY[@]}"
         ("bench curvature --net ", "ff rnn"),
         ("bench run s", "smoke suite.json"),
         ("bench pick ma", "matmul"),
+        ("bench ab --git HEAD s", "smoke spikes suite.json"),
+        ("bench bisect a b matmul --tra", "--transpose --transfer"),
         ("bench threshold --fr", "--from"),
         ("bench threshold matmul --sea", "--search"),
         ("bench energy -- ls --fo", ""),

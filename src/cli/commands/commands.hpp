@@ -16,6 +16,7 @@ struct Form {
   std::string footer;
   std::function<int(const Workload&, const Arguments&)> run;
   std::vector<Operand> operands{};
+  OperandsFor operands_for{};
 };
 
 /// `command`, with this form for each of the workloads and for any Python file.
@@ -31,6 +32,8 @@ Command run_command(const Workloads& workloads);
 Command merge_command();
 Command compare_command();
 Command ab_command(const Workloads& workloads);
+Command bisect_command(const Workloads& workloads);
+Command history_command();
 Command energy_command();
 Command thermal_command(const Workloads& workloads);
 Command report_command(const Workloads& workloads);

@@ -6,8 +6,10 @@
 namespace bench::cli {
 namespace {
 
+const std::vector<Cost> kSavedCosts{Cost::time, Cost::energy, Cost::cpu, Cost::memory};
+
 int run_compare(const Arguments& arguments) {
-  const Comparison rules = read_gate(arguments);
+  const Comparison rules = read_gate(arguments, kSavedCosts);
   const render::Format& format = read_format(arguments, formats_with(&render::Format::comparison));
   const std::vector<ResultFile> files = store::read_result_files(arguments.operands);
   const ResultFile& before = files[0];
@@ -21,7 +23,7 @@ int run_compare(const Arguments& arguments) {
     throw InputError(after.path + " is incomplete: it holds only " + part_name(part) +
                      "; merge the shards first");
   }
-  return print_verdict(analysis::compare_files(before, after, rules), format);
+  return print_verdict(reviewed(analysis::compare_files(before, after, rules)), format);
 }
 
 }  // namespace
@@ -30,7 +32,7 @@ Command compare_command() {
   return {"compare",
           "Say which cases got slower between two result files",
           "Commands",
-          Options{by_option("Judging")} + gate_options(),
+          Options{by_option("Judging", kSavedCosts)} + gate_options(),
           "Exits 1 if a case is slower or newly fails. Measure both sides with --rounds.",
           run_compare,
           {{"OLD", "The earlier results"}, {"NEW", "The later results"}}};

@@ -1,16 +1,46 @@
 #include "analysis/report.hpp"
+
+#include <algorithm>
+
+#include "analysis/history.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/console.hpp"
 #include "cli/gate.hpp"
+#include "cli/history_options.hpp"
 #include "cli/paths.hpp"
 #include "render/html/page.hpp"
 #include "store/result_reader.hpp"
+#include "store/result_series.hpp"
 #include "text/strings.hpp"
 
 namespace bench::cli {
 namespace {
 
+// Every file in full, and their trends too if any case has enough runs for a step.
+analysis::Report report_on_files(const Workloads& workloads, const Arguments& arguments) {
+  std::vector<ResultFile> files = store::read_result_files(arguments.operands);
+  History history = analysis::find_history(files, read_history_rules(arguments));
+  analysis::Report report =
+      analysis::make_report(std::move(files), workloads, read_gate(arguments, kMeteredCosts));
+  if (!std::ranges::all_of(history.trends, &Trend::is_too_short))
+    report.history = std::move(history);
+  return report;
+}
+
+// The trends, and only the newest file in full, since there may be thousands.
+analysis::Report report_on_series(const Workloads& workloads, const Arguments& arguments) {
+  const store::ResultSeries series = store::read_result_series(arguments.operands);
+  analysis::Report report =
+      analysis::make_report(store::read_result_files({series.files.back().path}), workloads,
+                            read_gate(arguments, kMeteredCosts));
+  report.history = analysis::find_history(series.files, read_history_rules(arguments));
+  report.history->warnings = series.warnings;
+  for (const std::string& warning : series.warnings) report_warning(warning);
+  return report;
+}
+
 int run_report(const Workloads& workloads, const Arguments& arguments) {
-  const Comparison rules = read_gate(arguments);
+  read_history_rules(arguments);  // A bad option is refused before any file is read.
   Paths paths;
   for (const std::string& path : arguments.operands) paths.reads("results " + path, path);
   const std::optional<OutputFile> page = paths.writes(arguments, "out");
@@ -19,8 +49,10 @@ int run_report(const Workloads& workloads, const Arguments& arguments) {
   if (lower_case(page->path()).ends_with(".json"))
     page->fail("the page is HTML, and that is the name of a result file");
   paths.check();
-  std::vector<ResultFile> files = store::read_result_files(arguments.operands);
-  page->write(render::html::html_page(analysis::make_report(std::move(files), workloads, rules)));
+  const bool is_series =
+      arguments.has("history") || std::ranges::any_of(arguments.operands, store::is_folder);
+  page->write(render::html::html_page(is_series ? report_on_series(workloads, arguments)
+                                                : report_on_files(workloads, arguments)));
   return kDone;
 }
 
@@ -30,11 +62,15 @@ Command report_command(const Workloads& workloads) {
   return {"report",
           "Draw result files as one HTML page",
           "Commands",
-          Options{out_option("Where to write the page")} + only(gate_options(), {"tolerance"}),
+          Options{out_option("Where to write the page"),
+                  {"history", "",
+                   "Draw the trends, and only the last file in full, as for a folder", "Output"}} +
+              only(gate_options(), {"tolerance"}) + only(history_options(), {"machine"}),
           "The page needs no network. Given two runs of the same cases, the older first, it also "
-          "compares them.",
+          "compares them. Given 6 or more, or a folder, it draws each case's trend and marks the "
+          "steps.",
           [workloads](const Arguments& arguments) { return run_report(workloads, arguments); },
-          {{"FILE...", "Result files"}}};
+          {{"FILE...", "Result files, or a folder of them to take by date"}}};
 }
 
 }  // namespace bench::cli

@@ -5,10 +5,11 @@
 #include "analysis/saved_thresholds.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/device_pair.hpp"
 #include "cli/paths.hpp"
 #include "cli/progress.hpp"
+#include "cli/rivalry.hpp"
 #include "files/standard_output.hpp"
+#include "platform/inventory.hpp"
 #include "render/table/threshold_blocks.hpp"
 #include "store/result_reader.hpp"
 #include "studies/threshold_search.hpp"
@@ -61,9 +62,26 @@ analysis::SweepAxis swept_axis(const Description& workload, const runner::Plan& 
       "case there is bench pick");
 }
 
+// Without a GPU there is only one device, so two implementations or thread counts are the rivals.
+std::vector<std::string> default_devices(const Description& workload,
+                                         const runner::Request& request,
+                                         std::optional<Between> between) {
+  if (between == Between::threads) return {"cpu"};
+  if (between == Between::impl) return {device_for_impls(workload, request)};
+  const bool has_other_rivals =
+      !between && (request.impls.size() > 1 || request.threads.size() > 1);
+  if (has_other_rivals && platform::Inventory(request.method.sysfs_root).cuda().devices.empty())
+    return {"cpu"};
+  return {"cpu", "cuda:0"};
+}
+
 int run_threshold(const Workload& workload, const Arguments& arguments) {
   const Description description = workload.describe();
-  const runner::Request request = read_device_pair(description, arguments);
+  runner::Request request = read_rivalry(description, arguments);
+  std::optional<Between> between;
+  with_option(without_parameters(description, arguments), "between",
+              [&](const std::string& text) { between = from_name<Between>(text); });
+  if (request.devices.empty()) request.devices = default_devices(description, request, between);
   read_answer_format(arguments);
   with_option(arguments, "over",
               [&](const std::string& name) { studies::numeric_parameter(description, name); });
@@ -76,28 +94,40 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   const runner::Plan plan = search ? search->top() : runner::make_plan(workload, request);
   const analysis::SweepAxis over =
       search ? search->over() : swept_axis(description, plan, arguments);
+  const Rivals rivals = studies::two_rivals(plan, between);
 
   ProgressDisplay progress;
   runner::Session session({runner::describe_run(arguments.invocation, plan), file}, progress);
   studies::HeadToHead head_to_head(session, plan, read_head_to_head_rules(arguments));
-  session.recorder().note_question({over.name});
+  session.recorder().note_question({over.name, rivals.between});
   bool complete = false;
-  session.attempt(
-      [&] { complete = search ? search->run(head_to_head) : head_to_head.measure(plan); });
+  session.attempt([&] {
+    complete =
+        search ? search->run(head_to_head, rivals) : head_to_head.measure_pairs(plan, rivals);
+  });
   session.finish(complete);
   // Without its larger sizes, a crossover may be wrong.
   if (!complete) return session.exit_code(false);
 
   const std::vector<Result> results = head_to_head.results();
-  const DeviceInfo& a = plan.devices[0];
-  const DeviceInfo& b = plan.devices[1];
-  const auto rows = analysis::threshold_rows(results, analysis::pair_up(results, a.id, b.id), over,
+  const auto rows = analysis::threshold_rows(results, analysis::pair_up(results, rivals), over,
                                              head_to_head.by());
   bool found = false;
-  session.attempt([&] { found = print_answer({a, b, rows, head_to_head.by()}, arguments); });
+  session.attempt([&] { found = print_answer({rivals, rows, head_to_head.by()}, arguments); });
   report_transfers(results);
   if (!arguments.has("quiet")) report_warnings(results);
   return session.exit_code(!found);
+}
+
+analysis::ThresholdQuery read_query(const Arguments& arguments) {
+  analysis::ThresholdQuery query{std::nullopt, {}, read_over(arguments), read_by(arguments)};
+  for (const std::string& field : names_of<Between>()) {
+    if (!arguments.has(field)) continue;
+    if (query.between) throw InputError("give only one of --device, --impl and --threads");
+    query.between = from_name<Between>(field);
+    query.rivals = split(arguments.get(field), ',');
+  }
+  return query;
 }
 
 int run_from_file(const Workloads& workloads, const Arguments& arguments) {
@@ -105,15 +135,13 @@ int run_from_file(const Workloads& workloads, const Arguments& arguments) {
     throw InputError("give a workload to measure, or saved results with --from FILE");
   read_answer_format(arguments);
   const ResultFile file = store::read_result_file(arguments.get("from"));
-  const analysis::SavedThresholds saved = analysis::saved_thresholds(
-      file, workloads,
-      {arguments.has("device") ? split(arguments.get("device"), ',') : std::vector<std::string>(),
-       read_over(arguments), read_by(arguments)});
+  const analysis::SavedThresholds saved =
+      analysis::saved_thresholds(file, workloads, read_query(arguments));
   const bool found = print_answer(saved.thresholds, arguments);
   report_transfers(saved.results);
   if (saved.unpaired > 0)
     report_warning("left out " + format_count(saved.unpaired, "result") +
-                   " that the other device lacks");
+                   " that the other side lacks");
   if (!file.complete) report_warning(file.path + " is incomplete, so larger sizes may be missing");
   return found ? kDone : kAnswerIsNo;
 }
@@ -123,17 +151,21 @@ int run_from_file(const Workloads& workloads, const Arguments& arguments) {
 Command threshold_command(const Workloads& workloads) {
   Command threshold{
       "threshold",
-      "Find the size from which one device beats another",
+      "Find the size from which one device, implementation or thread count wins",
       "Commands",
       Options{{"from", "FILE", "Work from saved results", "Crossover"},
               {"device", "LIST", "Two of the file's devices, A,B [cpu,cuda:0]", "Crossover", true},
+              {"impl", "LIST", "Or two of its implementations", "Crossover", true},
+              {"threads", "LIST", "Or two of its thread counts", "Crossover", true},
               by_option("Crossover")} +
           answer_options(),
       "To measure, name a workload: see 'bench threshold WORKLOAD --help'.",
       [workloads](const Arguments& arguments) { return run_from_file(workloads, arguments); }};
   const auto options = [](const Description& workload) {
-    return device_pair_options(workload) + answer_options() +
-           Options{{"search", "RANGE", "Bisect a parameter, as in size=16:8192", "Crossover"}};
+    return rivalry_options(workload) + answer_options() +
+           Options{{"search", "RANGE", "Bisect a parameter, as in size=16:8192", "Crossover"},
+                   {"between", "NAME",
+                    "What A and B are: device, impl, threads [the first with two]", "Crossover"}};
   };
   return with_forms(std::move(threshold), workloads,
                     {options,

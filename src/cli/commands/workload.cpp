@@ -50,8 +50,14 @@ Command with_forms(Command command, const Workloads& workloads, const Form& form
     const auto run = [workload, run_form = form.run](const Arguments& arguments) {
       return run_form(*workload, arguments);
     };
-    return Command{description.name, summary, "",           form.options(description),
-                   form.footer,      run,     form.operands};
+    return Command{.name = description.name,
+                   .summary = summary,
+                   .group = "",
+                   .options = form.options(description),
+                   .footer = form.footer,
+                   .run = run,
+                   .operands = form.operands,
+                   .operands_for = form.operands_for};
   };
   for (const auto& workload : workloads) command.forms.push_back(command.make_form(workload));
   return command;

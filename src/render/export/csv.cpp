@@ -1,5 +1,7 @@
 // CSV, in base units and full precision. What is unknown is empty.
+#include "analysis/history.hpp"
 #include "render/export/csv_writer.hpp"
+#include "render/export/history_records.hpp"
 #include "render/format.hpp"
 #include "render/table/listing.hpp"
 
@@ -97,6 +99,14 @@ void devices_csv(const DeviceList& list, const Output& output) {
   write_csv(records, output.write);
 }
 
+void history_csv(const History& history, const Output& output) {
+  std::vector<Record> records;
+  for (const TrendStep& found : analysis::steps_in(history))
+    records.push_back(record_of(found, history.rules.by));
+  if (records.empty()) return output.write(join(step_record_names(history.rules.by), ",") + "\n");
+  write_csv(records, output.write);
+}
+
 }  // namespace
 
 Format csv_format() {
@@ -107,7 +117,8 @@ Format csv_format() {
           .energy = energy_csv,
           .heat = heat_csv,
           .workloads = workloads_csv,
-          .devices = devices_csv};
+          .devices = devices_csv,
+          .history = history_csv};
 }
 
 }  // namespace bench::render

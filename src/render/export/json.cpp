@@ -1,5 +1,9 @@
 // One JSON document. For results and heat, it is the one that -o saves.
+#include "render/export/json.hpp"
+
+#include "analysis/history.hpp"
 #include "json/writer.hpp"
+#include "render/export/history_records.hpp"
 #include "render/export/json_objects.hpp"
 #include "render/export/records.hpp"
 #include "render/format.hpp"
@@ -18,11 +22,9 @@ Json object_of(const Record& record, Json more = Json::object()) {
   return take_object(members);
 }
 
-void comparison_json(const Comparison& comparison, const Output& output) {
+void write_verdicts(const Comparison& comparison, JsonWriter& writer) {
   Json counts = Json::object();
   for (const auto& [verdict, count] : comparison.counts()) counts[name_of(verdict)] = count;
-  JsonWriter writer(output.write);
-  writer.begin_object();
   writer.key("passed").value(comparison.passes());
   writer.key("by").value(name_of(comparison.by));
   writer.key("tolerance").value(comparison.tolerance);
@@ -33,6 +35,12 @@ void comparison_json(const Comparison& comparison, const Output& output) {
   for (const ComparedCase& item : comparison.cases)
     writer.value(object_of(record_of(item, comparison.by), store::json_of(item.spec)));
   writer.end();
+}
+
+void comparison_json(const Comparison& comparison, const Output& output) {
+  JsonWriter writer(output.write);
+  writer.begin_object();
+  write_verdicts(comparison, writer);
   writer.end();
 }
 
@@ -53,8 +61,25 @@ void thresholds_json(const Thresholds& thresholds, const Output& output) {
   }
   output.write(pretty({{"a", thresholds.a.id},
                        {"b", thresholds.b.id},
+                       {"between", name_of(thresholds.between)},
                        {"by", name_of(thresholds.by)},
                        {"rows", rows}}));
+}
+
+void pick_json(const Pick& pick, const Output& output) {
+  Json candidates = Json::array();
+  for (const PickCandidate& candidate : pick.candidates)
+    candidates.push_back(object_of(record_of(candidate, pick.by)));
+  const auto chosen = [&](const char* key) {
+    return pick.chosen ? candidates[*pick.chosen][key] : Json();
+  };
+  output.write(pretty({{"pick", chosen("name")},
+                       {"device", chosen("device")},
+                       {"impl", chosen("impl")},
+                       {"threads", chosen("threads")},
+                       {"tie", pick.tie},
+                       {"by", name_of(pick.by)},
+                       {"candidates", candidates}}));
 }
 
 template <class List>
@@ -75,17 +100,43 @@ void devices_json(const DeviceList& list, const Output& output) {
       pretty({{"devices", device_objects(list)}, {"sensors", store::json_of(list.sensors)}}));
 }
 
+void history_json(const History& history, const Output& output) {
+  const auto objects_of = [&](const std::vector<TrendStep>& steps) {
+    Json objects = Json::array();
+    for (const TrendStep& found : steps)
+      objects.push_back(object_of(record_of(found, history.rules.by)));
+    return objects;
+  };
+  Json series = Json::array();
+  for (const Trend& trend : history.trends) series.push_back(object_of(record_of(trend, history)));
+  output.write(pretty({{"changes", objects_of(analysis::steps_in(history))},
+                       {"unconfirmed", objects_of(analysis::unconfirmed_in(history))},
+                       {"by", name_of(history.rules.by)},
+                       {"tolerance", history.rules.tolerance},
+                       {"runs", history.runs.size()},
+                       {"series", series},
+                       {"warnings", history.warnings}}));
+}
+
 }  // namespace
+
+void write_verdict_file(const Comparison& comparison, const ResultFile& results,
+                        const TextSink& sink) {
+  store::write_result_file(results, sink,
+                           [&](JsonWriter& writer) { write_verdicts(comparison, writer); });
+}
 
 Format json_format() {
   return {.name = "json",
           .results = file_json,
           .comparison = comparison_json,
           .thresholds = thresholds_json,
+          .pick = pick_json,
           .energy = energy_json,
           .heat = file_json,
           .workloads = workloads_json,
-          .devices = devices_json};
+          .devices = devices_json,
+          .history = history_json};
 }
 
 }  // namespace bench::render

@@ -122,16 +122,33 @@ Record record_of(const Result& result) {
 Record record_of(const ComparedCase& item, Cost by) {
   const Change change = item.change.value_or(Change());
   const auto known = [&](Value value) { return item.change ? std::move(value) : Value(); };
-  return {{"name", full_name(item.spec)},
-          {"verdict", name_of(item.verdict)},
-          {std::string("old") + unit_suffix(by), known(change.before)},
-          {std::string("new") + unit_suffix(by), known(change.after)},
-          {"ratio", known(change.ratio)},
-          {"ratio_low", change.ci95 ? change.ci95->low : Value()},
-          {"ratio_high", change.ci95 ? change.ci95->high : Value()},
-          {"p_value", known(change.p_value)},
-          {"rounds", known(change.rounds)},
-          {"reason", item.reason.empty() ? Value() : item.reason}};
+  Record record{{"name", full_name(item.spec)},
+                {"verdict", name_of(item.verdict)},
+                {std::string("old") + unit_suffix(by), known(change.before)},
+                {std::string("new") + unit_suffix(by), known(change.after)},
+                {"ratio", known(change.ratio)},
+                {"ratio_low", change.ci95 ? change.ci95->low : Value()},
+                {"ratio_high", change.ci95 ? change.ci95->high : Value()},
+                {"p_value", known(change.p_value)},
+                {"rounds", known(change.rounds)},
+                {"reason", item.reason.empty() ? Value() : item.reason}};
+  if (!item.spec.tool.empty()) record.push_back({"checked", false});
+  for (const auto& [cost, other] : item.costs) {
+    record.push_back({"old_" + name_of(cost) + unit_suffix(cost), other.before});
+    record.push_back({"new_" + name_of(cost) + unit_suffix(cost), other.after});
+  }
+  return record;
+}
+
+Record record_of(const PickCandidate& candidate, Cost by) {
+  const Result& result = candidate.result;
+  return {{"name", candidate.name},
+          {"device", result.spec.device.id},
+          {"impl", result.spec.impl.name},
+          {"threads", field_of(result.spec, "threads")},
+          {"status", name_of(result.status)},
+          {"reason", result.reason.empty() ? Value() : Value(result.reason)},
+          {name_of(by) + unit_suffix(by), or_empty(candidate.cost)}};
 }
 
 Record record_of(const ThresholdPoint& point, const Thresholds& thresholds) {

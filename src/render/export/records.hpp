@@ -31,5 +31,6 @@ Record record_of(const Result& result);
 
 Record record_of(const ComparedCase& item, Cost by);
 Record record_of(const ThresholdPoint& point, const Thresholds& thresholds);
+Record record_of(const PickCandidate& candidate, Cost by);
 
 }  // namespace bench::render

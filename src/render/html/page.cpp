@@ -54,6 +54,11 @@ std::vector<Section> sections_of(const analysis::Report& report) {
     return for_each_group(report, part);
   };
   std::vector<Section> sections{
+      {"trends", "Trends",
+       "Each case's time in each run, the oldest on the left. The line is its level, and a "
+       "triangle "
+       "marks the first run after a step. Cases that have changed come first.",
+       trend_section(report)},
       {"machine", "Machine", "", machine_section(report)},
       {"summary", "Summary",
        "A speed-up is over the first case that solves the same problem, and by host time if the "

@@ -1,4 +1,4 @@
-// The grid of which device wins where.
+// The grid of which rival wins where.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -21,21 +21,21 @@ std::string shade_of(const ThresholdPoint& point) {
 }
 
 Markup point_cell(const ThresholdPoint& point, bool is_crossover, const Thresholds& thresholds) {
-  const DeviceInfo& a = thresholds.a;
-  const DeviceInfo& b = thresholds.b;
+  const Rival& a = thresholds.a;
+  const Rival& b = thresholds.b;
   std::string opening =
       fmt::format("td class='duel {}{}'", shade_of(point), is_crossover ? " crossover" : "");
   if (point.a && point.b) {
-    opening +=
-        attribute("title", fmt::format("{} {}, {} {}", a.id, format_cost(*point.a, thresholds.by),
-                                       b.id, format_cost(*point.b, thresholds.by)));
+    opening += attribute(
+        "title", fmt::format("{} {}, {} {}", a.label, format_cost(*point.a, thresholds.by), b.label,
+                             format_cost(*point.b, thresholds.by)));
   }
-  return tag(opening, winner_text(point, a.id, b.id) + tag_if_any("div", margin_text(point)));
+  return tag(opening, winner_text(point, a.label, b.label) + tag_if_any("div", margin_text(point)));
 }
 
 Markup block_table(const ThresholdBlock& block, const Thresholds& thresholds) {
   const ThresholdRow& top = block.rows.front();
-  const Column answer{thresholds.b.id + " wins from", true};
+  const Column answer{thresholds.b.label + " wins from", true};
   std::vector<Column> columns = block.labels.columns;
   columns.push_back(answer);
   for (const ThresholdPoint& point : top.points)
@@ -64,7 +64,7 @@ Markup winners_part(const analysis::ReportGroup& group) {
   std::vector<Markup> tables;
   for (const Thresholds& thresholds : group.thresholds) {
     for (const ThresholdBlock& block : threshold_blocks(thresholds)) {
-      const std::string pair = thresholds.a.id + " or " + thresholds.b.id + ", for ";
+      const std::string pair = thresholds.a.label + " or " + thresholds.b.label + ", for ";
       tables.push_back(note(pair + block.heading) + block_table(block, thresholds));
     }
   }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/case_labels.hpp"
+#include "model/append.hpp"
 #include "model/identity.hpp"
 #include "render/table/pages.hpp"
 #include "text/strings.hpp"
@@ -36,6 +37,26 @@ bool conditions_differ(const Comparison& comparison, const analysis::SuiteLabels
   return conditions.size() > 1;
 }
 
+// Every cost of a whole program, whichever of them was judged.
+void add_cost_rows(const std::string& name, const ComparedCase& item, Cost by, Grid& grid) {
+  if (!item.costs.contains(Cost::memory)) return;
+  for (const auto& [cost, change] : item.costs) {
+    if (cost == by) continue;
+    Row& row = grid.rows.emplace_back(Row{name, cost_noun(cost)});
+    append(change_cells(change, cost), row);
+    row.pop_back();
+  }
+}
+
+std::vector<std::string> unchecked_notes(const Comparison& comparison) {
+  std::set<std::string> tools;
+  for (const ComparedCase& item : comparison.cases) tools.insert(item.spec.tool);
+  tools.erase("");
+  if (tools.empty()) return {};
+  return {"Unchecked: bench has not checked the answers of the cases from " +
+          join({tools.begin(), tools.end()}, " and ") + "."};
+}
+
 }  // namespace
 
 Page page_of(const Comparison& comparison) {
@@ -49,6 +70,8 @@ Page page_of(const Comparison& comparison) {
              {"rounds", true},
              {"verdict", false, Column::Role::verdict}},
             {}};
+  Grid other_costs{{grid.columns.begin(), grid.columns.end() - 2}, {}, "Measured, but not judged:"};
+  other_costs.columns.insert(other_costs.columns.begin() + 1, label_column("cost"));
   std::vector<std::string> notes;
   for (const ComparedCase& item : comparison.cases) {
     if (item.verdict == Verdict::missing || item.verdict == Verdict::added) {
@@ -64,13 +87,16 @@ Page page_of(const Comparison& comparison) {
     for (std::string& cell : change_cells(item.change, comparison.by))
       row.push_back(std::move(cell));
     row.push_back(name_of(item.verdict));
+    add_cost_rows(name, item, comparison.by, other_costs);
     if (!item.reason.empty()) notes.push_back(name + ": " + item.reason);
   }
   std::vector<std::string> warnings = comparison.warnings;
   for (std::string& warning : warnings) warning.insert(0, "Warning: ");
   Page page;
   page.add_table(std::move(grid));
+  page.add_table(std::move(other_costs));
   page.add_text(std::move(notes));
+  page.add_text(unchecked_notes(comparison));
   page.add_text(std::move(warnings), /*also_on_standard_error=*/true);
   page.add_text({comparison_conclusion(comparison)});
   return page;
@@ -80,8 +106,11 @@ std::string comparison_conclusion(const Comparison& comparison) {
   std::vector<std::string> counts;
   for (const auto& [verdict, count] : comparison.counts())
     counts.push_back(fmt::format("{} {}", count, name_of(verdict)));
-  return fmt::format("{}: {}, at a tolerance of {}.", comparison.passes() ? "Passed" : "FAILED",
-                     join(counts, ", "), format_percent(comparison.tolerance));
+  const bool by_usage = comparison.by == Cost::cpu || comparison.by == Cost::memory;
+  return fmt::format("{}: {}{}, at a tolerance of {}.", comparison.passes() ? "Passed" : "FAILED",
+                     join(counts, ", "),
+                     by_usage ? std::string(" by ") + cost_noun(comparison.by) : "",
+                     format_percent(comparison.tolerance));
 }
 
 }  // namespace bench::render

@@ -13,6 +13,7 @@ Page page_of(const CommandEnergy& measured);
 Page page_of(const HeatList& list);
 Page page_of(const WorkloadList& list);
 Page page_of(const DeviceList& list);
+Page page_of(const History& history);
 
 /// Only the tables with which workloads sum up their results.
 Page summaries_of(const ResultList& list);
@@ -31,7 +32,8 @@ Format format_for_people(const std::string& name) {
           .energy = print,
           .heat = print,
           .workloads = print,
-          .devices = print};
+          .devices = print,
+          .history = print};
 }
 
 }  // namespace bench::render

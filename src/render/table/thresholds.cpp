@@ -1,4 +1,4 @@
-// Which device wins at each size, and from where the second always does.
+// Which rival wins at each size, and from where the second always does.
 #include <fmt/core.h>
 
 #include "render/table/pages.hpp"
@@ -10,8 +10,8 @@ namespace {
 
 // A single row has room for its figures, with a line for each size.
 void add_single_row(const ThresholdRow& row, const Thresholds& thresholds, Page& page) {
-  const std::string& a = thresholds.a.id;
-  const std::string& b = thresholds.b.id;
+  const std::string& a = thresholds.a.label;
+  const std::string& b = thresholds.b.label;
   const auto cost = [&](std::optional<double> value) {
     return value ? format_cost(*value, thresholds.by) : kNoValue;
   };
@@ -51,7 +51,7 @@ Grid winners_table(const ThresholdBlock& block) {
 Grid crossovers_table(const ThresholdBlock& block, const Thresholds& thresholds) {
   Grid grid = block.labels;
   grid.columns.push_back(
-      {fmt::format("{} wins from {}", thresholds.b.id, block.rows.front().over), true});
+      {fmt::format("{} wins from {}", thresholds.b.label, block.rows.front().over), true});
   grid.columns.push_back({"upload repaid in", true});
   for (std::size_t i = 0; i < block.rows.size(); ++i) {
     grid.rows[i].push_back(crossover_text(block.rows[i]));
@@ -65,8 +65,11 @@ Grid crossovers_table(const ThresholdBlock& block, const Thresholds& thresholds)
 
 Page page_of(const Thresholds& thresholds) {
   Page page;
-  page.add_text({fmt::format("A is {}: {}", thresholds.a.id, thresholds.a.name),
-                 fmt::format("B is {}: {}", thresholds.b.id, thresholds.b.name)});
+  const auto introduce = [](const char* side, const Rival& rival) {
+    return fmt::format("{} is {}{}{}", side, rival.label, rival.detail.empty() ? "" : ": ",
+                       rival.detail);
+  };
+  page.add_text({introduce("A", thresholds.a), introduce("B", thresholds.b)});
   for (const ThresholdBlock& block : threshold_blocks(thresholds)) {
     page.add_text({block.heading});
     if (block.rows.size() == 1) {

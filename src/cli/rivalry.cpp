@@ -1,29 +1,28 @@
-#include "cli/device_pair.hpp"
+#include "cli/rivalry.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "cli/console.hpp"
+#include "platform/inventory.hpp"
 
 namespace bench::cli {
 namespace {
 
 // Six rounds are the fewest whose range holds their true median 95% of the time.
-const std::map<std::string, std::string> kDevicePairDefaults{{"device", "cpu,cuda:0"},
-                                                             {"clock", "host"},
-                                                             {"rounds", "6"},
-                                                             {"max_time", "100ms"},
-                                                             {"target_error", "5%"}};
+const std::map<std::string, std::string> kRivalryDefaults{
+    {"clock", "host"}, {"rounds", "6"}, {"max_time", "100ms"}, {"target_error", "5%"}};
 
 }  // namespace
 
-Options device_pair_options(const Description& workload) {
+Options rivalry_options(const Description& workload) {
   Options options = case_options(workload) +
                     only(method_options(), {"rounds", "warmup", "reps", "target_error", "max_time",
                                             "timeout", "energy_window", "no_verify", "sysfs_root"});
-  reword(options, "device", "Two devices, A,B [cpu,cuda:0]");
-  reword(options, "clock", "Only the host's clock compares devices fairly [host]");
-  reword(options, "rounds", "Turns for each device [6, or fewer if one is twice as fast]");
+  reword(options, "device", "The devices to compare, or one to compare on [cpu,cuda:0]");
+  reword(options, "clock", "Only the host's clock compares fairly [host]");
+  reword(options, "rounds", "Turns for each side [6, or fewer if one is twice as fast]");
   reword(options, "target_error", "How well the median must be known [5%]");
   reword(options, "max_time", "Time allowed for each turn, in us, ms or s [100ms]");
   reword(options, "energy_window", "How long to measure energy for [2s]");
@@ -31,16 +30,28 @@ Options device_pair_options(const Description& workload) {
          Options{by_option("Measuring"), out_option("Also write the measurements as JSON")};
 }
 
-runner::Request read_device_pair(const Description& workload, const Arguments& arguments) {
+runner::Request read_rivalry(const Description& workload, const Arguments& arguments) {
   Arguments filled = arguments;
   // A window of energy takes seconds, and is already a mean of many runs.
   if (read_by(arguments) == Cost::energy)
     filled.options.insert({{"energy", "true"}, {"rounds", "1"}});
-  filled.options.insert(kDevicePairDefaults.begin(), kDevicePairDefaults.end());
+  filled.options.insert(kRivalryDefaults.begin(), kRivalryDefaults.end());
   runner::Request request = read_request(workload, filled);
   if (request.clock != Clock::host)
-    throw InputError("--clock: devices are compared by what a caller waits, which is 'host'");
+    throw InputError("--clock: the sides are compared by what a caller waits, which is 'host'");
   return request;
+}
+
+std::string device_for_impls(const Description& workload, const runner::Request& request) {
+  const auto runs_on_a_gpu = [&](const Implementation& impl) {
+    if (impl.source) return impl.suits(DeviceKind::cuda);
+    return impl.form() != Impl::reference &&
+           std::ranges::count(workload.devices, DeviceKind::cuda) > 0;
+  };
+  const bool uses_gpu = request.threads.empty() &&
+                        std::ranges::all_of(request.impls, runs_on_a_gpu) &&
+                        !platform::Inventory(request.method.sysfs_root).cuda().devices.empty();
+  return uses_gpu ? "cuda:0" : "cpu";
 }
 
 studies::HeadToHead::Rules read_head_to_head_rules(const Arguments& arguments) {
@@ -53,7 +64,7 @@ void report_transfers(const std::vector<Result>& results) {
     if (result.spec.device.kind != DeviceKind::cpu)
       kinds.insert(result.spec.settings.transfer.value_or(Transfer::none));
   }
-  if (kinds.empty()) return report_note("transfers were not counted: neither device is a GPU");
+  if (kinds.empty()) return report_note("transfers were not counted: no device is a GPU");
   if (kinds.size() > 1) return report_note("transfers were counted in each row as it says");
   if (kinds.contains(Transfer::none))
     return report_note("transfers were not counted: data stays on the GPU; see --transfer");
