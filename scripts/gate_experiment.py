@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Counts how often `bench ab` and `bench compare` raise a false alarm, and miss a real slowdown.
+"""Counts how often `bench ab` raises a false alarm, and how often it misses a real slowdown.
 
-It runs `ab` on the `ci` suite: first with bench on both sides, and then against bench-slowed, which
-has each case in turn made slower. `compare` judges the rounds that each of those runs saved.
+With `suite`, it runs a short suite with bench on both sides, and then against bench-slowed, which
+has each case in turn made slower. `compare` judges the rounds that each of those runs saved. With
+`commands`, the two sides are loops in awk.
 """
 
 import argparse
@@ -11,10 +12,16 @@ import os
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-GATES = ("ab", "compare", "compare, first round only")
+CASES = {
+    "decay": {"batch": 4, "rows": 16, "cols": 256, "steps": 100},
+    "precoding": {"aps": 24, "ues": 4, "channels": 2},
+    "matmul": {"size": 128},
+}
+LOOP_TURNS = 1_000_000
 
 
 def report_of(*command: str | Path, env: dict[str, str] | None = None) -> Any:
@@ -26,64 +33,63 @@ def report_of(*command: str | Path, env: dict[str, str] | None = None) -> Any:
     return json.loads(done.stdout)
 
 
-def words_of(case: dict[str, Any]) -> str:
-    """Names a case as bench-slowed takes it."""
-    params = case["params"].items()
-    named = [f"{key}={value}" for key, value in params if key in ("layout", "net")]
-    return " ".join([case["workload"], *named])
+def write_suite(path: Path) -> Path:
+    defaults = {"device": "cpu", "threads": 1, "max_time": "10ms", "target_error": "5%"}
+    cases = [{"workload": name, "params": params} for name, params in CASES.items()]
+    path.write_text(json.dumps({"defaults": defaults, "cases": cases}))
+    return path
 
 
-def first_round_only(path: Path) -> Path:
-    """What a run without --rounds would have saved. Samples are stored in time order."""
-    document = json.loads(path.read_text())
-    for result in document["results"]:
-        rounds, samples = result["time_s"]["rounds"], result["time_s"]["samples"]
-        result["time_s"] = {"median": rounds[0], "samples": samples[: len(samples) // len(rounds)]}
-    shorter = path.with_suffix(".first.json")
-    shorter.write_text(json.dumps(document))
-    return shorter
+def suite_trial(args: argparse.Namespace, slowed: str, folder: Path) -> dict[str, Any]:
+    """Each gate's report. `slowed` is a workload, or empty."""
+    bench, old, new = args.build / "bench", folder / "old.json", folder / "new.json"
+    other = args.build / "bench-slowed" if slowed else bench
+    suite = write_suite(folder / "suite.json")
+    env = {**os.environ, "BENCH_SLOW_CASE": slowed, "BENCH_SLOW_BY": f"{args.by}%"}
+    saving = ("--save-old", old, "--save-new", new)
+    return {
+        "ab": report_of(bench, "ab", bench, other, suite, *saving, env=env),
+        "compare": report_of(bench, "compare", old, new),
+    }
 
 
-def trial(build: Path, slowed: str | None, by: str, folder: Path) -> tuple[float, list[Any]]:
-    """The seconds that `ab` took, and each gate's report."""
-    bench, old, new = build / "bench", folder / "old.json", folder / "new.json"
-    other = build / "bench-slowed" if slowed else bench
-    env = {**os.environ, "BENCH_SLOW_CASE": slowed or "", "BENCH_SLOW_BY": by}
-    start = time.monotonic()
-    ab = report_of(bench, "ab", bench, other, "ci", "--save-old", old, "--save-new", new, env=env)
-    seconds = time.monotonic() - start
-    return seconds, [
-        ab,
-        report_of(bench, "compare", old, new),
-        report_of(bench, "compare", first_round_only(old), first_round_only(new)),
-    ]
+def commands_trial(args: argparse.Namespace, slowed: str, folder: Path) -> dict[str, Any]:
+    turns = (LOOP_TURNS, round(LOOP_TURNS * (1 + args.by / 100)) if slowed else LOOP_TURNS)
+    loops = [f"awk 'BEGIN {{ for (i = 0; i < {count}; ++i) sum += i }}'" for count in turns]
+    return {"ab": report_of(args.build / "bench", "ab", "--command", *loops)}
 
 
 def main() -> None:
+    trials = {"suite": suite_trial, "commands": commands_trial}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("subject", choices=trials)
     parser.add_argument("--build", type=Path, default=Path("build"), help="[build]")
-    parser.add_argument("--unchanged", type=int, default=40, help="runs without a change [40]")
-    parser.add_argument("--slowed", type=int, default=20, help="runs with a slower case [20]")
-    parser.add_argument("--by", default="15%", help="how much slower [15%%]")
+    parser.add_argument("--unchanged", type=int, default=300, help="runs without a change [300]")
+    parser.add_argument("--slowed", type=int, default=40, help="runs with a slowdown [40]")
+    parser.add_argument("--by", type=float, default=10, help="how many percent slower [10]")
     args = parser.parse_args()
-    build = args.build.resolve()
-    cases = [words_of(r) for r in report_of(build / "bench", "run", "ci", "--dry-run")["results"]]
-    plan = [None] * args.unchanged + [cases[i % len(cases)] for i in range(args.slowed)]
+    plan = [""] * args.unchanged + [list(CASES)[i % len(CASES)] for i in range(args.slowed)]
 
-    alarms, caught, times = dict.fromkeys(GATES, 0), dict.fromkeys(GATES, 0), []
+    alarms: Counter[str] = Counter()
+    caught: Counter[str] = Counter()
+    times = []
     for slowed in plan:
+        start = time.monotonic()
         with tempfile.TemporaryDirectory() as folder:
-            seconds, reports = trial(build, slowed, args.by, Path(folder))
-        times.append(seconds)
-        for gate, report in zip(GATES, reports, strict=True):
-            slower = [words_of(case) for case in report["cases"] if case["verdict"] == "slower"]
-            alarms[gate] += slowed is None and not report["passed"]
-            caught[gate] += slowed in slower
-        print(f"{slowed or 'unchanged':22} {seconds:4.1f} s  {reports[0]['counts']}", flush=True)
+            reports = trials[args.subject](args, slowed, Path(folder))
+        times.append(time.monotonic() - start)
+        for gate, report in reports.items():
+            slower = [case for case in report["cases"] if case["verdict"] == "slower"]
+            alarms[gate] += not slowed and not report["passed"]
+            caught[gate] += bool(slowed) and any(
+                case["workload"] == slowed or args.subject == "commands" for case in slower
+            )
+        kind = "slowed" if slowed else "unchanged"
+        print(f"{kind:10} {times[-1]:4.1f} s  {reports['ab']['counts']}", flush=True)
 
     mean = sum(times) / len(times)
-    print(f"\nab took {min(times):.1f} to {max(times):.1f} s, and {mean:.1f} on average")
-    for gate in GATES:
+    print(f"\nA run took {min(times):.1f} to {max(times):.1f} s, and {mean:.1f} on average")
+    for gate in alarms:
         print(
             f"{gate}: {alarms[gate]} false alarms in {args.unchanged} runs;"
             f" caught {caught[gate]} of {args.slowed} slowdowns"
