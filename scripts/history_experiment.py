@@ -80,7 +80,9 @@ def score(found: Sequence[list[int]], planted: Sequence[list[int]]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("noise", type=Path, help="a folder of over 100 result files")
     parser.add_argument("--build", type=Path, default=Path("build"), help="[build]")
     parser.add_argument("--series", type=int, default=600, help="[600]")
@@ -94,7 +96,9 @@ def main() -> None:
             for i in range(args.series)
         ]
         series, planted = zip(*made, strict=True)
-        print("Runs in the order in which they were measured" if in_order else "Runs drawn at random")
+        print(
+            "Runs in the order in which they were measured" if in_order else "Runs drawn at random"
+        )
         print("  bench:", score(steps_by_bench(args.build.resolve() / "bench", series), planted))
         print("  Otava:", score([steps_by_otava(values) for values in series], planted))
 

@@ -101,7 +101,9 @@ def test_ctrl_c_leaves_nothing_behind(start, step, tmp_path_factory):
     timed_at(200)
     write_files({"times": "unsaved work"})
     before = snapshot()
-    with subprocess.Popen(command(f"{start} {step}", f"sleep 600 & echo $! > {pid}; wait")) as process:
+    with subprocess.Popen(
+        command(f"{start} {step}", f"sleep 600 & echo $! > {pid}; wait")
+    ) as process:
         wait_until(lambda: pid.exists() and pid.read_text())
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130

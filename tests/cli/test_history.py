@@ -12,7 +12,11 @@ STEP = [1] * 10 + [1.3] * 10
 
 
 def write_run(path, day, *results, host="here", cpu="a CPU"):
-    context = {"host": {"name": host, "cpu": cpu}, "date": f"2026-{1 + day // 28:02}-{1 + day % 28:02}T00:00:00Z", "label": f"v{day}"}
+    context = {
+        "host": {"name": host, "cpu": cpu},
+        "date": f"2026-{1 + day // 28:02}-{1 + day % 28:02}T00:00:00Z",
+        "label": f"v{day}",
+    }
     document = {"schema_version": 1, "complete": True, "context": context, "results": results}
     Path(path).parent.mkdir(exist_ok=True)
     Path(path).write_text(json.dumps(document))
@@ -26,7 +30,9 @@ def jitter(day):
 def write_series(times, case=lambda day, seconds: result(8, seconds), host=lambda day: "here"):
     """The files' names are in the opposite order to their dates."""
     return [
-        write_run(f"runs/{99 - day}.json", day, case(day, time and time * jitter(day)), host=host(day))
+        write_run(
+            f"runs/{99 - day}.json", day, case(day, time and time * jitter(day)), host=host(day)
+        )
         for day, time in enumerate(times)
     ]
 
@@ -71,7 +77,9 @@ def test_runners_with_random_names_are_one_machine_of_each_model():
 
 
 def test_new_data_starts_a_new_series():
-    write_series(STEP, lambda day, time: {**result(8, time), "data_digests": {"input": "ab"[day // 10]}})
+    write_series(
+        STEP, lambda day, time: {**result(8, time), "data_digests": {"input": "ab"[day // 10]}}
+    )
     found = history("runs")
     assert found["changes"] == [] and "has changed" in found["series"][1]["restart_reason"]
 

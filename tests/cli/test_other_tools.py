@@ -139,17 +139,22 @@ def test_nvbench_states_are_cases_with_their_axes_and_device():
 
 
 def test_what_google_benchmark_really_writes():
-    options = "filter=precoding min_time=0.001 repetitions=3 out=r.json".split()
+    options = ["filter=precoding", "min_time=0.001", "repetitions=3", "out=r.json"]
     subprocess.run([PROGRAMS / "bench-gbench", *(f"--benchmark_{o}" for o in options)], check=True)
     row = next(row for row in load("r.json")["benchmarks"] if row["name"].endswith("_median"))
     seconds = row["real_time"] * {"ns": 1e-9, "us": 1e-6, "ms": 1e-3}[row["time_unit"]]
     found = read("r.json")[0]
-    assert (found["workload"], found["time_s"]["median"]) == (row["run_name"], pytest.approx(seconds))
+    assert (found["workload"], found["time_s"]["median"]) == (
+        row["run_name"],
+        pytest.approx(seconds),
+    )
 
 
 @pytest.mark.skipif(not shutil.which("hyperfine"), reason="no hyperfine")
 def test_what_hyperfine_really_writes():
-    subprocess.run("hyperfine -N -i -r 3 --export-json r.json true false".split(), check=True)
+    subprocess.run(
+        ["hyperfine", "-N", "-i", "-r", "3", "--export-json", "r.json", "true", "false"], check=True
+    )
     passed, failed = read("r.json")
     assert passed["time_s"]["median"] == pytest.approx(load("r.json")["results"][0]["median"])
     assert failed["status"] == "failed"

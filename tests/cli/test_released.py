@@ -86,7 +86,12 @@ def test_a_saved_file_opens_whole(release, name):
 
 def one_repetition(rows):
     times = {key: median(row[key] for row in rows) for key in ("real_time", "cpu_time")}
-    return {**rows[0], **times, "repetitions": 1, "iterations": sum(row["iterations"] for row in rows)}
+    return {
+        **rows[0],
+        **times,
+        "repetitions": 1,
+        "iterations": sum(row["iterations"] for row in rows),
+    }
 
 
 @pytest.mark.parametrize(("release", "line", "expected"), each_expected("output"))
@@ -101,7 +106,9 @@ def test_a_command_that_reads_them_prints_what_it_did(release, line, expected):
     if "gbench" in line:
         # The release wrongly gave each sample as a repetition. A case of one round now has one row.
         rows = expected["data"]["benchmarks"]
-        expected["data"]["benchmarks"] = [one_repetition(list(same)) for _, same in groupby(rows, itemgetter("name"))]
+        expected["data"]["benchmarks"] = [
+            one_repetition(list(same)) for _, same in groupby(rows, itemgetter("name"))
+        ]
     assert_kept(expected, found, line)
 
 
@@ -162,7 +169,10 @@ def test_what_old_files_say_only_in_words_is_understood(release):
     assert understood("sweep.json")[-1]["skip_cause"] == "impossible"
     assert "few-samples" in understood("stages.json")[0]["warning_codes"]
     assert understood("deadline.json")[0]["deadline"] == {"limit_s": 1, "missed_share": 0}
-    assert understood("threshold.json")[0]["context"]["threshold"] == {"over": "m", "between": "device"}
+    assert understood("threshold.json")[0]["context"]["threshold"] == {
+        "over": "m",
+        "between": "device",
+    }
     gpu = understood("gpu.json")[1]
     assert gpu["traffic"]["upload_bytes"] == 2 * 4 * 256**2
     assert gpu["choices"]["chosen"] == gpu["metrics"]["choices"]

@@ -244,7 +244,17 @@ def test_exports_leave_out_failed_cases():
 
 
 def test_every_commands_help_fits_the_page():
-    commands = "run", "merge", "compare", "ab", "bisect", "history", "threshold", "energy", "thermal"
+    commands = (
+        "run",
+        "merge",
+        "compare",
+        "ab",
+        "bisect",
+        "history",
+        "threshold",
+        "energy",
+        "thermal",
+    )
     for line in [*commands, "check decay", "threshold decay", "pick decay", "thermal decay"]:
         text = run(line, "--help").stdout
         assert f"bench {line} [OPTIONS]" in text and max(map(len, text.splitlines())) <= 100

@@ -59,7 +59,9 @@ def outputs():
 def test_it_installs_bench_fetches_the_base_and_fails_a_regression(runner):
     assert runner("cache-key").returncode == runner("install").returncode == 0
     assert re.fullmatch("bench-[0-9a-f]+", outputs()["key"])
-    done = runner("gate", GATE_BENCH="", GATE_COMMAND=HOLD, GATE_ARGS="--by 'memory' --max-time 200")
+    done = runner(
+        "gate", GATE_BENCH="", GATE_COMMAND=HOLD, GATE_ARGS="--by 'memory' --max-time 200"
+    )
     assert done.returncode == 1, done.stderr
     assert "| slower |" in Path("summary").read_text()
     (case,) = json.loads(Path(outputs()["results"]).read_text())["cases"]
@@ -75,7 +77,9 @@ def test_a_push_is_compared_with_the_commit_before_it(runner):
 
 def test_what_keeps_it_from_a_verdict_is_named(runner):
     assert "'command', 'gbench' or 'args'" in runner("gate").stderr
-    assert "cannot fetch the base 'nil'" in runner("gate", GATE_COMMAND="true", GATE_BASE="nil").stderr
+    assert (
+        "cannot fetch the base 'nil'" in runner("gate", GATE_COMMAND="true", GATE_BASE="nil").stderr
+    )
     assert runner("gate", GATE_COMMAND="true", GATE_BUILD="false").returncode == 2
     assert "no verdict" in Path("summary").read_text()
 
