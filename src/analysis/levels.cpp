@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "model/history.hpp"
 #include "stats/distributions.hpp"
 
 namespace bench::analysis {
@@ -66,8 +67,8 @@ double chance_from_noise(Logs before, Logs after, const std::vector<double>& res
   return 2 * students_t_survival(difference / error, degrees);
 }
 
-// Runs elsewhere also stray half as far as the shorter stretch lies from the longer one. This is
-// the chance that as many of them would fall together as that stretch has.
+// Runs elsewhere may also stray half as far as the shorter stretch lies from the longer one. This
+// is the chance that as many strays would fall together as that stretch has.
 double chance_from_spikes(Logs shorter, Logs longer, const std::vector<double>& residuals) {
   const double level = median_of(longer);
   const double half = (median_of(shorter) - level) / 2;
@@ -75,9 +76,15 @@ double chance_from_spikes(Logs shorter, Logs longer, const std::vector<double>& 
     return std::ranges::count_if(values,
                                  [&](double value) { return (value - from) * half > half * half; });
   };
-  const double share = static_cast<double>(strays(longer, level) + strays(residuals, 0)) /
-                       static_cast<double>(longer.size() + residuals.size());
-  return binomial_cdf(std::ssize(shorter) - strays(shorter, level), std::ssize(shorter), 1 - share);
+  const auto inside = strays(shorter, level);
+  const auto outside = strays(longer, level) + strays(residuals, 0);
+  if (std::cmp_less(inside, kShortestLevel)) return 1;
+  // The cut was put where strays look rarest outside it. So the stretch's own count towards their
+  // share too, though they may at most double their number.
+  const auto lent = std::min(inside, outside);
+  const double share = static_cast<double>(outside + lent) /
+                       static_cast<double>(std::ssize(longer) + std::ssize(residuals) + lent);
+  return binomial_cdf(std::ssize(shorter) - inside, std::ssize(shorter), 1 - share);
 }
 
 }  // namespace
@@ -128,6 +135,31 @@ Split best_split(Logs values, std::size_t shortest) {
     if (score > best.score) best = {first, score, splits[first].rank_evidence};
   }
   return best;
+}
+
+std::size_t likeliest_place(Logs values, std::size_t first) {
+  constexpr double kWidthsInAShift = 4;
+  constexpr double kLeastDensity = 0.1;  // So that a spike votes for neither side.
+  const double shift = shift_between(values.first(first), values.subspan(first));
+  std::vector<double> level(values.begin(), values.end());
+  for (std::size_t i = first; i < level.size(); ++i) level[i] -= shift;
+  const std::vector<double> usual = quantiles_of(level);
+  const auto log_density = [&](double value) {
+    double density = kLeastDensity;
+    for (const double centre : usual)
+      density += std::exp(-std::pow((value - centre) / shift * kWidthsInAShift, 2) / 2);
+    return std::log(density);
+  };
+  double likelihood = 0;
+  double best = -INFINITY;
+  for (std::size_t place = 1; place + kShortestLevel <= values.size(); ++place) {
+    likelihood += log_density(values[place - 1]) - log_density(values[place - 1] - shift);
+    if (place >= kShortestLevel && likelihood > best) {
+      best = likelihood;
+      first = place;
+    }
+  }
+  return first;
 }
 
 double chance_of_difference(Logs before, Logs after, std::vector<double> residuals) {

@@ -28,6 +28,11 @@ struct Split {
 /// `values` must number at least twice `shortest`, the fewest that a side may have.
 Split best_split(Logs values, std::size_t shortest);
 
+/// Where the step that is near `first` most likely lies, if the noise has the same shape on both of
+/// its sides. Ranks find a step, but cannot tell a run at the edge of one level from one at the
+/// other. The step must not be of size zero.
+std::size_t likeliest_place(Logs values, std::size_t first);
+
 /// The chance that noise would set two stretches this far apart, by Student's test with spikes
 /// clipped, or that spikes would fall together as they have, whichever is greater. It can find what
 /// is too short for ranks to show. `residuals` are the rest of the series, less its levels.

@@ -65,6 +65,13 @@ Cuts possible_cuts(Logs logs) {
   return cuts;
 }
 
+Step step_at(std::size_t cut, const Cuts& cuts, Logs logs) {
+  const Logs before = stretch(logs, cuts[cut - 1], cuts[cut]);
+  const Logs after = stretch(logs, cuts[cut], cuts[cut + 1]);
+  return {cuts[cut], std::exp(median_of(before)), std::exp(median_of(after)),
+          std::exp(shift_between(before, after))};
+}
+
 // A cut between its two neighbours.
 struct Weighed {
   Step step;
@@ -90,8 +97,7 @@ std::vector<Weighed> place_and_weigh(Logs logs, Cuts& cuts, double tolerance) {
   for (std::size_t cut = 1; cut + 1 < cuts.size(); ++cut) {
     const Logs before = stretch(logs, cuts[cut - 1], cuts[cut]);
     const Logs after = stretch(logs, cuts[cut], cuts[cut + 1]);
-    const Step step{cuts[cut], std::exp(median_of(before)), std::exp(median_of(after)),
-                    std::exp(shift_between(before, after))};
+    const Step step = step_at(cut, cuts, logs);
     Weighed& weighed = all.emplace_back(Weighed{step, -INFINITY});
     if (std::abs(step.ratio - 1) <= tolerance) continue;
     std::vector<double> others = residuals;
@@ -123,13 +129,16 @@ bool drop_weakest(const std::vector<Weighed>& all, Cuts& cuts) {
 std::vector<Step> find_steps(std::span<const double> values, double tolerance) {
   if (values.size() < kShortestSeries) return {};
   const std::vector<double> logs = logarithms({values.begin(), values.end()});
-  for (Cuts cuts = possible_cuts(logs);;) {
-    const std::vector<Weighed> all = place_and_weigh(logs, cuts, tolerance);
-    if (drop_weakest(all, cuts)) continue;
-    std::vector<Step> steps(all.size());
-    std::ranges::transform(all, steps.begin(), &Weighed::step);
-    return steps;
+  Cuts cuts = possible_cuts(logs);
+  while (drop_weakest(place_and_weigh(logs, cuts, tolerance), cuts)) {
   }
+  for (std::size_t cut = 1; cut + 1 < cuts.size(); ++cut) {
+    const std::size_t start = cuts[cut - 1];
+    cuts[cut] = start + likeliest_place(stretch(logs, start, cuts[cut + 1]), cuts[cut] - start);
+  }
+  std::vector<Step> steps;
+  for (std::size_t cut = 1; cut + 1 < cuts.size(); ++cut) steps.push_back(step_at(cut, cuts, logs));
+  return steps;
 }
 
 std::optional<Step> find_recent_change(std::span<const double> values,
