@@ -105,10 +105,13 @@ def test_a_command_that_reads_them_prints_what_it_did(release, line, expected):
             row["samples"] = row["samples"] if row["status"] == "ok" else ""
     if "gbench" in line:
         # The release wrongly gave each sample as a repetition. A case of one round now has one row.
-        rows = expected["data"]["benchmarks"]
-        expected["data"]["benchmarks"] = [
-            one_repetition(list(same)) for _, same in groupby(rows, itemgetter("name"))
-        ]
+        # Only the decay cases had rounds, and those are now followed by aggregates.
+        rows = []
+        for name, same in groupby(expected["data"]["benchmarks"], itemgetter("name")):
+            rows += same if name.startswith("decay") else [one_repetition(list(same))]
+        expected["data"]["benchmarks"] = rows
+        now = found["data"]["benchmarks"]
+        found["data"]["benchmarks"] = [row for row in now if row["run_type"] == "iteration"]
     assert_kept(expected, found, line)
 
 
