@@ -31,9 +31,11 @@ Comparison compare_files(const ResultFile& before, const ResultFile& after,
     return item.change && item.change->rounds == 1;
   });
   if (single > 0) {
+    const bool has_own_cases = std::ranges::any_of(
+        comparison.cases, [](const ComparedCase& item) { return item.spec.tool.empty(); });
     found.push_back(format_count(single, "case") +
-                    " had only one round, which cannot show the noise between runs; measure with "
-                    "--rounds 10, or use bench ab");
+                    " had only one round, which cannot show the noise between runs; " +
+                    (has_own_cases ? "measure with --rounds 10, or use bench ab" : "use bench ab"));
   }
   return comparison;
 }

@@ -26,7 +26,7 @@ def test_commands_are_warmed_up_and_then_take_turns():
     done = run(f"ab {ONE_PAIR} --warmup 2 --command", "echo a | tee -a order", "echo b >> order")
     assert Path("order").read_text().split() == list("aaabbb")
     assert "CPU time" in done.stdout and "peak memory" in done.stdout
-    assert "Unchecked" in done.stdout and not done.stdout.startswith("a\n")
+    assert "unchecked" in done.stdout and not done.stdout.startswith("a\n")
 
 
 def test_peak_memory_can_decide():

@@ -60,7 +60,7 @@ def read(path):
 def test_every_command_reads_them_and_says_that_they_are_unchecked(tool):
     files = [dump(f"{i}.json", TAKING[tool](1 + i // 5)) for i in range(10)]
     compared = run("compare 0.json 9.json", code=1).stdout
-    assert "slower" in compared and f"cases from {tool}" in compared
+    assert "slower" in compared and f"{tool} cases are unchecked" in compared
     (change,) = strict_json(run("history . --format json").stdout)["changes"]
     assert (change["file"], change["checked"]) == ("./5.json", False)
     assert change["ratio"] == pytest.approx(2)

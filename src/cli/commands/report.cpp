@@ -59,13 +59,15 @@ int run_report(const Workloads& workloads, const Arguments& arguments) {
 }  // namespace
 
 Command report_command(const Workloads& workloads) {
+  Options judging = only(gate_options(), {"tolerance"}) + only(history_options(), {"machine"});
+  reword(judging, "tolerance", "The least change that counts [5%, or 2% for a step in a trend]");
   return {"report",
           "Draw result files as one HTML page",
           "Commands",
           Options{out_option("Where to write the page"),
                   {"history", "",
                    "Draw the trends, and only the last file in full, as for a folder", "Output"}} +
-              only(gate_options(), {"tolerance"}) + only(history_options(), {"machine"}),
+              judging,
           "The page needs no network. Given two runs of the same cases, the older first, it also "
           "compares them. Given 6 or more, or a folder, it draws each case's trend and marks the "
           "steps.",

@@ -53,8 +53,8 @@ std::vector<std::string> unchecked_notes(const Comparison& comparison) {
   for (const ComparedCase& item : comparison.cases) tools.insert(item.spec.tool);
   tools.erase("");
   if (tools.empty()) return {};
-  return {"Unchecked: bench has not checked the answers of the cases from " +
-          join({tools.begin(), tools.end()}, " and ") + "."};
+  return {"The " + join({tools.begin(), tools.end()}, " and ") +
+          " cases are unchecked: bench has not seen their answers."};
 }
 
 }  // namespace
