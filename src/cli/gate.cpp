@@ -10,8 +10,9 @@ namespace {
 
 std::string example_of(const Comparison& comparison, bool old_side) {
   for (const ComparedCase& item : comparison.cases) {
-    if ((item.verdict == Verdict::missing) == old_side)
-      return "'" + full_name(item.spec) + "' on " + item.spec.device.name;
+    if ((item.verdict == Verdict::missing) != old_side) continue;
+    const std::string& device = item.spec.device.name;
+    return "'" + full_name(item.spec) + "'" + (device.empty() ? "" : " on " + device);
   }
   return "none that ran";
 }
