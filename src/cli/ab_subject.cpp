@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "analysis/case_labels.hpp"
+#include "cli/console.hpp"
 #include "cli/suite_plan.hpp"
 #include "model/identity.hpp"
 #include "platform/inventory.hpp"
@@ -139,9 +140,16 @@ std::vector<std::string> AbSubject::code_files() const {
 }
 
 studies::Recipe AbSubject::recipe(const git::Repository& repository) const {
-  std::vector<std::string> commands{arguments_.get("build")};
-  if (kind_ != Kind::cases) commands.push_back(arguments_.operands.back());
-  return {commands.front(), studies::files_named(repository, code_files(), commands)};
+  const std::string build = arguments_.get("build");
+  const std::string measured = kind_ == Kind::cases ? "" : arguments_.operands.back();
+  const std::string top = repository.top();
+  // A shell command is run as it was typed, while a program's path is moved to each copy.
+  if ((build + " " + (kind_ == Kind::command ? measured : "")).find(top + "/") !=
+      std::string::npos) {
+    report_warning("a command has an absolute path into " + top +
+                   ", so every revision uses the same file; a relative path gives each its own");
+  }
+  return studies::recipe_for(repository, build, code_files(), {measured});
 }
 
 std::vector<runner::Job> AbSubject::cases_of(const studies::Contender& before,

@@ -82,6 +82,8 @@ void copy_working_file(const Repository& repository, const fs::path& file, const
   fs::create_directories((to / file).parent_path());
   fs::copy(repository.top() / file, to / file,
            fs::copy_options::copy_symlinks | fs::copy_options::skip_existing);
+  if (!fs::is_symlink(to / file))
+    fs::last_write_time(to / file, fs::last_write_time(repository.top() / file));
 }
 
 }  // namespace bench::git

@@ -18,7 +18,8 @@ void copy_commit(const Repository& repository, const std::string& commit,
 /// The same for the files as they are now, committed or not, apart from those that git ignores.
 void copy_working_tree(const Repository& repository, const std::filesystem::path& to);
 
-/// Copies one file or link of the working tree, given as a path from the top.
+/// Copies one file or link of the working tree, given as a path from the top. A file keeps its
+/// date, so that a build does not take a product of an earlier one to be up to date.
 void copy_working_file(const Repository& repository, const std::filesystem::path& file,
                        const std::filesystem::path& to);
 

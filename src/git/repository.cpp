@@ -107,7 +107,8 @@ bool Repository::succeeds(const std::vector<std::string>& arguments) const {
 
 std::string Repository::shallow_advice() const {
   if (run({"rev-parse", "--is-shallow-repository"}) != "true") return "";
-  return "; this is a shallow clone, so get the rest of its history with 'git fetch --unshallow'";
+  return "; this is a shallow clone, so get the rest of its history with 'git fetch --unshallow', "
+         "or another branch with 'git fetch origin NAME:refs/remotes/origin/NAME'";
 }
 
 std::vector<std::string> zero_separated(const std::string& output) {

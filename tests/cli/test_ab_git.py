@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,36 @@ def test_a_new_benchmark_can_measure_old_code():
     write_files({"program": REPORTER, "times": "work 50\n"})
     done = run(f"ab --git main {PATIENT} --gbench ./program")
     assert "faster" in done.stdout and "lacks program" in done.stderr
+
+
+@pytest.mark.parametrize("build", ["make -s", "make -s made"])
+def test_the_product_of_an_earlier_build_is_made_anew(build, tmp_path_factory):
+    log = tmp_path_factory.mktemp("log") / "seen"
+    commit({"Makefile": "made: input\n\tcp input made\n", "input": "old\n"})
+    write_files({"made": "stale\n", "input": "new\n"})
+    os.utime("made", (1e9, 1e9))
+    line = "ab --git HEAD --max-time 1us --warmup 0 --build"
+    done = run(line, build, "--command", f"cat made >> {log}")
+    assert log.read_text().split() == ["old", "new"] and "lacks" not in done.stderr
+
+
+@pytest.mark.parametrize("marker", ["lib/pyproject.toml", "lib/setup.py", "no project"])
+def test_python_imports_each_sides_own_version(marker, tmp_path_factory, monkeypatch):
+    log = tmp_path_factory.mktemp("log") / "seen"
+    commit({marker: "", "lib/src/mine.py": "print('old')"})
+    write_files({"lib/src/mine.py": "print('new')"})
+    if marker == "no project":
+        monkeypatch.setenv("PYTHONPATH", str(Path("lib/src").resolve()))
+    script = f"{sys.executable} -c 'import mine' >> {log}"
+    run("ab --git HEAD --max-time 1us --warmup 0 --command", script)
+    assert log.read_text().split() == ["old", "new"]
+
+
+def test_a_path_that_does_not_lead_to_the_revisions_file_is_pointed_out():
+    commit({".gitignore": "tool", "tool": "#!/bin/sh\n"})
+    assert "git ignores tool" in json.dumps(only_case("ab --git HEAD --command ./tool", code=1))
+    done = run("ab --git HEAD --max-time 1us --command", Path("tool").resolve())
+    assert "absolute path" in done.stderr
 
 
 def test_a_submodule_is_at_the_commit_that_the_revision_records(tmp_path_factory):

@@ -17,7 +17,11 @@ struct Recipe {
 
   /// Files of the working tree, as paths from its top, that a commit gets if it lacks them. So a
   /// new benchmark can measure old code.
-  std::vector<std::string> lent;
+  std::vector<std::string> lent{};
+
+  /// Files that the commands name, but that git ignores. A copy has them only if the build makes
+  /// them.
+  std::vector<std::string> ignored{};
 };
 
 class BuildError : public InputError {
@@ -42,7 +46,7 @@ class BuiltRevision {
   /// In the copy, at the place that corresponds to the user's current folder.
   [[nodiscard]] const Site& site() const { return site_; }
 
-  /// Those of the recipe's files that this revision lacked.
+  /// Those of the recipe's files that this revision lacked, and that its build did not make anew.
   [[nodiscard]] const std::vector<std::string>& borrowed() const { return borrowed_; }
 
  private:
@@ -51,9 +55,8 @@ class BuiltRevision {
   std::vector<std::string> borrowed_;
 };
 
-/// The files of the working tree that are among `paths`, or that are words of `commands`.
-std::vector<std::string> files_named(const git::Repository& repository,
-                                     std::vector<std::string> paths,
-                                     const std::vector<std::string>& commands);
+/// Its files are those among `paths`, and those that are words of `build` or of `commands`.
+Recipe recipe_for(const git::Repository& repository, const std::string& build,
+                  std::vector<std::string> paths, std::vector<std::string> commands);
 
 }  // namespace bench::studies

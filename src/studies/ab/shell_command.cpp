@@ -25,7 +25,7 @@ Result ShellCommand::run_once(const Turn& turn) const {
                             process::StandardOutput::discarded);
   Result result = job_.planned;
   if (run.exit_code != 0) {
-    result.fail(run.account());
+    result.fail(run.account() + (site_.advice.empty() ? "" : "; " + site_.advice));
     return result;
   }
   const auto only = [](double value) { return summarise(std::array{value}); };

@@ -16,6 +16,9 @@ struct Site {
   /// Gives this side's version of a file of code that the user named.
   std::function<std::string(const std::string& path)> locate = std::identity();
 
+  /// Why a command that works in the user's folder may fail here; empty if no reason is known.
+  std::string advice{};
+
   [[nodiscard]] process::Launch launch(std::vector<std::string> words,
                                        std::vector<int> cpus = {}) const {
     process::Launch launch = surroundings;
