@@ -62,8 +62,9 @@ double parse_duration_or_zero(std::string_view text) {
 
 double parse_percentage(std::string_view text) {
   // A bare 0.5 could mean half, or half a percent.
-  const long double percent =
-      text.ends_with('%') ? parse_number(text.substr(0, text.size() - 1)) : 0;
+  if (!text.ends_with('%'))
+    throw InputError(fmt::format("'{}' has no % sign; write a percentage, such as 2%", text));
+  const long double percent = parse_number(text.substr(0, text.size() - 1));
   if (percent <= 0 || percent >= 100) {
     throw InputError(fmt::format("'{}' is not a percentage between 0% and 100%, such as 2%", text));
   }

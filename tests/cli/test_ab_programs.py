@@ -99,6 +99,7 @@ def test_a_real_google_benchmark_program():
         ("ab --gbench true true", "not a working Google Benchmark program"),
         ("ab --gbench ./nowhere true", "cannot run ./nowhere"),
         ("ab a b smoke --by memory", "only for --command"),
+        ("ab --command true true --tolerance 0.05", "'0.05' has no % sign"),
         ("ab --command true true -o no/such/folder.json", "no/such"),
     ],
 )
