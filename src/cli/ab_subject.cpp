@@ -30,6 +30,18 @@ void refuse_unless(bool applies, const Arguments& arguments, const std::vector<s
   }
 }
 
+// What is not a suite is often a command or a program whose option was forgotten.
+store::Suite read_suite_to_compare(const std::string& operand) {
+  try {
+    return store::read_suite(operand);
+  } catch (const InputError& error) {
+    if (operand.ends_with(".json")) throw;
+    throw InputError(fmt::format(
+        "{} (for a shell command, give --command; for a Google Benchmark program, --gbench)",
+        error.what()));
+  }
+}
+
 }  // namespace
 
 AbSubject::AbSubject(Workloads workloads, const Workload* workload, const Arguments& arguments,
@@ -71,7 +83,7 @@ void AbSubject::plan_cases(Workloads workloads, const Workload* workload, Paths&
     plan_ = runner::make_plan(*workload, read_request(description, arguments));
     workloads_[description.name] = description;
   } else {
-    const store::Suite suite = store::read_suite(arguments.operands.back());
+    const store::Suite suite = read_suite_to_compare(arguments.operands.back());
     plan_ = plan_suite(suite, workloads, with_whole_run_options(suite, arguments), paths,
                        {{"max_time", kRoundTime}});
     for (const auto& each : workloads) workloads_[each->describe().name] = each->describe();

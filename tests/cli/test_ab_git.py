@@ -120,6 +120,8 @@ def test_what_keeps_a_revision_from_being_measured_is_named():
     timed_at(100)
     assert "no commit 'mian'" in refusal("ab --git mian --command true")
     assert "no case runs a file of this repository" in refusal("ab --git HEAD smoke")
+    assert "give --command" in refusal("ab --git HEAD ./program")
+    assert "give --command" not in refusal("ab --git HEAD nowhere.json")
     done = run("ab --git HEAD --command true --build", "echo a clue; exit 7", code=2)
     assert "a clue" in done.stderr and "does not build" in done.stderr and not done.stdout
 
