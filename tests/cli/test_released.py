@@ -107,8 +107,9 @@ def test_a_command_that_reads_them_prints_what_it_did(release, line, expected):
         # The release wrongly gave each sample as a repetition. A case of one round now has one row.
         # Only the decay cases had rounds, and those are now followed by aggregates.
         rows = []
-        for name, same in groupby(expected["data"]["benchmarks"], itemgetter("name")):
-            rows += same if name.startswith("decay") else [one_repetition(list(same))]
+        for name, group in groupby(expected["data"]["benchmarks"], itemgetter("name")):
+            same = list(group)
+            rows += same if name.startswith("decay") else [one_repetition(same)]
         expected["data"]["benchmarks"] = rows
         now = found["data"]["benchmarks"]
         found["data"]["benchmarks"] = [row for row in now if row["run_type"] == "iteration"]
