@@ -37,7 +37,8 @@ class PreparedLaunch {
       if (std::ranges::count(launch.unset, name) == 0 && !launch.set.contains(name))
         environment_.push_back(*entry);
     }
-    for (const auto& [name, value] : launch.set) assignments_.push_back(name + "=" + value);
+    for (const auto& [name, value] : launch.set)
+      assignments_.push_back(fmt::format("{}={}", name, value));
     for (std::string& assignment : assignments_) environment_.push_back(assignment.data());
     environment_.push_back(nullptr);
     for (const int cpu : launch.cpus) CPU_SET_S(cpu, sizeof(mask_), mask_.data());

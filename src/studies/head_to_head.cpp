@@ -61,7 +61,7 @@ bool HeadToHead::hold(std::vector<Contest> open, const runner::Plan& plan) {
       for (const Side& side : contest) {
         if (!take_turn(side, round, labels.name(side.job->planned.spec))) return false;
       }
-      std::ranges::rotate(contest, contest.begin() + 1);
+      std::rotate(contest.begin(), contest.begin() + 1, contest.end());
     }
     for (Contest& contest : open) drop_settled(contest);
     std::erase_if(open, [](const Contest& contest) { return contest.size() < 2; });
