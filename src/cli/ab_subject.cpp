@@ -16,6 +16,7 @@
 #include "studies/ab/gbench_program.hpp"
 #include "studies/ab/shell_command.hpp"
 #include "text/parse.hpp"
+#include "text/strings.hpp"
 
 namespace bench::cli {
 namespace {
@@ -35,7 +36,7 @@ store::Suite read_suite_to_compare(const std::string& operand) {
   try {
     return store::read_suite(operand);
   } catch (const InputError& error) {
-    if (operand.ends_with(".json")) throw;
+    if (is_json_name(operand)) throw;
     throw InputError(fmt::format(
         "{} (for a shell command, give --command; for a Google Benchmark program, --gbench)",
         error.what()));

@@ -55,7 +55,7 @@ std::vector<std::string> json_files_in(const std::string& folder) {
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
     const std::string name = entry.path().filename();
-    if (lower_case(name).ends_with(".json") && !name.starts_with('.') && !is_folder(entry.path()))
+    if (is_json_name(name) && !name.starts_with('.') && !is_folder(entry.path()))
       paths.push_back(entry.path());
   }
   if (error) throw InputError("cannot read " + folder + ": " + error.message());

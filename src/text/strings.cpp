@@ -27,6 +27,8 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+bool is_json_name(const std::string& name) { return lower_case(name).ends_with(".json"); }
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string text;
   for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -20,6 +20,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 /// Changes only the letters A to Z.
 std::string lower_case(std::string text);
 
+/// Whether a file's name ends in ".json", in any letter case.
+bool is_json_name(const std::string& name);
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 /// A line that a POSIX shell splits into exactly these words.

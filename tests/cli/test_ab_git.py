@@ -122,6 +122,7 @@ def test_what_keeps_a_revision_from_being_measured_is_named():
     assert "no case runs a file of this repository" in refusal("ab --git HEAD smoke")
     assert "give --command" in refusal("ab --git HEAD ./program")
     assert "give --command" not in refusal("ab --git HEAD nowhere.json")
+    assert "give --command" not in refusal("ab --git HEAD NOWHERE.JSON")
     done = run("ab --git HEAD --command true --build", "echo a clue; exit 7", code=2)
     assert "a clue" in done.stderr and "does not build" in done.stderr and not done.stdout
 

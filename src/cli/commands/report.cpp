@@ -46,7 +46,7 @@ int run_report(const Workloads& workloads, const Arguments& arguments) {
   const std::optional<OutputFile> page = paths.writes(arguments, "out");
   if (!page) throw InputError("say where the page goes, as in -o report.html");
   // With `-o *.json`, the shell would have the page replace the first of the results.
-  if (lower_case(page->path()).ends_with(".json"))
+  if (is_json_name(page->path()))
     page->fail("the page is HTML, and that is the name of a result file");
   paths.check();
   const bool is_series =
