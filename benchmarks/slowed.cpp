@@ -2,15 +2,17 @@
 //
 //   BENCH_SLOW_CASE="spikes layout=bits" BENCH_SLOW_BY=15% bench-slowed ...
 //
-// After each run of that case on a CPU, it keeps the core busy for that share of the run's time.
+// After each run of that case, it keeps the device busy for that share of the run's time. On a GPU
+// this takes two more launches, so compare it with BENCH_SLOW_BY=0%, which has them too.
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 
 #include "cli/commands/commands.hpp"
+#include "gpu_delay.hpp"
 #include "platform/device.hpp"
 #include "runner/axis.hpp"
 #include "runner/version.hpp"
-#include "text/parse.hpp"
 #include "text/strings.hpp"
 #include "workloads/cnn/cnn.hpp"
 #include "workloads/curvature/curvature.hpp"
@@ -22,14 +24,35 @@
 namespace bench {
 namespace {
 
-double slowdown_of(const std::string& workload, const Params& params) {
+std::optional<double> slowdown_of(const std::string& workload, const Params& params) {
   const char* which = std::getenv("BENCH_SLOW_CASE");
   const char* by = std::getenv("BENCH_SLOW_BY");
-  if (which == nullptr || by == nullptr) return 0;
+  if (which == nullptr || by == nullptr) return std::nullopt;
   std::vector<std::string> words{workload};
   for (const auto& [name, value] : params.entries()) words.push_back(name + "=" + to_string(value));
   const auto applies = [&](const std::string& word) { return std::ranges::count(words, word) > 0; };
-  return std::ranges::all_of(split(which, ' '), applies) ? parse_percentage(by) : 0;
+  if (!std::ranges::all_of(split(which, ' '), applies)) return std::nullopt;
+  return std::stod(by) / 100;
+}
+
+Kernel slowed_by(double share, Kernel kernel, [[maybe_unused]] Context& context) {
+#if BENCH_HAS_CUDA
+  if (void* stream = context.stream()) {
+    auto* start_ns = context.scratch<std::int64_t>(1);
+    return [=, kernel = std::move(kernel)](Call& call) {
+      gpu_delay::queue_start(start_ns, stream);
+      kernel(call);
+      gpu_delay::queue_wait(start_ns, share, stream);
+    };
+  }
+#endif
+  return [kernel = std::move(kernel), share](Call& call) {
+    const double start_s = platform::now_s();
+    kernel(call);
+    const double end_s = start_s + (platform::now_s() - start_s) * (1 + share);
+    while (platform::now_s() < end_s) {
+    }
+  };
 }
 
 template <class Base>
@@ -37,15 +60,8 @@ class Slowed final : public Base {
  public:
   [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override {
     Kernel kernel = Base::prepare(task, context);
-    const double share = slowdown_of(Base::describe().name, task.params);
-    if (share == 0) return kernel;
-    return [kernel = std::move(kernel), share](Call& call) {
-      const double start_s = platform::now_s();
-      kernel(call);
-      const double end_s = start_s + (platform::now_s() - start_s) * (1 + share);
-      while (platform::now_s() < end_s) {
-      }
-    };
+    const std::optional<double> share = slowdown_of(Base::describe().name, task.params);
+    return share ? slowed_by(*share, std::move(kernel), context) : kernel;
   }
 };
 
