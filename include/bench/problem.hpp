@@ -106,6 +106,10 @@ struct Problem {
 
   /// How many different runs are taken in turn. A check covers one whole cycle.
   std::int64_t cycle = 1;
+
+  /// How many bits fewer than float32's 24 a right kernel may keep of the values that it works on,
+  /// such as 13 for float16. The check needs it to estimate rounding errors on awkward inputs.
+  int dropped_bits = 0;
 };
 
 }  // namespace bench

@@ -115,6 +115,13 @@ class Workload {
     return false;
   }
 
+  /// Called only if the outputs are wrong. If these inputs lead to a value that is too large for a
+  /// type in which the kernel may store it, this says so in a sentence that starts in lower case.
+  [[nodiscard]] virtual std::optional<std::string> find_overflow(const Case& /*task*/,
+                                                                 const Arrays& /*inputs*/) const {
+    return std::nullopt;
+  }
+
   [[nodiscard]] virtual std::vector<Probe> probes(const Case& /*task*/) const { return {}; }
 
   /// Tables to show after the results, from the cases that went well, in the order that they ran.

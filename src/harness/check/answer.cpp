@@ -99,10 +99,11 @@ Allowance allow_for_conditioning(const Workload& workload, const Case& task, Arr
   const Nudged nudged(inputs);
   change.is_second = true;
   workload.verify(task, change);
-  return {
-      .to_scale = 1 / kNudge,
-      .to_error = has_single_precision(workload.problem(task)) ? 1 : std::ldexp(1, -kFurtherBits),
-      .widens_above = standard.given_inputs ? 0 : HUGE_VAL};
+  const Problem problem = workload.problem(task);
+  return {.to_scale = 1 / kNudge,
+          .to_error =
+              std::ldexp(1, has_single_precision(problem) ? problem.dropped_bits : -kFurtherBits),
+          .widens_above = standard.given_inputs ? 0 : HUGE_VAL};
 }
 
 }  // namespace
@@ -112,7 +113,13 @@ Verdict judge_answer(const Workload& workload, const Case& task, Arrays& inputs,
   Checker checker(inputs, outputs, standard, workload.problem(task).arrays);
   workload.verify(task, checker);
   Verdict verdict = checker.judge();
-  if (verdict.check.passed || !verdict.is_inexact || standard.tolerance <= 0) return verdict;
+  if (verdict.check.passed) return verdict;
+  if (std::optional<std::string> overflow = workload.find_overflow(task, inputs)) {
+    verdict.reason = std::move(*overflow);
+    verdict.lacks_answer = true;
+    return verdict;
+  }
+  if (!verdict.is_inexact || standard.tolerance <= 0) return verdict;
 
   // The workload's own inputs are held to its own tolerance, unless plain arithmetic misses it too.
   if (workload.estimate_rounding(task, checker)) {

@@ -10,6 +10,7 @@
 
 #include "harness/check/values.hpp"
 #include "kernels/common/integer.hpp"
+#include "model/dtype.hpp"
 #include "text/units.hpp"
 
 namespace bench::harness {
@@ -275,7 +276,10 @@ std::optional<OutputVerdict> OutputErrors::judge_non_finite() const {
     if (std::abs(right) <= largest_storable(found_)) return never_written(element.offset);
     if (std::isinf(right)) return {{.fault = describe(element), .error = NAN}};
     OutputVerdict verdict = never_written(element.offset);
-    if (std::isnan(right)) verdict.fault = "the reference for " + place(element.offset) + " is NaN";
+    verdict.fault = std::isnan(right)
+                        ? "the reference for " + place(element.offset) + " is NaN"
+                        : fmt::format("{} should be {:.6g}, which overflows {}",
+                                      place(element.offset), right, name_of(found_.dtype()));
     verdict.lacks_answer = true;
     return verdict;
   }

@@ -127,6 +127,50 @@ TEST_P(Control, InfinitiesPassOnlyWhereTheReferenceHasTheSame) {
   }
 }
 
+// The distance of each input from 1, by a kernel that keeps its inputs in float16.
+class DistanceInHalves final : public Workload {
+ public:
+  static constexpr int kLength = 100;
+
+  explicit DistanceInHalves(int dropped_bits) : dropped_bits_(dropped_bits) {}
+
+  [[nodiscard]] Description describe() const override { return {"distance", "", {}}; }
+  [[nodiscard]] Problem problem(const Case& /*task*/) const override {
+    return {.arrays = {{"x", DType::float32, {kLength}},
+                       {"y", DType::float32, {kLength}, Role::output}},
+            .work = {},
+            .tolerance = 1e-3,
+            .dropped_bits = dropped_bits_};
+  }
+  [[nodiscard]] Kernel prepare(const Case& /*task*/, Context& context) const override {
+    return [x = context.input<float>("x"), y = context.output<float>("y")](Call&) {
+      for (int i = 0; i < kLength; ++i) y[i] = Float16(x[i]) - 1;
+    };
+  }
+  void verify(const Case& /*task*/, Verifier& verifier) const override {
+    std::vector<double> y(kLength);
+    for (int i = 0; i < kLength; ++i) y[i] = verifier.input("x").data<float>()[i] - 1.0;
+    verifier.expect("y", 0, y);
+  }
+
+ private:
+  int dropped_bits_;
+};
+
+TEST_P(Control, TheRoundingEstimateAllowsForTheBitsThatAWorkloadMayDrop) {
+  if (on_gpu()) GTEST_SKIP() << "the estimate does not involve the device";
+  for (const int dropped_bits : {0, 13}) {
+    const DistanceInHalves workload(dropped_bits);
+    Arrays inputs;
+    inputs.emplace("x", table_of({DistanceInHalves::kLength},
+                                 [&](auto, auto i) { return 1 + noise.uniform(i) / 50; }));
+    CaseSpec spec = spec_for(workload, request_for({}));
+    spec.settings.input = "given.npz";
+    const Result result = measure(workload, spec, std::move(inputs));
+    EXPECT_EQ(result.status == Status::ok, dropped_bits > 0) << result.reason;
+  }
+}
+
 // That is what a sum by atomics does. It must not hide a real fault in a later run.
 TEST_P(Control, LastBitsMayDifferFromRunToRun) {
   const auto varying = [](std::int64_t first_wrong_run) {
