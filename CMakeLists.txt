@@ -30,7 +30,7 @@ include(cmake/Unity.cmake)
 # Every source file in these folders is part of the library, so a new one needs no line here.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp src/*.cu kernels/*.cpp kernels/*.cu)
 list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/src/main.cpp)
-file(GLOB cuda_sources src/platform/cuda/* kernels/*/cuda*)
+file(GLOB cuda_sources CONFIGURE_DEPENDS src/platform/cuda/* kernels/*/cuda*)
 list(FILTER cuda_sources EXCLUDE REGEX "/nvml\\.") # It needs no toolkit.
 set(cuda_absent ${PROJECT_SOURCE_DIR}/src/platform/cuda/absent.cpp)
 if(BENCH_HAS_CUDA)

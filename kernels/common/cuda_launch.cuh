@@ -29,6 +29,7 @@ struct Launch {
   void* stream;
   std::size_t shared_bytes = 0;
   Start start = Start::after;
+  int cluster_blocks = 1;  ///< More than one needs `has_hopper_launches`.
 };
 
 /// The most shared memory that a block can be given on the GPU in use.
@@ -36,25 +37,47 @@ inline std::size_t most_shared_bytes() {
   return platform::cuda_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
 }
 
+/// Whether the GPU in use, and the code of this file, support early starts and clusters. Files are
+/// built for different architectures, so this function and its callers are static.
+static inline bool has_hopper_launches() {
+  // CUDA 12.3 is the first version whose graphs can capture an early start.
+  return CUDART_VERSION >= 12030 && std::max({__CUDA_ARCH_LIST__}) >= 900 &&
+         platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) >= 9;
+}
+
+/// Whether the GPU in use can run the code in files named *_sm90a.cu.
+inline bool is_hopper() { return platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) == 9; }
+
+/// Lets `kernel` have this much dynamic shared memory. The limit is never lowered, since a launch
+/// that needs more may have been recorded.
+template <class Kernel>
+void allow_shared_bytes(Kernel kernel, std::size_t bytes, const char* name) {
+  cudaFuncAttributes now{};
+  platform::check_cuda(cudaFuncGetAttributes(&now, kernel), name);
+  if (bytes <= static_cast<std::size_t>(now.maxDynamicSharedSizeBytes)) return;
+  platform::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                            static_cast<int>(bytes)),
+                       name);
+}
+
 /// Queues `kernel` on a one-dimensional grid, and throws an error that names it if that fails.
 template <class... Parameters, class... Arguments>
-void launch(const Launch& how, void (*kernel)(Parameters...), Arguments... arguments) {
+static void launch(const Launch& how, void (*kernel)(Parameters...), Arguments... arguments) {
   constexpr std::size_t kSharedWithoutAsking = 32 << 10;  // 48 KB, less room for static arrays
   if (how.blocks > INT32_MAX) throw std::runtime_error(std::string(how.name) + ": grid too large");
-  if (how.shared_bytes > kSharedWithoutAsking) {
-    platform::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              static_cast<int>(how.shared_bytes)),
-                         how.name);
-  }
+  if (how.shared_bytes > kSharedWithoutAsking)
+    allow_shared_bytes(kernel, how.shared_bytes, how.name);
   const dim3 grid(static_cast<unsigned>(how.blocks));
   const auto stream = static_cast<cudaStream_t>(how.stream);
-#if CUDART_VERSION >= 12030  // The first version whose graphs can capture an early start.
-  if (how.start == Start::early && std::max({__CUDA_ARCH_LIST__}) >= 900 &&
-      platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) >= 9) {
-    cudaLaunchAttribute early{};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{grid, how.threads, how.shared_bytes, stream, &early, 1};
+#if CUDART_VERSION >= 12030
+  if ((how.start == Start::early || how.cluster_blocks > 1) && has_hopper_launches()) {
+    cudaLaunchAttribute attributes[2]{};
+    attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes[0].val.programmaticStreamSerializationAllowed = how.start == Start::early;
+    attributes[1].id = cudaLaunchAttributeClusterDimension;
+    attributes[1].val.clusterDim = {static_cast<unsigned>(how.cluster_blocks), 1, 1};
+    const cudaLaunchConfig_t config{grid,   how.threads, how.shared_bytes,
+                                    stream, attributes,  how.cluster_blocks > 1 ? 2U : 1U};
     return platform::check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), how.name);
   }
 #endif

@@ -71,4 +71,22 @@ GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
            bf16 ? Arithmetic::bf16 : Arithmetic::fp32, run}};
 }
 
+TypedPlans onednn_gemm_plans(const TypedGemm& product) {
+  if (product.element != Element::bfloat16 || !has_bf16()) return {};
+  const Gemm& shape = product.shape;
+  const dnnl::engine& engine = onednn::engine();
+  const memory a(matrix(shape.m, shape.k, Type::bf16, shape.transposed_a), engine,
+                 const_cast<void*>(product.a));
+  const memory b(matrix(shape.k, shape.n, Type::bf16, shape.transposed_b), engine,
+                 const_cast<void*>(product.b));
+  const memory c(matrix(shape.m, shape.n, Type::bf16, false), engine, product.c);
+  const auto chosen = onednn::choose<dnnl::matmul>({}, a.get_desc(), b.get_desc(), c.get_desc());
+  if (!chosen || onednn::is_reference(chosen)) return {};
+  auto run = [a, b, c, multiply = dnnl::matmul(chosen), stream = dnnl::stream(engine)]() mutable {
+    onednn::execute(multiply, stream,
+                    {{DNNL_ARG_SRC, a}, {DNNL_ARG_WEIGHTS, b}, {DNNL_ARG_DST, c}});
+  };
+  return {{std::string("oneDNN ") + chosen.impl_info_str(), Arithmetic::bf16, run}};
+}
+
 }  // namespace bench::kernels::cpu

@@ -253,13 +253,13 @@ void split(const Splitting& a, bool of_a, const Splitting& b, bool of_b, void* s
          split_operands, a, b, static_cast<unsigned>(first_blocks));
 }
 
-bool has_portable_kernel() {
+}  // namespace
+
+bool has_tensor_cores() {
   cudaFuncAttributes built{};
   platform::check_cuda(cudaFuncGetAttributes(&built, multiply_split), "multiply_split");
   return built.ptxVersion >= 80 && most_shared_bytes() >= 2 * kStageBytes;
 }
-
-}  // namespace
 
 GemmMemory split_memory(const Gemm& gemm) {
   GemmMemory memory;
@@ -269,7 +269,7 @@ GemmMemory split_memory(const Gemm& gemm) {
 }
 
 GemmPlans split_gemm_plans(const Gemm& gemm, GemmWorkspace workspace, void* stream) {
-  if (!has_portable_kernel() || gemm.k > INT32_MAX) return {};
+  if (!has_tensor_cores() || gemm.k > INT32_MAX) return {};
   char* own = static_cast<char*>(workspace.own);
   char* reusable = static_cast<char*>(workspace.reusable);
   const Splitting a =
@@ -300,10 +300,16 @@ GemmPlans split_gemm_plans(const Gemm& gemm, GemmWorkspace workspace, void* stre
            multiply_split, product);
   });
 #if BENCH_HAS_SM90A
-  if (platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) == 9) {
+  if (is_hopper()) {
     for (const int columns : {64, 128}) {
-      add("split wgmma " + std::to_string(columns),
-          [=](const SplitProduct& product) { multiply_split_on_hopper(product, columns, stream); });
+      add("split wgmma " + std::to_string(columns), [=](const SplitProduct& product) {
+        multiply_split_on_hopper(product, columns, false, stream);
+      });
+    }
+    if (a.to.lines / kTileLines % 2 == 0) {
+      add("split wgmma 128 in pairs", [=](const SplitProduct& product) {
+        multiply_split_on_hopper(product, 128, true, stream);
+      });
     }
   }
 #endif

@@ -116,7 +116,8 @@ __device__ longlong2 tile_corner(const SplitProduct& product, unsigned index) {
   return {std::int64_t{first + within % rows} * kTileLines, std::int64_t{within / rows} * kColumns};
 }
 
-/// Multiplies with Hopper's wgmma instructions, in tiles of 64 or 128 columns.
-void multiply_split_on_hopper(const SplitProduct& product, int columns, void* stream);
+/// Multiplies with Hopper's wgmma instructions, in tiles of 64 or 128 columns. Blocks can be
+/// `paired` only with 128, and an even number of tiles of rows.
+void multiply_split_on_hopper(const SplitProduct& product, int columns, bool paired, void* stream);
 
 }  // namespace bench::kernels::cuda

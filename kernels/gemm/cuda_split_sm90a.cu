@@ -5,7 +5,10 @@
 // another. One producer thread issues bulk asynchronous (TMA) copies of the operands' tiles into a
 // ring buffer of stages. The tiles are already in the layout that shared memory needs. Two consumer
 // warpgroups each multiply 64 rows, so that one can add a stretch to its totals while the other is
-// multiplying.
+// multiplying. Two blocks whose tiles are one above the other can form a cluster, in which each
+// loads half of b for both. That spares a quarter of the reads from the L2 cache.
+#include "kernels/common/cuda_cluster.cuh"
+#include "kernels/gemm/cuda_hopper.cuh"
 #include "kernels/gemm/cuda_split_operand.cuh"
 
 namespace bench::kernels::cuda {
@@ -16,58 +19,6 @@ constexpr int kMultipliers = kTileLines / kGroupRows * 128;
 constexpr int kThreads = kMultipliers + 32;
 constexpr int kRingBytes = 192 << 10;
 constexpr int kSwizzleBytes = 8 * kLineBytes;
-
-class Barrier {
- public:
-  __device__ void start(int arrivals) {
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address()), "r"(arrivals)
-                 : "memory");
-  }
-
-  __device__ void arrive() {
-    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address()) : "memory");
-  }
-
-  __device__ void arrive_and_expect(int bytes) {
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address()),
-                 "r"(bytes)
-                 : "memory");
-  }
-
-  __device__ void copy(unsigned to, const char* from, int bytes) {
-    asm volatile(
-        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
-            "r"(to),
-        "l"(from), "r"(bytes), "r"(address())
-        : "memory");
-  }
-
-  __device__ void wait(unsigned parity) {
-    asm volatile(
-        "{\n.reg .pred done;\nagain: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
-        "@!done bra again;\n}" ::"r"(address()),
-        "r"(parity)
-        : "memory");
-  }
-
- private:
-  __device__ unsigned address() const { return shared_address(&state_); }
-
-  std::uint64_t state_;
-};
-
-// Builds the wgmma matrix descriptor for lines in shared memory, swizzled in groups of eight.
-__device__ std::uint64_t describe(unsigned address) {
-  return (address & 0x3FFFF) >> 4 | 1ULL << 16 | std::uint64_t{kSwizzleBytes >> 4} << 32 |
-         1ULL << 62;
-}
-
-#define BENCH_SUMS_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#define BENCH_SUMS_16(i) \
-  BENCH_SUMS_4(i), BENCH_SUMS_4(i + 4), BENCH_SUMS_4(i + 8), BENCH_SUMS_4(i + 12)
-#define BENCH_FIRST_32                                                                         \
-  "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, " \
-  "%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
 
 // Starts an asynchronous product of 64 x 16 of a and 16 x 64 of b (16 x 128 in the second
 // overload). The result is added to `sums` if `add`, and otherwise replaces them.
@@ -83,10 +34,8 @@ __device__ void start_product(unsigned a, unsigned b, float (&sums)[32], bool ad
 __device__ void start_product(unsigned a, unsigned b, float (&sums)[64], bool add) {
   asm volatile(
       "{\n.reg .pred add;\nsetp.ne.b32 add, %66, 0;\n"
-      "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" BENCH_FIRST_32
-      ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, "
-      "%50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63}, %64, %65, add, 1, 1, "
-      "0, 0;\n}"
+      "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" BENCH_FIRST_64
+      "}, %64, %65, add, 1, 1, 0, 0;\n}"
       : BENCH_SUMS_16(0), BENCH_SUMS_16(16), BENCH_SUMS_16(32), BENCH_SUMS_16(48)
       : "l"(describe(a)), "l"(describe(b)), "r"(int{add}));
 }
@@ -102,13 +51,11 @@ __device__ void multiply_stage(unsigned a, unsigned b, float (&sums)[kValues], b
   }
 #pragma unroll
   for (int at = 0; at < kLineBytes; at += 32) start_product(a + at, b + at, sums, true);
-  asm volatile("wgmma.commit_group.sync.aligned;\nwgmma.wait_group.sync.aligned 0;" ::: "memory");
-  // The compiler must not read the sums before the wait.
-#pragma unroll
-  for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
+  asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+  await_products(sums);
 }
 
-template <int kColumns>
+template <int kColumns, bool kPaired>
 __global__ void __launch_bounds__(kThreads, 1)
     multiply_split_in_groups(const SplitProduct product, unsigned tiles) {
   constexpr int kColumnBytes = kColumns * kLineBytes;
@@ -121,10 +68,10 @@ __global__ void __launch_bounds__(kThreads, 1)
       (shared_address(split_ring) + kSwizzleBytes - 1) / kSwizzleBytes * kSwizzleBytes;
   if (threadIdx.x < kStages) {
     filled[threadIdx.x].start(1);
-    emptied[threadIdx.x].start(kMultipliers / 32);
+    emptied[threadIdx.x].start((kPaired ? 2 : 1) * kMultipliers / 32);
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   }
-  __syncthreads();
+  kPaired ? sync_cluster() : __syncthreads();
   await_previous();
 
   const int depth_tiles = product.a.depth_tiles;
@@ -139,8 +86,14 @@ __global__ void __launch_bounds__(kThreads, 1)
         if (turn >= kStages) emptied[turn % kStages].wait((turn / kStages - 1) % 2);
         arrival.arrive_and_expect(kStageBytes);
         arrival.copy(to, product.a.line(corner.x, tile), 2 * kPartBytes);
-        arrival.copy(to + 2 * kPartBytes, columns, kColumnBytes);
-        arrival.copy(to + 2 * kPartBytes + kColumnBytes, columns + kPartBytes, kColumnBytes);
+        if constexpr (kPaired) {
+          const unsigned part = blockIdx.x % 2;
+          arrival.copy_to_pair(to + 2 * kPartBytes + part * kColumnBytes,
+                               columns + part * kPartBytes, kColumnBytes);
+        } else {
+          arrival.copy(to + 2 * kPartBytes, columns, kColumnBytes);
+          arrival.copy(to + 2 * kPartBytes + kColumnBytes, columns + kPartBytes, kColumnBytes);
+        }
       }
     }
   } else if (threadIdx.x < kMultipliers) {
@@ -156,24 +109,30 @@ __global__ void __launch_bounds__(kThreads, 1)
           const unsigned stage = ring + turn % kStages * kStageBytes;
           filled[turn % kStages].wait(turn / kStages % 2);
           multiply_stage(stage + own_rows, stage + 2 * kPartBytes, sums, tile > first);
-          if (threadIdx.x % 32 == 0) emptied[turn % kStages].arrive();
+          if (kPaired && threadIdx.x % 32 < 2) emptied[turn % kStages].arrive_in(threadIdx.x % 32);
+          if (!kPaired && threadIdx.x % 32 == 0) emptied[turn % kStages].arrive();
         }
         totals.add(sums);
       }
       totals.store(product);
     }
   }
+  if constexpr (kPaired) sync_cluster();  // The other block may yet arrive at this one's barriers.
 }
 
 }  // namespace
 
-void multiply_split_on_hopper(const SplitProduct& product, int columns, void* stream) {
+void multiply_split_on_hopper(const SplitProduct& product, int columns, bool paired, void* stream) {
+  const int cluster = paired ? 2 : 1;
   const std::int64_t tiles = product.a.lines / kTileLines * ceil_div(product.n, columns);
-  const std::int64_t multiprocessors = platform::cuda_attribute(cudaDevAttrMultiProcessorCount);
-  launch({"multiply_split_in_groups", ceil_div(tiles, ceil_div(tiles, multiprocessors)), kThreads,
-          stream, kRingBytes + kSwizzleBytes, Start::early},
-         columns == 64 ? multiply_split_in_groups<64> : multiply_split_in_groups<128>, product,
-         static_cast<unsigned>(tiles));
+  const std::int64_t places = platform::cuda_attribute(cudaDevAttrMultiProcessorCount) / cluster;
+  const std::int64_t clusters = ceil_div(tiles / cluster, ceil_div(tiles / cluster, places));
+  const auto kernel = paired          ? multiply_split_in_groups<128, true>
+                      : columns == 64 ? multiply_split_in_groups<64, false>
+                                      : multiply_split_in_groups<128, false>;
+  launch({"multiply_split_in_groups", clusters * cluster, kThreads, stream,
+          kRingBytes + kSwizzleBytes, Start::early, cluster},
+         kernel, product, static_cast<unsigned>(tiles));
 }
 
 }  // namespace bench::kernels::cuda

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/common/element.hpp"
+
 namespace bench::kernels {
 
 /// c[m,n] = a[m,k] * b[k,n], row-major and dense. A transposed operand is stored as [k,m] or [n,k].
@@ -31,8 +33,21 @@ struct Gemm {
 };
 
 /// What the operands are turned into before they are multiplied, from the most accurate to the
-/// least. `split` is a pair of float16 values. Sums are float32 in all of them.
-enum class Arithmetic { fp32, split, tf32, bf16 };
+/// least. `split` is a pair of 16-bit values. Sums are float32 in all but the first.
+enum class Arithmetic { fp64, fp32, split, tf32, fp16, bf16 };
+
+/// How many of float32's 24 bits the operands lose. `split` is held to float32's accuracy.
+constexpr int dropped_bits(Arithmetic arithmetic) {
+  if (arithmetic == Arithmetic::bf16) return 16;
+  return arithmetic >= Arithmetic::tf32 ? 13 : 0;
+}
+
+/// The arithmetic that multiplies values as they are stored.
+constexpr Arithmetic arithmetic_of(Element element) {
+  if (element == Element::float64) return Arithmetic::fp64;
+  if (element == Element::float32) return Arithmetic::fp32;
+  return element == Element::float16 ? Arithmetic::fp16 : Arithmetic::bf16;
+}
 
 /// The sizes of the workspace that a product's plans need. Other products may overwrite the
 /// `reusable` part between runs, whereas the `own` part must keep its contents.
@@ -60,5 +75,23 @@ struct GemmPlan {
 };
 
 using GemmPlans = std::vector<GemmPlan>;
+
+/// A product whose three matrices hold any one type of element.
+struct TypedGemm {
+  Element element;
+  Gemm shape;  ///< Its own addresses are not used.
+  const void* a = nullptr;
+  const void* b = nullptr;
+  void* c = nullptr;
+};
+
+/// One way to compute such a product, at the addresses that it was made for.
+struct TypedPlan {
+  std::string name;
+  Arithmetic arithmetic;
+  std::function<void()> run;
+};
+
+using TypedPlans = std::vector<TypedPlan>;
 
 }  // namespace bench::kernels

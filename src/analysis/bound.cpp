@@ -35,10 +35,10 @@ Known arithmetic_floor_s(const Result& result, const Ceilings& ceilings) {
   if (arithmetic == "tf32") return at_rate(flops, ceilings[Ceiling::tf32]);
   if (arithmetic == "bf16" || arithmetic == "fp16") return at_rate(flops, ceilings[Ceiling::bf16]);
   if (arithmetic == "split") return at_rate(3 * flops, ceilings[Ceiling::bf16]);
-  // A CPU's vectors hold half as many doubles. GPUs differ widely.
+  // A CPU's vectors hold half as many doubles.
   if (arithmetic == "fp64" && result.spec.device.kind == DeviceKind::cpu)
     return at_rate(2 * flops, ceilings[Ceiling::fp32]);
-  return at_rate(flops, std::nullopt);
+  return at_rate(flops, arithmetic == "fp64" ? ceilings[Ceiling::fp64] : std::nullopt);
 }
 
 Known launch_floor_s(const Result& result, const Ceilings& ceilings) {

@@ -13,6 +13,7 @@ namespace bench {
 enum class Ceiling {
   copy,  ///< Bytes read plus bytes written, in arrays larger than the cache.
   read,
+  fp64,  ///< Of a GPU. A CPU's vectors hold half as many doubles as floats.
   fp32,
   tf32,
   bf16,           ///< Tensor cores multiply float16 at the same rate.
@@ -29,6 +30,7 @@ enum class Ceiling {
 template <>
 inline constexpr std::array kNames<Ceiling>{"copy_bytes_per_s",
                                             "read_bytes_per_s",
+                                            "fp64_flops_per_s",
                                             "fp32_flops_per_s",
                                             "tf32_flops_per_s",
                                             "bf16_flops_per_s",

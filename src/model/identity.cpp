@@ -75,6 +75,8 @@ std::string path_name(const CaseSpec& spec) { return name_with_fields(spec, '/',
 std::string problem_key(const CaseSpec& spec) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : spec.params.entries()) {
+    // Arrays are float32 unless a case says otherwise, so saying it changes nothing.
+    if (name == "dtype" && value == Value("float32")) continue;
     if (!is_absent(value)) parts.push_back(name + "=" + canonical(value));
   }
   std::sort(parts.begin(), parts.end());

@@ -1,6 +1,7 @@
 #include "studies/trials.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <optional>
@@ -24,7 +25,8 @@ constexpr std::int64_t kDrawsPerTrial = 64;
 
 // A workload that asks for the fastest of several algorithms gets one by chance, so all are tried.
 constexpr std::int64_t kDrawnChoices = 4;
-constexpr std::uint64_t kMostDrawnCandidates = 8;
+// A choice beyond the last candidate means the last, so short lists need small choices.
+constexpr std::array<std::uint64_t, 4> kChoiceRanges{4, 8, 16, 32};
 
 template <class T>
 const T& one_of(const std::vector<T>& values, std::uint64_t bits) {
@@ -96,9 +98,11 @@ runner::Request Trials::without_sizes(std::uint64_t seed) const {
   runner::Request trial = asked_;
   trial.seed = seed;
   trial.method.distribution = one_of(distributions_, Random(seed, "distribution").bits(0));
+  const std::uint64_t range =
+      kChoiceRanges.at(Random(seed, "choice range").bits(0) % kChoiceRanges.size());
   for (std::int64_t i = 0; i < kDrawnChoices; ++i) {
     trial.method.choices.push_back(
-        static_cast<std::int64_t>(Random(seed, "choices").bits(i) % kMostDrawnCandidates));
+        static_cast<std::int64_t>(Random(seed, "choices").bits(i) % range));
   }
   return trial;
 }
@@ -109,6 +113,8 @@ runner::Request Trials::draw(std::int64_t index) const {
   double least_cost = HUGE_VAL;
   std::string refusal;
   double share_of_reach = 1;
+  const bool has_outside_code = std::ranges::any_of(
+      asked_.impls, [](const Implementation& impl) { return impl.source.has_value(); });
   for (std::int64_t attempt = 0; attempt < 2 * kDrawsPerTrial; ++attempt) {
     // A size without a default may clash with a given value. If all draws fail, it is left out.
     const bool draws_all = attempt < kDrawsPerTrial;
@@ -121,6 +127,9 @@ runner::Request Trials::draw(std::int64_t index) const {
       const bool is_given = asked_.params.contains(parameter.name);
       if (parameter.is_text() || parameter.kind == Parameter::Kind::flag) continue;
       if (!is_given && parameter.choices.empty()) continue;
+      // A choice without a default, such as matmul's dtype, is one that a user's code need not
+      // know.
+      if (!is_given && parameter.default_value.empty() && has_outside_code) continue;
       const auto values =
           runner::parse_axis(parameter, is_given ? asked_.params.at(parameter.name) : "all");
       trial.params[parameter.name] = to_string(one_of(values, random_for(parameter).bits(0)));

@@ -5,6 +5,7 @@
 
 #include "kernels/gemm/cpu.hpp"
 #include "kernels/gemm/cuda.hpp"
+#include "model/append.hpp"
 #include "platform/cuda/cuda.hpp"
 
 namespace bench::workloads {
@@ -15,22 +16,29 @@ using kernels::Gemm;
 using kernels::GemmMemory;
 using kernels::GemmPlans;
 
-// A product with a thinner result is bound by memory, and less precision would not speed it up.
-constexpr std::int64_t kNarrowestReduced = 16;
+Arithmetic allowed_for(const Case& task) {
+  return task.impl == Impl::tuned ? precision_of(task.params) : Arithmetic::fp32;
+}
 
-Arithmetic allowed_for(const Case& task, const Gemm& gemm) {
-  const bool reduced = task.impl == Impl::tuned && std::min(gemm.m, gemm.n) >= kNarrowestReduced;
-  return reduced ? precision_of(task.params) : Arithmetic::fp32;
+// The arithmetics for which there are general plans, from the least accurate. A product with a very
+// thin result is bound by memory, and converting its operands beforehand would only slow it.
+std::vector<Arithmetic> worth_trying(const Case& task, const Gemm& gemm) {
+  constexpr std::int64_t kNarrowestConverted = 16;
+  if (std::min(gemm.m, gemm.n) < kNarrowestConverted) return {Arithmetic::fp32};
+  std::vector all{Arithmetic::bf16, Arithmetic::tf32, Arithmetic::split, Arithmetic::fp32};
+  std::erase_if(all, [&](Arithmetic arithmetic) { return arithmetic > allowed_for(task); });
+  return all;
 }
 
 GemmMemory memory_for(const Case& task, const Gemm& gemm) {
-  const Arithmetic allowed = allowed_for(task, gemm);
   if constexpr (platform::kHasCuda) {
     if (task.device == DeviceKind::cuda) {
+      const Arithmetic least = worth_trying(task, gemm).front();
       GemmMemory memory =
-          allowed == Arithmetic::split ? kernels::cuda::split_memory(gemm) : GemmMemory();
-      memory.reusable_bytes =
-          std::max(memory.reusable_bytes, kernels::cuda::cublas_workspace_bytes(gemm, allowed));
+          least >= Arithmetic::split ? kernels::cuda::split_memory(gemm) : GemmMemory();
+      memory.reusable_bytes = std::max(
+          {memory.reusable_bytes, kernels::cuda::cublas_workspace_bytes(gemm, least),
+           allowed_for(task) >= Arithmetic::split ? kernels::cuda::thin_workspace_bytes(gemm) : 0});
       return memory;
     }
   }
@@ -43,31 +51,44 @@ std::int64_t reusable_bytes_for(const Case& task, const std::vector<Gemm>& gemms
   return most;
 }
 
-GemmPlans either(GemmPlans first, const GemmPlans& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
+GemmPlans gpu_plans([[maybe_unused]] const Case& task, [[maybe_unused]] const Gemm& gemm,
+                    [[maybe_unused]] void* reusable, [[maybe_unused]] Context& context) {
+  GemmPlans plans;
+  if constexpr (platform::kHasCuda) {
+    namespace cuda = kernels::cuda;
+    void* stream = context.stream();
+    for (const Arithmetic arithmetic : worth_trying(task, gemm)) {
+      if (arithmetic == Arithmetic::split) {
+        void* own = context.scratch<std::byte>(memory_for(task, gemm).own_bytes);
+        append(cuda::split_gemm_plans(gemm, {reusable, own}, stream), plans);
+      } else {
+        append(cuda::cublas_gemm_plans(gemm, arithmetic, reusable, stream), plans);
+      }
+    }
+    append(cuda::blocked_gemm_plans(gemm, stream), plans);
+    if (allowed_for(task) >= Arithmetic::split)
+      append(cuda::thin_gemm_plans(gemm, reusable, stream), plans);
+  }
+  return plans;
 }
 
 GemmPlans plans_for(const Case& task, const Gemm& gemm, void* reusable, Context& context) {
-  const Arithmetic allowed = allowed_for(task, gemm);
-  if constexpr (platform::kHasCuda) {
-    if (void* stream = context.stream(); task.device == DeviceKind::cuda) {
-      GemmPlans plans = either(kernels::cuda::cublas_gemm_plans(gemm, allowed, reusable, stream),
-                               kernels::cuda::blocked_gemm_plans(gemm, stream));
-      if (allowed != Arithmetic::split) return plans;
-      void* own = context.scratch<std::byte>(memory_for(task, gemm).own_bytes);
-      return either(kernels::cuda::split_gemm_plans(gemm, {reusable, own}, stream), plans);
-    }
-  }
-  return either(kernels::cpu::packed_gemm_plans(gemm, reusable, task.threads),
-                kernels::cpu::onednn_gemm_plans(gemm, allowed));
+  if (task.device == DeviceKind::cuda) return gpu_plans(task, gemm, reusable, context);
+  namespace cpu = kernels::cpu;
+  const Arithmetic least = worth_trying(task, gemm).front();
+  GemmPlans plans = cpu::packed_gemm_plans(gemm, reusable, task.threads);
+  if (least == Arithmetic::bf16 && cpu::has_bf16())
+    append(cpu::onednn_gemm_plans(gemm, Arithmetic::tf32), plans);  // These are in float32.
+  append(cpu::onednn_gemm_plans(gemm, least), plans);
+  return plans;
 }
 
 }  // namespace
 
-Parameter precision_parameter(Arithmetic least) {
-  std::vector<std::string> choices = names_of<Arithmetic>();
-  choices.resize(static_cast<std::size_t>(least) + 1);
+Parameter precision_parameter(const std::vector<Arithmetic>& offered) {
+  std::vector<std::string> choices;
+  choices.reserve(offered.size());
+  for (const Arithmetic arithmetic : offered) choices.emplace_back(name_of(arithmetic));
   return Parameter::choice("precision", "The least accuracy allowed", choices).as_variant();
 }
 
@@ -81,7 +102,7 @@ std::int64_t gemm_scratch_bytes(const Case& task, const std::vector<Gemm>& gemms
     // This also refuses the sizes that the kernels' own counts cannot hold.
     const std::int64_t padded_bytes = product({gemm.m + gemm.n + 256, gemm.k + 64, 8});
     const bool copied =
-        task.device == DeviceKind::cpu && allowed_for(task, gemm) == Arithmetic::bf16;
+        task.device == DeviceKind::cpu && worth_trying(task, gemm).front() == Arithmetic::bf16;
     bytes = sum({bytes, memory_for(task, gemm).own_bytes, copied ? padded_bytes / 4 : 0});
   }
   return sum({bytes, reusable_bytes_for(task, gemms)});

@@ -9,20 +9,21 @@
 #include "text/names.hpp"
 
 template <>
-inline constexpr std::array bench::kNames<bench::kernels::Arithmetic>{"fp32", "split", "tf32",
-                                                                      "bf16"};
+inline constexpr std::array bench::kNames<bench::kernels::Arithmetic>{"fp64", "fp32", "split",
+                                                                      "tf32", "fp16", "bf16"};
 
 namespace bench::workloads {
 
-/// `--precision`, with the choices down to `least`.
-Parameter precision_parameter(kernels::Arithmetic least);
+/// `--precision`, with these choices.
+Parameter precision_parameter(const std::vector<kernels::Arithmetic>& offered);
 kernels::Arithmetic precision_of(const Params& params);
 
 /// What `choose_gemms` needs for products of these shapes.
 std::int64_t gemm_scratch_bytes(const Case& task, const std::vector<kernels::Gemm>& gemms);
 
 /// A plan for each of products that are run one after another. A tuned case gets the fastest, by
-/// measurement, that keeps its precision. A baseline gets the usual float32 one.
+/// measurement, that keeps its precision; more accurate plans compete too. A baseline gets the
+/// usual float32 one.
 kernels::GemmPlans choose_gemms(const Case& task, const std::vector<kernels::Gemm>& gemms,
                                 Context& context);
 

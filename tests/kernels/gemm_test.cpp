@@ -28,6 +28,10 @@ std::vector<double> multiply(const Gemm& gemm, const std::vector<float>& a,
   return c;
 }
 
+kernels::TypedGemm typed(const Gemm& gemm) {
+  return {kernels::Element::float32, gemm, gemm.a, gemm.b, gemm.c};
+}
+
 struct DrawnProduct {
   Gemm gemm;
   std::vector<float> a;
@@ -52,7 +56,7 @@ class GemmKernel : public testing::DeviceTest {
         GemmPlans plans = kernels::cuda::blocked_gemm_plans(gemm, device->stream());
         EXPECT_EQ(plans.empty(), gemm.m % 128 != 0);
         plans.push_back({"baseline", Arithmetic::fp32, [this](const Gemm& at) {
-                           kernels::cuda::gemm_baseline(at, device->stream());
+                           kernels::cuda::gemm_baseline(typed(at), device->stream());
                          }});
         return plans;
       }
@@ -61,7 +65,7 @@ class GemmKernel : public testing::DeviceTest {
     workspace = device->allocate(kernels::cpu::packed_workspace_bytes(gemm));
     GemmPlans plans = kernels::cpu::packed_gemm_plans(gemm, workspace.get(), threads);
     plans.push_back({"baseline", Arithmetic::fp32,
-                     [=](const Gemm& at) { kernels::cpu::gemm_baseline(at, threads); }});
+                     [=](const Gemm& at) { kernels::cpu::gemm_baseline(typed(at), threads); }});
     return plans;
   }
 
@@ -96,8 +100,9 @@ class GemmKernel : public testing::DeviceTest {
       for (const kernels::GemmPlan& plan : plans_for(gemm)) {
         device->fill(gemm.c, 0xFF, m * n * sizeof(float));
         plan.run(gemm);
-        const double tolerance =
-            std::array{1e-5, 1e-5, 1e-3, 1e-2}[static_cast<int>(plan.arithmetic)];
+        const double tolerance = plan.arithmetic == Arithmetic::bf16   ? 1e-2
+                                 : plan.arithmetic == Arithmetic::tf32 ? 1e-3
+                                                                       : 1e-5;
         EXPECT_LE(testing::relative_error(download<float>(there[2], m * n).data(), expected),
                   tolerance)
             << fmt::format("{} at {}, transposes {}", plan.name, to_string(size), transposes);
@@ -159,14 +164,78 @@ TEST_P(GemmKernel, TheGpusReferenceMatchesPlainLoopsAtOddSizes) {
     for (int trial = 0; trial < 10; ++trial) {
       const auto [gemm, a, b] = draw_product(random, {140, 140, 100});
       std::vector<double> c(gemm.m * gemm.n, NAN);
-      kernels::cuda::multiply_in_float64(
+      kernels::cuda::multiply_for_reference<float>(
           {a.data(), b.data(), gemm.n, c.data(), gemm.m, gemm.n, gemm.k}, between(random, 1, 50));
       EXPECT_LE(testing::relative_error(c.data(), multiply(gemm, a, b)), 1e-14) << trial;
     }
   }
 }
 
+// Each sum is a large term, many small ones that a plain float64 sum would lose, and the negative
+// of the large one.
+TEST_P(GemmKernel, TheReferenceForFloat64KeepsWhatFloat64Loses) {
+  const Shape size{7, 19, 500};
+  std::vector<double> a(size[0] * size[2], 1);
+  std::vector<double> b(size[2] * size[1], 0x1p-60);
+  std::fill_n(b.begin(), size[1], 3);
+  std::fill_n(b.rbegin(), size[1], -3);
+  const std::vector<double> expected(size[0] * size[1], static_cast<double>(size[2] - 2) * 0x1p-60);
+  if constexpr (platform::kHasCuda) {
+    if (on_gpu()) {
+      std::vector<double> c(expected.size(), NAN);
+      kernels::cuda::multiply_for_reference<double>(
+          {a.data(), b.data(), size[1], c.data(), size[0], size[1], size[2]}, 90);
+      EXPECT_EQ(c, expected);
+      return;
+    }
+  }
+  testing::for_each_simd_target([&](const char* target) {
+    std::vector<double> high(expected.size());
+    std::vector<double> low(expected.size());
+    kernels::cpu::add_product_compensated(a.data(), b.data(), high.data(), low.data(), size[0],
+                                          size[1], size[2]);
+    EXPECT_EQ(high, expected) << target;
+  });
+}
+
+TEST_P(GemmKernel, ThinProductsMatchPlainLoops) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU has such kernels";
+  if constexpr (platform::kHasCuda) {
+    if (!kernels::cuda::has_tensor_cores()) GTEST_SKIP() << "this GPU is older than Ampere";
+    const auto plans = [&](const Gemm& gemm) {
+      workspace = device->allocate(kernels::cuda::thin_workspace_bytes(gemm));
+      GemmPlans found = kernels::cuda::thin_gemm_plans(gemm, workspace.get(), device->stream());
+      EXPECT_FALSE(found.empty());
+      return found;
+    };
+    for (const Shape& size : {Shape{1, 132, 128}, {260, 37, 516}, {131, 1028, 260}})
+      check(size, plans);
+  }
+}
+
 BENCH_ON_EACH_DEVICE(GemmKernel);
+
+template <class Half>
+void expect_conversions_to_agree(kernels::Element element) {
+  std::mt19937 random(1);
+  std::vector<float> values = testing::uniform(random, 1003, -1, 1);
+  for (float& value : values) value = std::ldexp(value, static_cast<int>(between(random, -28, 18)));
+  values[0] = 1 + 0x1p-11F;  // These are ties, for one type or the other.
+  values[1] = 1 + 0x3p-8F;
+  testing::for_each_simd_target([&](const char* target) {
+    std::vector<Half> halves(values.size());
+    std::vector<float> back(values.size());
+    kernels::cpu::narrow(element, values.data(), halves.data(), std::ssize(values), 2);
+    kernels::cpu::widen(element, halves.data(), back.data(), std::ssize(values), 2);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      ASSERT_EQ(back[i], static_cast<float>(Half(values[i]))) << target << " " << values[i];
+  });
+}
+
+TEST(HalfConversions, RoundToTheNearestAndOverflowToInfinity) {
+  expect_conversions_to_agree<Float16>(kernels::Element::float16);
+  expect_conversions_to_agree<BFloat16>(kernels::Element::bfloat16);
+}
 
 TEST(Float64Gemm, AddsTheProductAtOddSizes) {
   testing::for_each_simd_target([](const char* target) {

@@ -63,12 +63,17 @@ class WorkloadTest : public DeviceTest {
     return result;
   }
 
-  /// Checks the baseline, and the tuned form with each of its candidates as the fastest.
   void expect_every_form_ok(const Workload& workload, const Flags& flags) {
+    method.choices = {0};
+    expect_ok(workload, flags, Impl::baseline);
+    expect_every_candidate_ok(workload, flags);
+  }
+
+  /// Checks the tuned form with each of its candidates as the fastest.
+  void expect_every_candidate_ok(const Workload& workload, const Flags& flags) {
     for (std::int64_t chosen = 0, most = 1; chosen < most; ++chosen) {
       SCOPED_TRACE(chosen);
       method.choices = {chosen};
-      if (chosen == 0) expect_ok(workload, flags, Impl::baseline);
       const Result result = expect_ok(workload, flags);
       most = std::max(most, std::ranges::max(result.choices.value().candidates));
     }

@@ -32,6 +32,33 @@ TEST_P(BuiltIn, MatmulMatchesItsGoldenCase) {
   }
 }
 
+TEST_P(BuiltIn, MatmulIsRightInEveryTypeAndLayout) {
+  std::mt19937 random(3);
+  const auto size = [&](int most) { return std::to_string(testing::between(random, 1, most)); };
+  for (const char* dtype : {"float64", "float16", "bfloat16"}) {
+    for (const char* transpose : {"nn", "nt", "tn", "tt"}) {
+      const Flags flags{{"dtype", dtype},
+                        {"transpose", transpose},
+                        {"m", size(230)},
+                        {"n", size(300)},
+                        {"k", size(300)}};
+      expect_every_form_ok(matmul, flags);
+    }
+    for (const Impl impl : impls()) expect_ok(matmul, {{"dtype", dtype}, {"size", "1"}}, impl);
+  }
+}
+
+TEST_P(BuiltIn, MatmulWithLessAccuracyAllowedKeepsTheMoreAccuratePlans) {
+  std::int64_t fewest = 0;
+  for (const char* precision : {"fp32", "split", "tf32", "bf16"}) {
+    const Result result =
+        expect_ok(matmul, {{"m", "16"}, {"size", "256"}, {"precision", precision}});
+    const std::int64_t candidates = result.choices.value_or(Choices()).candidates.at(0);
+    EXPECT_GE(candidates, fewest + (on_gpu() ? 1 : 0)) << precision;
+    fewest = candidates;
+  }
+}
+
 TEST_P(BuiltIn, TheSmallestSizesPassTheirChecks) {
   for (const Impl impl : impls()) {
     expect_ok(decay, {{"batch", "1"}, {"rows", "1"}, {"cols", "1"}, {"steps", "1"}}, impl);
@@ -75,6 +102,8 @@ TEST_P(BuiltIn, ALargeProductIsCheckedWholly) {
                                : Flags{{"m", "1301"}, {"n", "1303"}, {"k", "1307"}};
   const Result result = expect_ok(matmul, flags);
   for (const Check& check : result.checks) EXPECT_EQ(check.coverage, 1);
+  if (on_gpu())
+    expect_ok(matmul, {{"m", "2111"}, {"n", "1001"}, {"k", "2063"}, {"dtype", "float64"}});
 }
 
 TEST_P(BuiltIn, DecayHandlesMoreThanTwoBillionElements) {

@@ -11,8 +11,8 @@
 namespace bench::render::html {
 namespace {
 
-constexpr std::array kRoofs{std::pair{Ceiling::fp32, "FP32"}, std::pair{Ceiling::tf32, "TF32"},
-                            std::pair{Ceiling::bf16, "BF16"}};
+constexpr std::array kRoofs{std::pair{Ceiling::fp64, "FP64"}, std::pair{Ceiling::fp32, "FP32"},
+                            std::pair{Ceiling::tf32, "TF32"}, std::pair{Ceiling::bf16, "BF16"}};
 
 // The cases that one measurement of one device applies to.
 struct Roofline {
@@ -62,7 +62,9 @@ void add_roofs(const Ceilings& ceilings, Chart& chart) {
   const double bandwidth = *ceilings[ceilings.memory()];
   double highest = 0;
   for (const auto& roof : kRoofs) highest = std::max(highest, ceilings[roof.first].value_or(0));
-  Interval across{*ceilings[Ceiling::fp32] / bandwidth / 10, 30 * highest / bandwidth};
+  const double lowest =
+      std::min(*ceilings[Ceiling::fp32], ceilings[Ceiling::fp64].value_or(highest));
+  Interval across{lowest / bandwidth / 10, 30 * highest / bandwidth};
   for (const Series& series : chart.series) {
     for (const Series::Point& point : series.points)
       across = {std::min(across.low, point.x), std::max(across.high, point.x)};
@@ -74,7 +76,8 @@ void add_roofs(const Ceilings& ceilings, Chart& chart) {
   std::vector<Series> guides{slope};
   for (const auto& [ceiling, name] : kRoofs) {
     const std::optional<double> rate = ceilings[ceiling];
-    const std::size_t aside = ceiling == Ceiling::tf32 ? 1 : 0;  // It lies close under BF16.
+    // TF32 lies close under BF16, and FP64 may lie close to FP32.
+    const std::size_t aside = ceiling == Ceiling::tf32 || ceiling == Ceiling::fp64 ? 1 : 0;
     if (rate)
       guides.push_back(
           {name, Series::Style::guide, aside, {{*rate / bandwidth, *rate}, {across.high, *rate}}});

@@ -28,6 +28,7 @@ Grid ceiling_table(const std::vector<DeviceInfo>& devices) {
   constexpr std::array<std::pair<const char*, const char*>, kNames<Ceiling>.size()> kRows{
       {{"memory copy", "B/s"},
        {"memory read", "B/s"},
+       {"fp64", "FLOP/s"},
        {"fp32", "FLOP/s"},
        {"tf32", "FLOP/s"},
        {"bf16", "FLOP/s"},

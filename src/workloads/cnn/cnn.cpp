@@ -64,8 +64,8 @@ Description Cnn::describe() const {
   };
   const Parameter size = side("size", "Sets --height and --width [227 for alexnet, or else 224]")
                              .shorthand_for({"height", "width"});
-  Parameter precision = precision_parameter(kernels::Arithmetic::tf32);
-  std::erase(precision.choices, name_of(kernels::Arithmetic::split));
+  const Parameter precision =
+      precision_parameter({kernels::Arithmetic::fp32, kernels::Arithmetic::tf32});
   return complete("cnn", "Image classification by AlexNet, MobileNet and ResNet-50",
                   {
                       Parameter::choice("model", "The network", model_names())

@@ -89,7 +89,8 @@ Description Curvature::describe() const {
           Parameter::real("damping", "The multiple of v that is added")
               .between(0, 1e30)
               .defaults_to(0),
-          precision_parameter(kernels::Arithmetic::tf32),
+          precision_parameter(
+              {kernels::Arithmetic::fp32, kernels::Arithmetic::split, kernels::Arithmetic::tf32}),
       });
 }
 

@@ -95,6 +95,7 @@ std::vector<Gauge> gauges_for(const DeviceInfo& device, std::optional<int> threa
     return list.gauges;
   }
   list.chains(8 * std::int64_t{device.multiprocessors}, 1 << 15);
+  list.product("fp64", 4096, 2048, Ceiling::fp64);
   list.product("tf32", 4096, 8192, Ceiling::tf32);
   list.product("bf16", 4096, 8192, Ceiling::bf16);
   list.launches("launch", 1, Clock::host, Ceiling::launch);
@@ -112,6 +113,7 @@ double reading(const Result& result, Ceiling ceiling) {
   switch (ceiling) {
     case Ceiling::copy:
     case Ceiling::read: return result.work.bytes / time_s.min;
+    case Ceiling::fp64:
     case Ceiling::fp32:
     case Ceiling::tf32:
     case Ceiling::bf16: return result.work.flops / time_s.min;

@@ -10,6 +10,7 @@
 #include "platform/cuda/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/gemm_choice.hpp"
+#include "workloads/typed_gemm_choice.hpp"
 
 namespace bench::workloads {
 namespace {
@@ -44,6 +45,16 @@ bool only_reads(const Case& task) { return task.params.text("operation") == "rea
 kernels::Gemm load_product(const Case& task) {
   const std::int64_t size = task.params.integer("size");
   return {nullptr, nullptr, nullptr, size, size, task.params.integer("depth"), false, true};
+}
+
+DType load_dtype(const Case& task) {
+  return precision_of(task.params) == kernels::Arithmetic::fp64 ? DType::float64 : DType::float32;
+}
+
+// Calls `function` with a value of the type of the product's matrices.
+template <class Function>
+void with_load_type(const Case& task, const Function& function) {
+  load_dtype(task) == DType::float64 ? function(0.0) : function(0.0F);
 }
 
 kernels::GemmPlans load_plans(const Case& task, const kernels::Gemm& gemm, Context& context) {
@@ -145,27 +156,37 @@ Problem ProductLoad::problem(const Case& task) const {
   const kernels::Gemm gemm = load_product(task);
   const Shape operand{gemm.m, gemm.k};
   const Shape result{gemm.m, gemm.n};
+  const DType dtype = load_dtype(task);
   // The operands are constants because they are rounded once, in set-up.
-  return {.arrays = {{"a", DType::float32, operand, Role::constant},
-                     {"b", DType::float32, operand, Role::constant},
-                     {"c", DType::float32, result, Role::output}},
-          .work = {2 * static_cast<double>(product(result) * gemm.k),
-                   sizeof(float) * static_cast<double>(2 * product(operand) + product(result))},
-          .scratch_bytes = gemm_scratch_bytes(task, {gemm})};
+  return {
+      .arrays = {{"a", dtype, operand, Role::constant},
+                 {"b", dtype, operand, Role::constant},
+                 {"c", dtype, result, Role::output}},
+      .work = {2 * static_cast<double>(product(result) * gemm.k),
+               static_cast<double>(byte_count(dtype, {2 * product(operand) + product(result)}))},
+      .scratch_bytes = dtype == DType::float64
+                           ? typed_gemm_scratch_bytes(task, {kernels::Element::float64, gemm})
+                           : gemm_scratch_bytes(task, {gemm})};
 }
 
 // Operands of -1, 0 and 1 are exact in any precision. They also draw less power than real data,
 // which keeps the clocks up.
-void ProductLoad::generate(const Case& /*task*/, const std::string& /*name*/, const Random& random,
+void ProductLoad::generate(const Case& task, const std::string& /*name*/, const Random& random,
                            Array& array) const {
   random.fill(array, -1.5, 1.5);
-  auto* values = array.data<float>();
-  std::transform(values, values + array.size(), values,
-                 [](float value) { return static_cast<float>(static_cast<int>(value)); });
+  with_load_type(task, [&]<class T>(T) {
+    for (T& value : std::span(array.data<T>(), array.size()))
+      value = static_cast<T>(static_cast<int>(value));
+  });
 }
 
 Kernel ProductLoad::prepare(const Case& task, Context& context) const {
   kernels::Gemm gemm = load_product(task);
+  if (load_dtype(task) == DType::float64) {
+    const kernels::TypedGemm product{kernels::Element::float64, gemm, context.input<double>("a"),
+                                     context.input<double>("b"), context.output<double>("c")};
+    return [run = choose_typed_gemm(task, product, context).run](Call&) { run(); };
+  }
   gemm.a = context.input<float>("a");
   gemm.b = context.input<float>("b");
   gemm.c = context.output<float>("c");
@@ -180,9 +201,11 @@ Kernel ProductLoad::prepare(const Case& task, Context& context) const {
 void ProductLoad::verify(const Case& task, Verifier& verifier) const {
   const kernels::Gemm gemm = load_product(task);
   for (const std::int64_t at : checked_pieces(task, gemm.m * gemm.n)) {
-    const float* a = verifier.input("a").data<float>() + at / gemm.n * gemm.k;
-    const float* b = verifier.input("b").data<float>() + at % gemm.n * gemm.k;
-    verifier.expect("c", at, std::array{std::inner_product(a, a + gemm.k, b, 0.0)});
+    with_load_type(task, [&]<class T>(T) {
+      const T* a = verifier.input("a").data<T>() + at / gemm.n * gemm.k;
+      const T* b = verifier.input("b").data<T>() + at % gemm.n * gemm.k;
+      verifier.expect("c", at, std::array{std::inner_product(a, a + gemm.k, b, 0.0)});
+    });
   }
 }
 

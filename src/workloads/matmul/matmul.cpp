@@ -1,15 +1,18 @@
 #include "workloads/matmul/matmul.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/common/integer.hpp"
 #include "kernels/gemm/cpu.hpp"
 #include "kernels/gemm/cuda.hpp"
+#include "model/dtype.hpp"
 #include "platform/cuda/cuda.hpp"
 #include "workloads/common.hpp"
 #include "workloads/gemm_choice.hpp"
 #include "workloads/matmul/reference.hpp"
 #include "workloads/matmul/rounding.hpp"
+#include "workloads/typed_gemm_choice.hpp"
 
 namespace bench::workloads {
 namespace {
@@ -29,27 +32,66 @@ Gemm shape_of(const Params& params) {
           transpose[1] == 't'};
 }
 
+// The element types, in the order of `kernels::Element`.
+constexpr std::array kMatrixTypes{DType::float32, DType::float64, DType::float16, DType::bfloat16};
+
+DType dtype_of(const Params& params) {
+  return params.is_null("dtype") ? DType::float32 : from_name<DType>(params.text("dtype"));
+}
+
+kernels::Element element_of(const Params& params) {
+  return static_cast<kernels::Element>(std::ranges::find(kMatrixTypes, dtype_of(params)) -
+                                       kMatrixTypes.begin());
+}
+
+Arithmetic least_arithmetic(const Params& params) {
+  return params.is_null("precision") ? arithmetic_of(element_of(params)) : precision_of(params);
+}
+
+// That of float64 is as many units in the last place as that of float32.
 double tolerance(const Params& params) {
-  switch (precision_of(params)) {
+  switch (least_arithmetic(params)) {
     case Arithmetic::bf16: return 1e-2;
+    case Arithmetic::fp16:
     case Arithmetic::tf32: return 1e-3;
+    case Arithmetic::fp64: return 2e-14;
     default: return 1e-5;
   }
 }
 
-const float* operand(Context& context, const char* name, bool stored_transposed) {
-  if (!stored_transposed) return context.input<float>(name);
-  return context.store<float>(transposed(context.host(name)));
+const void* operand(Context& context, const char* name, bool stored_transposed) {
+  return visit_dtype(context.host(name).dtype(), [&]<class T>(T) -> const void* {
+    return stored_transposed ? context.store<T>(transposed(context.host(name)))
+                             : context.input<T>(name);
+  });
 }
 
-kernels::GemmPlan baseline_plan(const Case& task, Context& context) {
-  return {"tiled", Arithmetic::fp32, [task, stream = context.stream()](const Gemm& gemm) {
-            if constexpr (platform::kHasCuda) {
-              if (task.device == DeviceKind::cuda)
-                return kernels::cuda::gemm_baseline(gemm, stream);
-            }
-            kernels::cpu::gemm_baseline(gemm, task.threads);
-          }};
+kernels::TypedPlan plan_for(const Case& task, const kernels::TypedGemm& product, Context& context) {
+  if (task.impl == Impl::baseline) {
+    return {"tiled", std::min(arithmetic_of(product.element), Arithmetic::fp32),
+            [task, product, stream = context.stream()] {
+              if constexpr (platform::kHasCuda) {
+                if (task.device == DeviceKind::cuda)
+                  return kernels::cuda::gemm_baseline(product, stream);
+              }
+              kernels::cpu::gemm_baseline(product, task.threads);
+            }};
+  }
+  if (product.element != kernels::Element::float32)
+    return choose_typed_gemm(task, product, context);
+  Gemm gemm = product.shape;
+  gemm.a = static_cast<const float*>(product.a);
+  gemm.b = static_cast<const float*>(product.b);
+  gemm.c = static_cast<float*>(product.c);
+  const kernels::GemmPlan best = choose_gemms(task, {gemm}, context).front();
+  return {best.name, best.arithmetic, [run = best.run, gemm] { run(gemm); }};
+}
+
+std::int64_t plan_scratch_bytes(const Case& task) {
+  if (task.impl != Impl::tuned || task.is_outside) return 0;
+  const kernels::TypedGemm product{element_of(task.params), shape_of(task.params)};
+  return product.element == kernels::Element::float32 ? gemm_scratch_bytes(task, {product.shape})
+                                                      : typed_gemm_scratch_bytes(task, product);
 }
 
 }  // namespace
@@ -59,6 +101,10 @@ Description Matmul::describe() const {
       Parameter::extent("size", "Sets each of --m, --n and --k that is not given")
           .defaults_to(1024)
           .shorthand_for({"m", "n", "k"});
+  // Without a default, a case that does not ask for a type has none in its name.
+  Parameter dtype =
+      Parameter::choice("dtype", "How a, b and c are stored (float32 by default)", {}).as_variant();
+  for (const DType type : kMatrixTypes) dtype.choices.emplace_back(name_of(type));
   return complete("matmul", "Dense matrix product: c = a * b",
                   {
                       size,
@@ -68,7 +114,9 @@ Description Matmul::describe() const {
                       Parameter::choice("transpose", "Which of a and b are stored transposed",
                                         {"nn", "nt", "tn", "tt"})
                           .as_variant(),
-                      precision_parameter(Arithmetic::bf16),
+                      precision_parameter({Arithmetic::fp32, Arithmetic::split, Arithmetic::tf32,
+                                           Arithmetic::bf16}),
+                      dtype,
                   });
 }
 
@@ -79,9 +127,14 @@ void Matmul::adopt(const InputShapes& file, Params& params) const {
   params.set("n", file.shape("b", 2)[1]);
 }
 
+void Matmul::resolve(Params& params) const {
+  if (dtype_of(params) != DType::float32) params.set("precision", {});
+}
+
 Problem Matmul::problem(const Case& task) const {
   const Gemm gemm = shape_of(task.params);
   const bool reference = task.impl == Impl::reference;
+  const DType dtype = dtype_of(task.params);
   const Shape a{gemm.m, gemm.k};
   const Shape b{gemm.k, gemm.n};
   const Shape c{gemm.m, gemm.n};
@@ -89,23 +142,24 @@ Problem Matmul::problem(const Case& task) const {
   const bool derive_b = gemm.transposed_b && !reference;
 
   Problem problem;
-  problem.arrays = {{"a", DType::float32, a, derive_a ? Role::source : Role::input},
-                    {"b", DType::float32, b, derive_b ? Role::source : Role::input},
-                    {"c", reference ? DType::float64 : DType::float32, c, Role::output}};
+  problem.arrays = {{"a", dtype, a, derive_a ? Role::source : Role::input},
+                    {"b", dtype, b, derive_b ? Role::source : Role::input},
+                    {"c", reference ? DType::float64 : dtype, c, Role::output}};
   problem.work.flops = 2 * static_cast<double>(product(c)) * static_cast<double>(gemm.k);
   problem.work.bytes =
-      sizeof(float) * static_cast<double>(sum({product(a), product(b), product(c)}));
+      static_cast<double>(byte_count(dtype, {sum({product(a), product(b), product(c)})}));
   problem.tolerance = tolerance(task.params);
 
-  const std::int64_t derived_bytes = sum(
-      {derive_a ? byte_count(DType::float32, a) : 0, derive_b ? byte_count(DType::float32, b) : 0});
-  const std::int64_t reference_bytes = gpu_reference_bytes(task.device, gemm);
-  const bool is_tuned = task.impl == Impl::tuned && !task.is_outside;
-  problem.scratch_bytes =
-      sum({derived_bytes, reference_bytes, is_tuned ? gemm_scratch_bytes(task, {gemm}) : 0});
+  const std::int64_t derived_bytes =
+      sum({derive_a ? byte_count(dtype, a) : 0, derive_b ? byte_count(dtype, b) : 0});
+  const std::int64_t reference_bytes = gpu_reference_bytes(task.device, gemm, dtype);
+  problem.scratch_bytes = sum({derived_bytes, reference_bytes, plan_scratch_bytes(task)});
   // The probe has each stored operand and its source. Beside a GPU, the host has a copy too.
   const std::int64_t copies = task.device == DeviceKind::cpu ? 2 : 3;
-  problem.host_scratch_bytes = sum({product({derived_bytes, copies}), reference_bytes});
+  const bool is_widened = bytes_of(element_of(task.params)) == 2;
+  problem.host_scratch_bytes =
+      sum({product({derived_bytes, copies}), reference_bytes,
+           is_widened ? byte_count(DType::float32, {gemm.m + gemm.n, gemm.k}) : 0});
   return problem;
 }
 
@@ -121,19 +175,18 @@ Kernel Matmul::prepare(const Case& task, Context& context) const {
   if (task.impl == Impl::reference) {
     context.metric("arithmetic", "fp64");
     return [&a = context.host("a"), &b = context.host("b"),
-            c = context.output<double>("c")](Call&) { multiply_in_float64(a, b, c); };
+            c = context.output<double>("c")](Call&) { multiply_accurately(a, b, c); };
   }
-  Gemm gemm = shape_of(task.params);
-  gemm.a = operand(context, "a", gemm.transposed_a);
-  gemm.b = operand(context, "b", gemm.transposed_b);
-  gemm.c = context.output<float>("c");
+  kernels::TypedGemm product{element_of(task.params), shape_of(task.params)};
+  product.a = operand(context, "a", product.shape.transposed_a);
+  product.b = operand(context, "b", product.shape.transposed_b);
+  product.c = visit_dtype(dtype_of(task.params),
+                          [&]<class T>(T) -> void* { return context.output<T>("c"); });
 
-  const kernels::GemmPlan best = task.impl == Impl::baseline
-                                     ? baseline_plan(task, context)
-                                     : choose_gemms(task, {gemm}, context).front();
+  const kernels::TypedPlan best = plan_for(task, product, context);
   context.metric("arithmetic", name_of(best.arithmetic));
   context.metric("algorithm", best.name);
-  return [run = best.run, gemm](Call&) { run(gemm); };
+  return [run = best.run](Call&) { run(); };
 }
 
 // A transposed operand keeps its logical shape, and its strides say how it is stored.
@@ -142,7 +195,7 @@ Kernel Matmul::prepare_outside(const Case& task, Context& context, OutsideCode& 
   ArrayViews stored;
   for (const ArraySpec& array : declared.arrays) {
     if (array.role != Role::source) continue;
-    const float* data = operand(context, array.name.c_str(), true);
+    const void* data = operand(context, array.name.c_str(), true);
     stored.push_back(
         {array.name, array.dtype, array.shape, Role::input, data, {1, array.shape[0]}});
   }
@@ -154,7 +207,9 @@ void Matmul::verify(const Case& task, Verifier& verifier) const {
 }
 
 bool Matmul::estimate_rounding(const Case& task, RoundingErrors& errors) const {
-  estimate_product_rounding(precision_of(task.params), errors);
+  // Operands of another type are multiplied as they are.
+  const bool is_float32 = dtype_of(task.params) == DType::float32;
+  estimate_product_rounding(is_float32 ? precision_of(task.params) : Arithmetic::fp32, errors);
   return true;
 }
 
@@ -165,9 +220,11 @@ std::vector<Probe> Matmul::probes(const Case& task) const {
   constexpr std::int64_t kStretch = 256;
   const Random exponents(task.seed, "exponents");
   const Gemm gemm = shape_of(task.params);
+  const bool is_narrow = dtype_of(task.params) == DType::float16;
   std::vector<float> scales(kernels::ceil_div(gemm.k, kStretch));
   for (std::int64_t i = 0; i < std::ssize(scales); ++i) {
-    const int size = 10 + static_cast<int>(exponents.bits(i) % 16);
+    const auto size =
+        static_cast<int>(is_narrow ? 2 + exponents.bits(i) % 4 : 10 + exponents.bits(i) % 16);
     scales[i] = std::ldexp(1.0F, i % 2 == 0 ? -size : size);
   }
   std::vector<Probe> probes(1);
@@ -176,11 +233,15 @@ std::vector<Probe> Matmul::probes(const Case& task) const {
     if (!spec.is_given()) continue;
     Array array(spec.dtype, spec.shape);
     generate(task, spec.name, Random(task.seed, "mixed scales of " + spec.name), array);
-    auto* values = array.data<float>();
     const bool is_left = spec.name == "a";
+    visit_dtype(spec.dtype, [&]<class T>(T) {
+      if constexpr (std::is_floating_point_v<T> || kIsHalfFloat<T>) {
+        T* values = array.data<T>();
 #pragma omp parallel for if (array.size() > 1 << 16)
-    for (std::int64_t i = 0; i < array.size(); ++i)
-      values[i] *= is_left ? scales[i % gemm.k / kStretch] : 1 / scales[i / gemm.n / kStretch];
+        for (std::int64_t i = 0; i < array.size(); ++i)
+          values[i] *= is_left ? scales[i % gemm.k / kStretch] : 1 / scales[i / gemm.n / kStretch];
+      }
+    });
     if (spec.role == Role::source) probes[0].stored.push_back(transposed(array));
     probes[0].inputs.emplace(spec.name, std::move(array));
   }

@@ -9,6 +9,7 @@ class Matmul : public Workload {
  public:
   [[nodiscard]] Description describe() const override;
   void adopt(const InputShapes& file, Params& params) const override;
+  void resolve(Params& params) const override;
   [[nodiscard]] Problem problem(const Case& task) const override;
   void generate(const Case& task, const std::string& name, const Random& random,
                 Array& array) const override;

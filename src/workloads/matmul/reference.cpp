@@ -21,17 +21,28 @@ constexpr std::int64_t kPanelRows = 2048;
 constexpr std::int64_t kPanelColumns = 8192;
 constexpr std::int64_t kPanelDepth = 2048;
 
-Eigen::Map<const Matrix<float>> view(const Array& matrix) {
-  return {matrix.data<float>(), matrix.shape()[0], matrix.shape()[1]};
+template <class T>
+using View = Eigen::Map<const Matrix<T>>;
+
+// Calls `function` with views of a and b, as float or as double.
+template <class Function>
+void with_views(const Array& a, const Array& b, const Function& function) {
+  const auto view = []<class T>(const Array& matrix, T) {
+    return View<T>(matrix.data<T>(), matrix.shape()[0], matrix.shape()[1]);
+  };
+  if (a.dtype() == DType::float64) return function(view(a, 0.0), view(b, 0.0));
+  const std::optional<Array> wide_a = widened(a);
+  const std::optional<Array> wide_b = widened(b);
+  function(view(wide_a ? *wide_a : a, 0.0F), view(wide_b ? *wide_b : b, 0.0F));
 }
 
 // Calls `take(offset, values)` for stretches of a * b, one at a time. Working a block at a time
 // spares making float64 copies of the operands.
-template <class Take>
-void multiply(const Array& a, const Array& b, const Take& take) {
-  const std::int64_t m = a.shape()[0];
-  const std::int64_t k = a.shape()[1];
-  const std::int64_t n = b.shape()[1];
+template <class T, class Take>
+void multiply(const View<T>& a, const View<T>& b, const Take& take) {
+  const std::int64_t m = a.rows();
+  const std::int64_t k = a.cols();
+  const std::int64_t n = b.cols();
   const std::int64_t down = kernels::ceil_div(m, kProductBlock);
   const std::int64_t across = kernels::ceil_div(n, kProductBlock);
 #pragma omp parallel for ordered schedule(static, 1) if (down * across > 1)
@@ -40,14 +51,20 @@ void multiply(const Array& a, const Array& b, const Take& take) {
     const std::int64_t column = block % across * kProductBlock;
     Matrix<double> c =
         Matrix<double>::Zero(std::min(kProductBlock, m - row), std::min(kProductBlock, n - column));
+    Matrix<double> low = c;
     Matrix<double> left;
     Matrix<double> right;
     for (std::int64_t p = 0; p < k; p += kProductBlock) {
       const std::int64_t depth = std::min(kProductBlock, k - p);
-      left = view(a).block(row, p, c.rows(), depth).cast<double>();
-      right = view(b).block(p, column, depth, c.cols()).cast<double>();
-      kernels::cpu::add_product_in_float64(left.data(), right.data(), c.data(), c.rows(), c.cols(),
-                                           depth);
+      left = a.block(row, p, c.rows(), depth).template cast<double>();
+      right = b.block(p, column, depth, c.cols()).template cast<double>();
+      if constexpr (std::is_same_v<T, double>) {
+        kernels::cpu::add_product_compensated(left.data(), right.data(), c.data(), low.data(),
+                                              c.rows(), c.cols(), depth);
+      } else {
+        kernels::cpu::add_product_in_float64(left.data(), right.data(), c.data(), c.rows(),
+                                             c.cols(), depth);
+      }
     }
 #pragma omp ordered
     for (std::int64_t i = 0; i < c.rows(); ++i)
@@ -61,10 +78,10 @@ bool suits_a_gpu(DeviceKind device, std::int64_t m, std::int64_t n, std::int64_t
          static_cast<double>(m) * static_cast<double>(n) * static_cast<double>(k) >= 4e9;
 }
 
-void verify_on_gpu([[maybe_unused]] Verifier& verifier) {
+template <class T>
+void verify_on_gpu([[maybe_unused]] const View<T>& a, [[maybe_unused]] const View<T>& b,
+                   [[maybe_unused]] Verifier& verifier) {
   if constexpr (platform::kHasCuda) {
-    const auto a = view(verifier.input("a"));
-    const auto b = view(verifier.input("b"));
     const std::int64_t n = b.cols();
     Array panel(DType::float64, {std::min(a.rows(), kPanelRows), std::min(n, kPanelColumns)});
     for (std::int64_t row = 0; row < a.rows(); row += kPanelRows) {
@@ -72,7 +89,7 @@ void verify_on_gpu([[maybe_unused]] Verifier& verifier) {
         const std::int64_t rows = std::min(kPanelRows, a.rows() - row);
         const std::int64_t columns = std::min(kPanelColumns, n - column);
         auto* c = panel.data<double>();
-        kernels::cuda::multiply_in_float64(
+        kernels::cuda::multiply_for_reference<T>(
             {a.data() + row * a.cols(), b.data() + column, n, c, rows, columns, a.cols()},
             kPanelDepth);
         // Whole rows follow each other in the output, and a long stretch is compared in parallel.
@@ -84,16 +101,10 @@ void verify_on_gpu([[maybe_unused]] Verifier& verifier) {
   }
 }
 
-}  // namespace
-
-Array transposed(const Array& matrix) {
+template <class T>
+void transpose(const T* from, T* to, std::int64_t rows, std::int64_t columns) {
   constexpr std::int64_t kTile = 32;
-  const std::int64_t rows = matrix.shape()[0];
-  const std::int64_t columns = matrix.shape()[1];
-  Array result(DType::float32, {columns, rows});
-  const auto* from = matrix.data<float>();
-  auto* to = result.data<float>();
-#pragma omp parallel for if (matrix.size() > 1 << 18)
+#pragma omp parallel for if (rows * columns > 1 << 18)
   for (std::int64_t first = 0; first < rows; first += kTile) {
     for (std::int64_t j = 0; j < columns; ++j) {
       for (std::int64_t i = first; i < std::min(first + kTile, rows); ++i) {
@@ -101,26 +112,53 @@ Array transposed(const Array& matrix) {
       }
     }
   }
+}
+
+}  // namespace
+
+Array transposed(const Array& matrix) {
+  const Shape& shape = matrix.shape();
+  Array result(matrix.dtype(), {shape[1], shape[0]});
+  visit_dtype(matrix.dtype(), [&]<class T>(T) {
+    transpose(matrix.data<T>(), result.data<T>(), shape[0], shape[1]);
+  });
   return result;
 }
 
-void multiply_in_float64(const Array& a, const Array& b, double* c) {
-  multiply(a, b, [&](std::int64_t offset, auto values) { std::ranges::copy(values, c + offset); });
+std::optional<Array> widened(const Array& matrix) {
+  std::optional<Array> result;
+  visit_dtype(matrix.dtype(), [&]<class T>(T) {
+    if constexpr (kIsHalfFloat<T>) {
+      const T* from = matrix.data<T>();
+      auto* to = result.emplace(DType::float32, matrix.shape()).data<float>();
+#pragma omp parallel for if (matrix.size() > 1 << 16)
+      for (std::int64_t i = 0; i < matrix.size(); ++i) to[i] = from[i];
+    }
+  });
+  return result;
+}
+
+void multiply_accurately(const Array& a, const Array& b, double* c) {
+  with_views(a, b, [&](const auto& left, const auto& right) {
+    multiply(left, right,
+             [&](std::int64_t offset, auto values) { std::ranges::copy(values, c + offset); });
+  });
 }
 
 void verify_product(DeviceKind device, Verifier& verifier) {
-  const Array& a = verifier.input("a");
-  const Array& b = verifier.input("b");
-  if (suits_a_gpu(device, a.shape()[0], b.shape()[1], a.shape()[1])) return verify_on_gpu(verifier);
-  multiply(a, b, [&](std::int64_t offset, auto values) { verifier.expect("c", offset, values); });
+  with_views(verifier.input("a"), verifier.input("b"), [&](const auto& a, const auto& b) {
+    if (suits_a_gpu(device, a.rows(), b.cols(), a.cols())) return verify_on_gpu(a, b, verifier);
+    multiply(a, b, [&](std::int64_t offset, auto values) { verifier.expect("c", offset, values); });
+  });
 }
 
-std::int64_t gpu_reference_bytes(DeviceKind device, const kernels::Gemm& shape) {
+std::int64_t gpu_reference_bytes(DeviceKind device, const kernels::Gemm& shape, DType dtype) {
   if (!suits_a_gpu(device, shape.m, shape.n, shape.k)) return 0;
   const std::int64_t rows = std::min(shape.m, kPanelRows);
   const std::int64_t columns = std::min(shape.n, kPanelColumns);
-  return byte_count(DType::float64, {rows, columns}) +
-         byte_count(DType::float32, {rows + columns, std::min(shape.k, kPanelDepth)});
+  return (dtype == DType::float64 ? 2 : 1) *
+         (byte_count(DType::float64, {rows, columns}) +
+          byte_count(DType::float32, {rows + columns, std::min(shape.k, kPanelDepth)}));
 }
 
 }  // namespace bench::workloads

@@ -69,10 +69,11 @@ class Streams : public testing::FaultTest {
       bottom.c += top.m * top.n;
       const SlowHalf slow = [bottom](void* stream) {
         testing::cuda::queue_spin(1.1 * kLeastS, stream);
-        kernels::cuda::gemm_baseline(bottom, stream);
+        kernels::cuda::gemm_baseline(
+            {kernels::Element::float32, bottom, bottom.a, bottom.b, bottom.c}, stream);
       };
       return [=, side = std::make_shared<SideStream>(), main = context.stream()](Call&) {
-        kernels::cuda::gemm_baseline(top, main);
+        kernels::cuda::gemm_baseline({kernels::Element::float32, top, top.a, top.b, top.c}, main);
         arrange(slow, *side, main);
       };
     };
