@@ -18,10 +18,6 @@ memory::desc floats(const memory::dims& dims, Tag tag) {
   return {dims, memory::data_type::f32, tag};
 }
 
-memory over(const memory::desc& desc, const float* data) {
-  return {desc, onednn::engine(), const_cast<float*>(data)};
-}
-
 Tag tag_of(Layout layout) {
   if (layout != Layout::blocked) return layout == Layout::planar ? Tag::nchw : Tag::nhwc;
   return onednn::cpu_has(dnnl::cpu_isa::avx512_core) ? Tag::nChw16c : Tag::nChw8c;
@@ -40,15 +36,16 @@ float eltwise_beta(Activation activation) {
 struct Binding {
   int argument;
   memory::desc desc;
-  std::function<const float*(const LayerOperands&)> data;
+  std::function<const void*(const LayerOperands&)> data;
 };
 
 LayerPlan plan_of(const dnnl::primitive& primitive, const std::vector<Binding>& bindings) {
   std::unordered_map<int, memory> arguments;
-  for (const Binding& binding : bindings) arguments[binding.argument] = over(binding.desc, nullptr);
+  for (const Binding& binding : bindings)
+    arguments[binding.argument] = memory(binding.desc, onednn::engine(), nullptr);
   return {"oneDNN", [=, stream = dnnl::stream(onednn::engine())](const LayerOperands& at) mutable {
             for (const Binding& binding : bindings)
-              arguments[binding.argument].set_data_handle(const_cast<float*>(binding.data(at)));
+              arguments[binding.argument].set_data_handle(const_cast<void*>(binding.data(at)));
             onednn::execute(primitive, stream, arguments);
           }};
 }
@@ -68,11 +65,12 @@ class Planner {
         in_(tensor(layer.in, tag_of(layer.first && setting.layout == Layout::blocked
                                         ? Layout::planar  // oneDNN's first convolutions read this.
                                         : setting.layout))),
-        out_(layer.kind == Kind::dense ? floats({setting.batch, layer.out.channels}, Tag::nc)
+        out_(layer.kind == Kind::dense ? values({setting.batch, layer.out.channels}, Tag::nc)
                                        : tensor(layer.out, tag_of(setting.layout))) {
+    if (layer.last) out_ = floats({setting.batch, layer.out.channels}, Tag::nc);
     // A tensor with one pixel is the same in every layout, so it is described as a matrix, on which
     // a dense layer is fastest.
-    if (is_flat()) in_ = floats({setting.batch, layer.in.channels}, Tag::nc);
+    if (is_flat()) in_ = values({setting.batch, layer.in.channels}, Tag::nc);
   }
 
   LayerPlans plans() && {
@@ -83,7 +81,7 @@ class Planner {
         break;
       case Kind::dense:
         add_filter<dnnl::inner_product_forward>(onednn::choose<dnnl::inner_product_forward>(
-            fusion(), kInference, in_, floats(filter_dims(), Tag::any), bias(), out_));
+            fusion(), kInference, in_, values(filter_dims(), Tag::any), bias(), out_));
         break;
       case Kind::batch_norm: add_batch_norm(); break;
       case Kind::add:
@@ -109,8 +107,13 @@ class Planner {
   }
 
  private:
+  [[nodiscard]] memory::desc values(const memory::dims& dims, Tag tag) const {
+    using Type = memory::data_type;
+    return {dims, setting_.element == Element::bfloat16 ? Type::bf16 : Type::f32, tag};
+  }
+
   [[nodiscard]] memory::desc tensor(const Volume& volume, Tag tag) const {
-    return floats({setting_.batch, volume.channels, volume.height, volume.width}, tag);
+    return values({setting_.batch, volume.channels, volume.height, volume.width}, tag);
   }
 
   [[nodiscard]] bool is_flat() const { return layer_.kind == Kind::dense && layer_.taps() == 1; }
@@ -161,8 +164,9 @@ class Planner {
     std::vector<Binding> bindings = ends();
     std::int64_t offset = 0;
     for (const int argument : {DNNL_ARG_SCALE, DNNL_ARG_SHIFT, DNNL_ARG_MEAN, DNNL_ARG_VARIANCE}) {
-      bindings.push_back({argument, per_channel(),
-                          [offset](const LayerOperands& at) { return at.weights + offset; }});
+      bindings.push_back({argument, per_channel(), [offset](const LayerOperands& at) {
+                            return static_cast<const float*>(at.weights) + offset;
+                          }});
       offset += layer_.out.channels;
     }
     const Norm norm(
@@ -173,7 +177,7 @@ class Planner {
 
   void add_convolution(algorithm kind) {
     add_filter<dnnl::convolution_forward>(onednn::choose<dnnl::convolution_forward>(
-        fusion(), kInference, kind, in_, floats(filter_dims(), Tag::any), bias(), out_,
+        fusion(), kInference, kind, in_, values(filter_dims(), Tag::any), bias(), out_,
         both(layer_.stride), both(layer_.padding), both(layer_.padding)));
   }
 
@@ -188,12 +192,16 @@ class Planner {
 
     const Tag plain = is_flat() ? Tag::oi : layer_.groups > 1 ? Tag::goihw : Tag::oihw;
     plan.arrangement = {
-        static_cast<std::int64_t>(arranged.get_size() / sizeof(float)),
-        [given = floats(filter_dims(), plain), arranged](const float* from, float* to) {
+        static_cast<std::int64_t>(arranged.get_size()),
+        [given = floats(filter_dims(), plain), arranged](const float* from, void* to) {
           reordering(given, arranged).run({from, to});
         }};
+    plan.arithmetic = arithmetic_of(setting_.element);
     if (layer_.first && setting_.layout == Layout::interleaved) {
-      plan.run = [stage = reordering(tensor(layer_.in, Tag::nchw), in_).run, run = plan.run,
+      const Volume& image = layer_.in;
+      const memory::desc images =
+          floats({setting_.batch, image.channels, image.height, image.width}, Tag::nchw);
+      plan.run = [stage = reordering(images, in_).run, run = plan.run,
                   staging = setting_.staging](LayerOperands at) {
         stage({at.input, staging});
         at.input = staging;

@@ -6,13 +6,29 @@
 
 namespace bench::kernels::cuda {
 
-/// Our own float32 kernels, for the interleaved layout. The first layer's input must be staged (see
-/// `after_staging`). There are no plans for channel counts that are not multiples of 4.
-LayerPlans convolution_plans(const Layer& layer, int batch, void* stream);
-LayerPlans pass_plans(const Layer& layer, int batch, void* stream);
+// Our own kernels are for the interleaved layout, and the first layer's input must be staged (see
+// `after_staging`). There are no plans for channel counts that do not fill 16 bytes.
 
-/// Returns a plan that first copies the images into `setting.staging` in the interleaved layout,
-/// and then runs `plan` on that copy.
+/// Convolutions and dense layers by float32 FMAs.
+LayerPlans convolution_plans(const Layer& layer, const LayerSetting& setting, void* stream);
+
+/// The same on tensor cores, in split arithmetic for float32 values. There are no plans unless the
+/// GPU `has_tensor_cores`, and the setting allows that arithmetic.
+LayerPlans tensor_plans(const Layer& layer, const LayerSetting& setting, void* stream);
+
+/// Depthwise convolutions, pooling and local response normalisation.
+LayerPlans pass_plans(const Layer& layer, const LayerSetting& setting, void* stream);
+
+/// Plans that run `layer` together with the one before it, with which it `can_fuse`.
+LayerPlans fused_convolution_plans(const Layer& before, const Layer& layer,
+                                   const LayerSetting& setting, void* stream);
+LayerPlans fused_tensor_plans(const Layer& before, const Layer& layer, const LayerSetting& setting,
+                              void* stream);
+LayerPlans fused_pass_plans(const Layer& before, const Layer& layer, const LayerSetting& setting,
+                            void* stream);
+
+/// Returns a plan that first copies the images into `setting.staging`, as `staged` describes, and
+/// then runs `plan` on that copy.
 LayerPlan after_staging(LayerPlan plan, const Layer& layer, const LayerSetting& setting,
                         void* stream);
 

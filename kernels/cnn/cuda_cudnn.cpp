@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "kernels/cnn/cuda.hpp"
+#include "kernels/gemm/cuda.hpp"
 #include "platform/cuda/cudnn.hpp"
 
 namespace bench::kernels::cuda {
@@ -40,7 +41,7 @@ class Described {
       : layer_(layer), setting_(setting), handle_(std::move(handle)), stream_(stream) {
     if (!layer.has_filter()) return;
     filter_ = make(dnn_.cudnnCreateFilterDescriptor, dnn_.cudnnDestroyFilterDescriptor,
-                   dnn_.cudnnSetFilter4dDescriptor, CUDNN_DATA_FLOAT, format(), layer.out.channels,
+                   dnn_.cudnnSetFilter4dDescriptor, type(), format(), layer.out.channels,
                    layer.in.channels / layer.groups, layer.window_height(), layer.window_width());
     convolution_ =
         make(dnn_.cudnnCreateConvolutionDescriptor, dnn_.cudnnDestroyConvolutionDescriptor,
@@ -49,10 +50,17 @@ class Described {
     dnn_.check(dnn_.cudnnSetConvolutionGroupCount(convolution_.get(), layer.groups),
                "cudnnSetConvolutionGroupCount");
     // CUDNN_DEFAULT_MATH allows TF32, but no conversion to a less precise type.
-    const bool tf32 = setting.allowed == Arithmetic::tf32;
-    dnn_.check(dnn_.cudnnSetConvolutionMathType(convolution_.get(),
-                                                tf32 ? CUDNN_DEFAULT_MATH : CUDNN_FMA_MATH),
+    const cudnnMathType_t math = arithmetic() == Arithmetic::fp32   ? CUDNN_FMA_MATH
+                                 : arithmetic() == Arithmetic::tf32 ? CUDNN_DEFAULT_MATH
+                                                                    : CUDNN_TENSOR_OP_MATH;
+    dnn_.check(dnn_.cudnnSetConvolutionMathType(convolution_.get(), math),
                "cudnnSetConvolutionMathType");
+  }
+
+  [[nodiscard]] Arithmetic arithmetic() const {
+    const bool has_tf32 = setting_.element == Element::float32 && layer_.has_filter() &&
+                          setting_.allowed >= Arithmetic::tf32 && has_tensor_cores();
+    return has_tf32 ? Arithmetic::tf32 : arithmetic_of(setting_.element);
   }
 
   // Returns the algorithms that fit in the workspace, fastest first by cuDNN's own heuristic.
@@ -91,7 +99,7 @@ class Described {
     return dnn_.cudnnConvolutionBiasActivationForward(
         handle(), &kOne, in_.get(), at.input, filter_.get(), at.weights, convolution_.get(),
         algorithm, setting_.workspace, workspace_bytes(), kept(), out_.get(), at.output,
-        channels_.get(), at.bias, activation_.get(), out_.get(), at.output);
+        channels_.get(), at.rounded_bias, activation_.get(), out_.get(), at.output);
   }
 
   [[nodiscard]] cudnnStatus_t convolve(cudnnConvolutionFwdAlgo_t algorithm,
@@ -106,12 +114,13 @@ class Described {
   // Runs a layer that has no filter, which is any but a convolution or a dense layer.
   [[nodiscard]] cudnnStatus_t pass(const LayerOperands& at) const {
     const std::int64_t channels = layer_.out.channels;
+    const auto* norm = static_cast<const float*>(at.weights);
     switch (layer_.kind) {
       case Kind::batch_norm:
         return dnn_.cudnnBatchNormalizationForwardInference(
             handle(), CUDNN_BATCHNORM_SPATIAL, &kOne, &kZero, in_.get(), at.input, out_.get(),
-            at.output, channels_.get(), at.weights, at.weights + channels,
-            at.weights + 2 * channels, at.weights + 3 * channels, kBatchNormEpsilon);
+            at.output, channels_.get(), norm, norm + channels, norm + 2 * channels,
+            norm + 3 * channels, kBatchNormEpsilon);
       case Kind::add:
         return dnn_.cudnnAddTensor(handle(), &kOne, in_.get(), at.input, &kOne, out_.get(),
                                    at.output);
@@ -133,14 +142,19 @@ class Described {
   [[nodiscard]] const float* kept() const { return layer_.residual ? &kOne : &kZero; }
   [[nodiscard]] std::size_t workspace_bytes() const { return setting_.workspace_bytes; }
 
+  [[nodiscard]] cudnnDataType_t type() const {
+    if (setting_.element == Element::float32) return CUDNN_DATA_FLOAT;
+    return setting_.element == Element::float16 ? CUDNN_DATA_HALF : CUDNN_DATA_BFLOAT16;
+  }
+
   [[nodiscard]] cudnnTensorFormat_t format() const {
     return setting_.layout == Layout::planar ? CUDNN_TENSOR_NCHW : CUDNN_TENSOR_NHWC;
   }
 
   [[nodiscard]] Owned<cudnnTensorDescriptor_t> tensor(int images, const Volume& volume) const {
     return make(dnn_.cudnnCreateTensorDescriptor, dnn_.cudnnDestroyTensorDescriptor,
-                dnn_.cudnnSetTensor4dDescriptor, format(), CUDNN_DATA_FLOAT, images,
-                volume.channels, volume.height, volume.width);
+                dnn_.cudnnSetTensor4dDescriptor, format(), type(), images, volume.channels,
+                volume.height, volume.width);
   }
 
   static cudnnActivationMode_t mode_of(Activation activation) {
@@ -185,16 +199,19 @@ std::shared_ptr<void> open_cudnn(void* stream) {
 LayerPlans cudnn_layer_plans(const Layer& layer, const LayerSetting& setting,
                              const LayerOperands& trial, const std::shared_ptr<void>& handle,
                              void* stream) {
+  // cuDNN's output has the type of its input.
+  if (layer.last && setting.element != Element::float32) return {};
   const bool planar = setting.layout == Layout::planar;
-  const auto described =
-      std::make_shared<Described>(planar ? layer : staged(layer), setting, handle, stream);
+  const auto described = std::make_shared<Described>(
+      planar ? layer : staged(layer, setting.element), setting, handle, stream);
   LayerPlans plans;
   const auto offer = [&](const std::function<cudnnStatus_t(const LayerOperands&)>& call) {
     if (call(trial) != CUDNN_STATUS_SUCCESS) return;
-    plans.push_back(
-        {"cuDNN", [call](const LayerOperands& at) { Cudnn::get().check(call(at), "a layer"); },
-         planar || !layer.has_filter() ? unchanged_weights(layer) : weights_by_output(layer),
-         layer.has_filter() ? setting.allowed : Arithmetic::fp32});
+    plans.push_back({"cuDNN",
+                     [call](const LayerOperands& at) { Cudnn::get().check(call(at), "a layer"); },
+                     planar || !layer.has_filter() ? unchanged_weights(layer)
+                                                   : weights_by_output(layer, setting.element),
+                     described->arithmetic()});
   };
   if (!layer.has_filter()) {
     offer([described](const LayerOperands& at) { return described->pass(at); });

@@ -84,7 +84,7 @@ def test_a_bad_array_of_the_weights_is_named(name, value, cause):
     "line, cause",
     [
         ("cnn --model vgg", "resnet50"),
-        ("cnn --precision split", "tf32"),
+        ("cnn --precision int8", "bf16"),
         ("cnn --model alexnet --size 66", "66 x 66 are too small"),
         ("cnn --model resnet50 --batch 3000", "size too large"),
         ("cnn --input grey.npz", "[batch, 3, height, width]"),
@@ -94,6 +94,17 @@ def test_a_bad_array_of_the_weights_is_named(name, value, cause):
 def test_bad_usage_names_its_cause(line, cause):
     np.savez("grey.npz", images=np.zeros((1, 1, 224, 224), np.float32))
     assert cause in refusal(line)
+
+
+def test_a_value_that_overflows_float16_is_named(device):
+    np.savez("in.npz", images=np.full((1, 3, 8, 8), 60000, np.float32))
+    line = f"cnn --model resnet50 --input in.npz --device {device} --reps 1 --format json"
+    (result,) = strict_json(run(f"{line} --precision fp16", code=None).stdout)["results"]
+    if device == "cpu":
+        assert (result["status"], result["metrics"]["arithmetic"]) == ("ok", "fp32")
+    else:
+        assert result["status"] == "failed"
+        assert "in the output of conv1 overflows float16" in result["reason"]
 
 
 def test_mobilenet_agrees_with_timm():

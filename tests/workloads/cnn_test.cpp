@@ -3,6 +3,8 @@
 #include <numeric>
 #include <set>
 
+#include "kernels/gemm/cpu.hpp"
+#include "model/append.hpp"
 #include "support/workload_test.hpp"
 #include "workloads/cnn/layer_plans.hpp"
 #include "workloads/cnn/reference.hpp"
@@ -41,6 +43,27 @@ TEST(CnnNetworks, SeededWeightsKeepUnitScaleAndTellImagesApart) {
   }
 }
 
+// Computes the reference for each set of images only once. It serves one model and seed.
+class RememberingCnn : public Cnn {
+ public:
+  void verify(const Case& task, Verifier& verifier) const override {
+    const Array& images = verifier.input("images");
+    const auto [entry, is_new] = logits_.try_emplace({images.data<float>()[0], images.size()});
+    if (is_new) {
+      const Network network =
+          network_for(task.params.text("model"), static_cast<int>(images.shape()[2]),
+                      static_cast<int>(images.shape()[3]));
+      const ReferenceNetwork reference(network, random_state_dict(network, task.seed));
+      for (std::int64_t i = 0; i < images.shape()[0]; ++i)
+        append(reference.run(images, i), entry->second);
+    }
+    verifier.expect("logits", 0, entry->second);
+  }
+
+ private:
+  mutable std::map<std::pair<float, std::int64_t>, std::vector<double>> logits_;
+};
+
 class CnnWorkload : public testing::WorkloadTest {
  protected:
   void SetUp() override {
@@ -56,6 +79,14 @@ class CnnWorkload : public testing::WorkloadTest {
 
   static std::vector<std::string> models() {
     return testing::kSlowBuild ? std::vector<std::string>{"mobilenet"} : model_names();
+  }
+
+  void check_every_candidate(const std::string& model, const char* batch) {
+    if (!on_gpu()) GTEST_SKIP() << "too slow on a CPU";
+    const RememberingCnn remembering;
+    for (const char* precision : {"split", "fp16", "bf16"})
+      expect_every_candidate_ok(remembering,
+                                {{"model", model}, {"batch", batch}, {"precision", precision}});
   }
 
   Cnn cnn;
@@ -84,14 +115,71 @@ TEST_P(CnnWorkload, PassesInEitherLayout) {
   }
 }
 
+TEST_P(CnnWorkload, SaysWhichArithmeticRan) {
+  const bool has_bf16 = on_gpu() || kernels::cpu::has_bf16();
+  method.choices = {99};  // The last candidates are those with the least precision.
+  for (const std::string& model : models()) {
+    for (const std::string precision : {"split", "fp16", "bf16"}) {
+      if (!has_bf16 && model != "mobilenet") continue;
+      const Result result = expect_ok(
+          cnn,
+          {{"model", model}, {"size", model == "alexnet" ? "67" : "9"}, {"precision", precision}});
+      if (on_gpu() && info.compute_capability < "8") continue;
+      const bool has_mode = on_gpu() || (precision == "bf16" && has_bf16);
+      EXPECT_EQ(std::get<std::string>(result.metrics.at("arithmetic")),
+                has_mode ? precision : "fp32");
+      EXPECT_EQ(std::get<std::int64_t>(result.metrics.at("fused_pairs")) > 0, on_gpu()) << model;
+    }
+  }
+}
+
+TEST(CnnNetworks, TheFirstValueBeyondALimitIsNamed) {
+  const Network network = network_for("mobilenet", 4, 4);
+  Arrays state = random_state_dict(network, 0);
+  Array images(DType::float32, {2, kImageChannels, 4, 4});
+  Random(0, "images").fill(images, -1, 1);
+  const auto place = [&](double limit) {
+    return first_value_beyond(limit, network, state, images).value_or(Excess{}).place;
+  };
+  EXPECT_EQ(place(6), "");
+  images.data<float>()[images.size() - 1] = 5;
+  state.at("bn1.bias").data<float>()[3] = 100;
+  EXPECT_EQ(place(5.5), "the output of conv_stem");
+  state.at("classifier.weight").data<float>()[7] = -7;
+  EXPECT_EQ(place(6), "the weights of classifier");
+  EXPECT_EQ(place(4), "the images");
+}
+
 TEST_P(CnnWorkload, PassesAtFullSize) {
   if (!on_gpu()) GTEST_SKIP() << "too slow on a CPU";
   for (const std::string& model : models()) {
     for (const char* batch : {"1", "3", "32"}) {
       for (const Impl impl : impls()) expect_ok(cnn, {{"model", model}, {"batch", batch}}, impl);
     }
-    expect_ok(cnn, {{"model", model}, {"batch", "3"}, {"precision", "tf32"}});
+    for (const char* precision : {"split", "tf32", "fp16", "bf16"})
+      expect_ok(cnn, {{"model", model}, {"batch", "3"}, {"precision", precision}});
   }
+}
+
+// Each of these takes a minute or two, and they can run side by side.
+TEST_P(CnnWorkload, DISABLED_EveryCandidateForAlexNetAt1) { check_every_candidate("alexnet", "1"); }
+TEST_P(CnnWorkload, DISABLED_EveryCandidateForAlexNetAt3) { check_every_candidate("alexnet", "3"); }
+TEST_P(CnnWorkload, DISABLED_EveryCandidateForAlexNetAt32) {
+  check_every_candidate("alexnet", "32");
+}
+TEST_P(CnnWorkload, DISABLED_EveryCandidateForMobileNetAt1) {
+  check_every_candidate("mobilenet", "1");
+}
+TEST_P(CnnWorkload, DISABLED_EveryCandidateForMobileNetAt3) {
+  check_every_candidate("mobilenet", "3");
+}
+TEST_P(CnnWorkload, DISABLED_EveryCandidateForMobileNetAt32) {
+  check_every_candidate("mobilenet", "32");
+}
+TEST_P(CnnWorkload, DISABLED_EveryCandidateForResNetAt1) { check_every_candidate("resnet50", "1"); }
+TEST_P(CnnWorkload, DISABLED_EveryCandidateForResNetAt3) { check_every_candidate("resnet50", "3"); }
+TEST_P(CnnWorkload, DISABLED_EveryCandidateForResNetAt32) {
+  check_every_candidate("resnet50", "32");
 }
 
 BENCH_ON_EACH_DEVICE(CnnWorkload);

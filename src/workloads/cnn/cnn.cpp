@@ -14,6 +14,8 @@
 namespace bench::workloads::cnn {
 namespace {
 
+using kernels::Arithmetic;
+
 constexpr int kLargestImageSide = 4096;
 
 Network network_of(const Params& params) {
@@ -32,7 +34,10 @@ Shape images_shape(const Params& params) {
 }
 
 double logits_tolerance(const Params& params) {
-  return precision_of(params) == kernels::Arithmetic::tf32 ? 5e-3 : 1e-4;
+  // TF32 and float16 keep 11 bits, and bfloat16 keeps 8.
+  const Arithmetic precision = precision_of(params);
+  if (precision == Arithmetic::bf16) return 4e-2;
+  return precision >= Arithmetic::tf32 ? 5e-3 : 1e-4;
 }
 
 // The reference is quickest with an image for each thread, since threads that share a small layer
@@ -64,8 +69,8 @@ Description Cnn::describe() const {
   };
   const Parameter size = side("size", "Sets --height and --width [227 for alexnet, or else 224]")
                              .shorthand_for({"height", "width"});
-  const Parameter precision =
-      precision_parameter({kernels::Arithmetic::fp32, kernels::Arithmetic::tf32});
+  const Parameter precision = precision_parameter(
+      {Arithmetic::fp32, Arithmetic::tf32, Arithmetic::split, Arithmetic::fp16, Arithmetic::bf16});
   return complete("cnn", "Image classification by AlexNet, MobileNet and ResNet-50",
                   {
                       Parameter::choice("model", "The network", model_names())
@@ -129,9 +134,12 @@ Problem Cnn::problem(const Case& task) const {
                     {"logits", reference ? DType::float64 : DType::float32, logits, Role::output}};
   problem.work.flops =
       2 * static_cast<double>(multiply_adds(network)) * static_cast<double>(images[0]);
-  problem.work.bytes = static_cast<double>(
-      byte_count(DType::float32, {weights + product(images) + product(logits)}));
+  const bool halves = precision_of(task.params) >= Arithmetic::fp16;
+  problem.work.bytes =
+      static_cast<double>(byte_count(halves ? DType::float16 : DType::float32, {weights}) +
+                          byte_count(DType::float32, {product(images) + product(logits)}));
   problem.tolerance = logits_tolerance(task.params);
+  problem.dropped_bits = dropped_bits(precision_of(task.params));
   problem.scratch_bytes = reference || task.is_outside ? byte_count(DType::float32, {weights})
                                                        : inference_scratch_bytes(task, network);
   // The weights as they are read, as the reference holds them and, beside a GPU, as they were
@@ -188,6 +196,21 @@ void Cnn::verify(const Case& task, Verifier& verifier) const {
 #pragma omp ordered
     verifier.expect("logits", image * kImageClasses, logits);
   }
+}
+
+std::optional<std::string> Cnn::find_overflow(const Case& task, const Arrays& inputs) const {
+  if (precision_of(task.params) != Arithmetic::fp16) return std::nullopt;
+  if (!task.is_outside && (task.impl != Impl::tuned || task.device == DeviceKind::cpu))
+    return std::nullopt;
+  const Network network = network_of(task.params);
+  const double largest = Float16::largest();
+  const std::optional<Excess> excess =
+      first_value_beyond(largest, network, state_for(task, network), inputs.at("images"));
+  if (!excess) return std::nullopt;
+  return fmt::format(
+      "a value of {:.6g} in {} overflows float16, whose largest is {}; use --precision bf16 or "
+      "split",
+      excess->value, excess->place, largest);
 }
 
 // At unit scale, local normalisation changes a value by less than the tolerance, and ReLU6 seldom

@@ -17,6 +17,8 @@ class Cnn : public Workload {
   [[nodiscard]] Kernel prepare_outside(const Case& task, Context& context,
                                        OutsideCode& code) const override;
   void verify(const Case& task, Verifier& verifier) const override;
+  [[nodiscard]] std::optional<std::string> find_overflow(const Case& task,
+                                                         const Arrays& inputs) const override;
   [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;
   [[nodiscard]] std::vector<Summary> summarise(const std::vector<Finding>& findings) const override;
 };

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "model/append.hpp"
 #include "platform/cuda/cuda.hpp"
 #include "platform/cuda/graph.hpp"
 #include "text/strings.hpp"
 #include "workloads/cnn/layer_plans.hpp"
+#include "workloads/cnn/schedule.hpp"
 #include "workloads/cnn/state_dict.hpp"
 #include "workloads/common.hpp"
 #include "workloads/gemm_choice.hpp"
@@ -18,50 +20,11 @@ inline constexpr std::array bench::kNames<bench::kernels::Layout>{"planar", "int
 namespace bench::workloads::cnn {
 namespace {
 
+using kernels::Element;
 using kernels::Layer;
 using kernels::LayerOperands;
 using kernels::LayerPlan;
 using kernels::LayerPlans;
-using kernels::Layout;
-
-// oneDNN pads filters to whole vectors, and transforms those of 3 x 3 into 6 x 6 for Winograd.
-std::int64_t most_arranged(const Case& task, const Layer& layer) {
-  const std::int64_t count = staged(layer).weight_count();
-  if (task.device != DeviceKind::cpu) return count;
-  return layer.window == 3 || layer.first ? 4 * count : count + 24 * layer.depth();
-}
-
-// The nodes as they are run, and the memory that they run in.
-struct Schedule {
-  Network nodes;
-  std::vector<std::size_t> buffer_of;  // Each node's output; the last has the logits instead.
-  Shape buffer_floats;
-  std::int64_t staging_floats = 0;
-  std::int64_t trial_floats = 0;  // Weights that stand in for any layer's while plans compete.
-  std::int64_t workspace_bytes = 0;
-
-  Schedule(const Case& task, const Network& network)
-      : nodes(task.impl == Impl::tuned ? network : unfused(network)) {
-    const std::int64_t batch = task.params.integer("batch");
-    const std::vector<int> readers = last_readers(nodes);
-    std::vector<int> busy_until;
-    for (int i = 0; i < std::ssize(nodes); ++i) {
-      const Layer& layer = nodes[i].layer;
-      trial_floats = std::max(trial_floats, most_arranged(task, layer));
-      const auto free = std::ranges::find_if(busy_until, [&](int reader) { return reader < i; });
-      const std::size_t buffer =
-          layer.residual ? buffer_of[nodes[i].shortcut] : free - busy_until.begin();
-      busy_until.resize(std::max(busy_until.size(), buffer + 1));
-      buffer_floats.resize(busy_until.size());
-      busy_until[buffer] = readers[i];
-      buffer_floats[buffer] = std::max(buffer_floats[buffer], batch * layer.out.size());
-      buffer_of.push_back(buffer);
-    }
-    staging_floats = batch * staged(nodes.front().layer).in.size();
-    if (task.device == DeviceKind::cuda)
-      workspace_bytes = std::min<std::int64_t>(64 + 16 * batch, 1024) << 20;
-  }
-};
 
 // Layers that agree in this have the same plans.
 Shape signature_of(const Layer& layer) {
@@ -74,14 +37,28 @@ Shape signature_of(const Layer& layer) {
           layer.stride,
           layer.padding,
           layer.groups,
+          layer.last ? 1 : 0,
           layer.biased ? 1 : 0,
           layer.residual ? 1 : 0,
           static_cast<int>(layer.activation)};
 }
 
+void run_node(const LayerPlan& plan, const std::vector<LayerOperands>& operands, std::size_t node,
+              bool backwards = false) {
+  LayerOperands at = operands[node];
+  at.backwards = backwards;
+  if (plan.absorbed) at.before = &operands[node - 1];
+  plan.run(at);
+}
+
 std::function<void()> in_turn(LayerPlans plans, std::vector<LayerOperands> operands) {
   return [plans = std::move(plans), operands = std::move(operands)] {
-    for (std::size_t i = 0; i < plans.size(); ++i) plans[i].run(operands[i]);
+    bool backwards = false;
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+      if (!plans[i].run) continue;  // The next plan has absorbed it.
+      backwards = !backwards;
+      run_node(plans[i], operands, i, backwards);
+    }
   };
 }
 
@@ -112,7 +89,7 @@ class InferencePlanner {
       const NetworkNode& node = schedule_.nodes[i];
       operands_.push_back(
           {node.layer.first ? context.input<float>("images") : operands_[node.input].output,
-           buffers[schedule_.buffer_of[i]], trial, trial});
+           buffers[schedule_.buffer_of[i]], trial, trial, trial});
     }
     operands_.back().output = context.output<float>("logits");
   }
@@ -131,24 +108,35 @@ class InferencePlanner {
     for (const auto& [maker, count] : makers) shares.push_back(std::to_string(count) + " " + maker);
     context_.metric("algorithm", join(shares, ", "));
     context_.metric("arithmetic", name_of(arithmetic));
+    const auto is_fused = [](const LayerPlan& plan) { return plan.absorbed.has_value(); };
+    context_.metric("fused_pairs", std::int64_t{std::ranges::count_if(plans, is_fused)});
     return in_turn(std::move(plans), std::move(operands_));
   }
 
  private:
+  // Leaves `setting_` with the storage that they need.
   LayerPlans best_plans() {
-    std::vector<std::pair<Layout, LayerPlans>> entries;
+    std::vector<std::pair<Storage, LayerPlans>> entries;
     std::vector<std::function<void()>> runs;
-    for (const Layout layout : setting_.tuned ? library_.layouts() : std::vector{Layout::planar}) {
-      LayerPlans plans = plans_in(layout);
+    for (const Storage storage :
+         setting_.tuned ? library_.storages(setting_.allowed) : std::vector<Storage>(1)) {
+      use(storage);
+      LayerPlans plans = choose_plans();
       if (plans.empty()) continue;
       runs.push_back(in_turn(plans, operands_));
-      entries.emplace_back(layout, std::move(plans));
+      entries.emplace_back(storage, std::move(plans));
     }
     if (entries.empty())
       throw std::runtime_error("the library has no way to run one of the layers");
-    const auto& [layout, plans] = entries[setting_.tuned ? context_.fastest(runs) : 0];
-    context_.metric("layout", name_of(layout));
+    const auto& [storage, plans] = entries[setting_.tuned ? context_.fastest(runs) : 0];
+    use(storage);
+    context_.metric("layout", name_of(storage.layout));
     return plans;
+  }
+
+  void use(Storage storage) {
+    setting_.layout = storage.layout;
+    setting_.element = storage.element;
   }
 
   // On a GPU a short kernel overlaps with those before and after it, so a plan that is as fast as
@@ -159,43 +147,75 @@ class InferencePlanner {
     return on_gpu_ && layer.multiply_adds() <= kMostMultiplyAdds / setting_.batch;
   }
 
-  // Empty if some layer cannot be run in this layout.
-  LayerPlans plans_in(Layout layout) {
-    setting_.layout = layout;
+  [[nodiscard]] LayerPlans candidates_for(std::size_t node) const {
+    const Layer& layer = schedule_.nodes[node].layer;
+    LayerPlans plans = library_.plans(layer, setting_, operands_[node]);
+    if (schedule_.fusable[node])
+      append(library_.fused_plans(schedule_.nodes[node - 1].layer, layer, setting_), plans);
+    std::erase_if(plans, [&](const LayerPlan& plan) {
+      return plan.arrangement.bytes > byte_count(DType::float32, {schedule_.trial_floats});
+    });
+    return plans;
+  }
+
+  // `chosen` has the plans of the nodes before this one.
+  LayerPlan fastest_of(const LayerPlans& plans, const LayerPlans& chosen) {
+    if (plans.size() == 1) return plans.front();
+    const std::size_t node = chosen.size();
+    const bool with_neighbour =
+        plans.back().absorbed || (node > 0 && depends_on_neighbours(schedule_.nodes[node].layer));
+    std::vector<std::function<void()>> runs;
+    for (const LayerPlan& plan : plans) {
+      runs.emplace_back([&] {
+        if (with_neighbour && !plan.absorbed) run_node(chosen.back(), operands_, node - 1);
+        run_node(plan, operands_, node, true);
+      });
+    }
+    return plans[context_.fastest(runs)];
+  }
+
+  // Empty if some layer cannot be run with this storage.
+  LayerPlans choose_plans() {
     std::map<Shape, LayerPlan> winners;
     LayerPlans chosen;
-    for (const NetworkNode& node : schedule_.nodes) {
-      const LayerOperands& at = operands_[chosen.size()];
-      const auto [winner, is_new] = winners.try_emplace(signature_of(node.layer));
+    for (std::size_t node = 0; node < schedule_.nodes.size(); ++node) {
+      Shape signature = signature_of(schedule_.nodes[node].layer);
+      if (schedule_.fusable[node]) append(signature_of(schedule_.nodes[node - 1].layer), signature);
+      const auto [winner, is_new] = winners.try_emplace(signature);
       if (is_new) {
-        LayerPlans plans = library_.plans(node.layer, setting_, at);
-        std::erase_if(plans, [&](const LayerPlan& plan) {
-          return plan.arrangement.count > schedule_.trial_floats;
-        });
+        const LayerPlans plans = candidates_for(node);
         if (plans.empty()) return {};
-        std::vector<std::function<void()>> runs;
-        const bool has_neighbour = !chosen.empty() && depends_on_neighbours(node.layer);
-        for (const LayerPlan& plan : plans) {
-          runs.emplace_back([&] {
-            if (has_neighbour) chosen.back().run(operands_[chosen.size() - 1]);
-            plan.run(at);
-          });
-        }
-        winner->second = plans[runs.size() > 1 ? context_.fastest(runs) : 0];
+        winner->second = fastest_of(plans, chosen);
       }
-      chosen.push_back(winner->second);
-      if (setting_.tuned) chosen.back().run(at);  // The next layer's plans are timed on its output.
+      const LayerPlan& plan = winner->second;
+      if (plan.absorbed) chosen.back() = {plan.maker, nullptr, *plan.absorbed};
+      chosen.push_back(plan);
+      // The next layer's plans are timed on its output.
+      if (setting_.tuned) run_node(plan, operands_, node);
     }
     return chosen;
   }
 
+  template <class Half>
+  const void* keep_rounded(const std::vector<float>& values, DType dtype) {
+    Array rounded(dtype, {std::ssize(values)});
+    std::ranges::copy(values, rounded.data<Half>());
+    return context_.keep<Half>(std::move(rounded));
+  }
+
   void load(const LayerValues& values, const kernels::Arrangement& arrangement, LayerOperands& at) {
-    at.weights = nullptr;
-    at.bias = values.bias.empty() ? nullptr : context_.keep<float>(array_of(values.bias));
+    at.weights = at.rounded_bias = at.bias = nullptr;
+    if (!values.bias.empty()) {
+      at.rounded_bias = at.bias = context_.keep<float>(array_of(values.bias));
+      if (setting_.element == Element::float16)
+        at.rounded_bias = keep_rounded<Float16>(values.bias, DType::float16);
+      if (setting_.element == Element::bfloat16)
+        at.rounded_bias = keep_rounded<BFloat16>(values.bias, DType::bfloat16);
+    }
     if (values.weights.empty()) return;
-    Array arranged(DType::float32, {arrangement.count});
-    arrangement.apply(values.weights.data(), arranged.data<float>());
-    at.weights = context_.keep<float>(std::move(arranged));
+    Array arranged(DType::uint8, {arrangement.bytes});
+    arrangement.apply(values.weights.data(), arranged.bytes().data());
+    at.weights = context_.keep<std::uint8_t>(std::move(arranged));
   }
 
   Context& context_;
@@ -209,12 +229,7 @@ class InferencePlanner {
 }  // namespace
 
 std::int64_t inference_scratch_bytes(const Case& task, const Network& network) {
-  const Schedule schedule(task, network);
-  std::int64_t floats = schedule.staging_floats + schedule.trial_floats;
-  for (const std::int64_t size : schedule.buffer_floats) floats += size;
-  for (const NetworkNode& node : schedule.nodes)
-    floats += most_arranged(task, node.layer) + node.layer.out.channels;
-  return byte_count(DType::float32, {floats}) + schedule.workspace_bytes;
+  return Schedule(task, network).bytes();
 }
 
 Kernel prepare_inference(const Case& task, const Network& network, const Arrays& state,

@@ -7,18 +7,30 @@
 
 namespace bench::workloads::cnn {
 
+/// How the values between a network's layers are stored.
+struct Storage {
+  kernels::Layout layout = kernels::Layout::planar;
+  kernels::Element element = kernels::Element::float32;
+};
+
 /// All the ways to run a layer on one device, whoever wrote them.
 class LayerLibrary {
  public:
   /// Throws `UnavailableError` for a GPU if the build or the machine lacks cuDNN.
   LayerLibrary(DeviceKind device, void* stream);
 
-  [[nodiscard]] std::vector<kernels::Layout> layouts() const;
+  /// Those that may prove the fastest on this device.
+  [[nodiscard]] std::vector<Storage> storages(kernels::Arithmetic allowed) const;
 
   /// A plan may be tried out on `trial`, whose arrays are large enough for any.
   [[nodiscard]] kernels::LayerPlans plans(const kernels::Layer& layer,
                                           const kernels::LayerSetting& setting,
-                                          kernels::LayerOperands trial) const;
+                                          const kernels::LayerOperands& trial) const;
+
+  /// The plans that run `layer` together with the one before it, with which it `can_fuse`.
+  [[nodiscard]] kernels::LayerPlans fused_plans(const kernels::Layer& before,
+                                                const kernels::Layer& layer,
+                                                const kernels::LayerSetting& setting) const;
 
  private:
   void* stream_;

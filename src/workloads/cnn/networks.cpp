@@ -132,12 +132,15 @@ void resnet50(NetworkBuilder& net) {
       const std::string in = fmt::format("layer{}.{}.", stage + 1, unit);
       const int stride = stage > 0 && unit == 0 ? 2 : 1;
       const int entry = net.last();
+      net.convolution(in + "conv1", in + "bn1", narrow, {1}).relu();
+      net.convolution(in + "conv2", in + "bn2", narrow, {3, stride}).relu();
+      const int branch = net.last();
+      net.resume(entry);
+      // The shortcut comes just before the layer that adds it, so that the two can be fused.
       if (unit == 0)
         net.convolution(in + "downsample.0", in + "downsample.1", 4 * narrow, {1, stride});
       const int shortcut = net.last();
-      net.resume(entry);
-      net.convolution(in + "conv1", in + "bn1", narrow, {1}).relu();
-      net.convolution(in + "conv2", in + "bn2", narrow, {3, stride}).relu();
+      net.resume(branch);
       net.convolution(in + "conv3", in + "bn3", 4 * narrow, {1}).plus(shortcut).relu();
     }
     ++stage;
@@ -172,7 +175,9 @@ int usual_image_size(const std::string& model) { return model_named(model).image
 Network network_for(const std::string& model, int height, int width) {
   NetworkBuilder builder(height, width);
   model_named(model).build(builder);
-  return builder.network();
+  Network network = builder.network();
+  network.back().layer.last = true;
+  return network;
 }
 
 Network unfused(const Network& network) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "kernels/common/cpu_parallel.hpp"
@@ -155,12 +156,13 @@ void reference_layer(const Layer& layer, const LayerValues& values, const Double
   }
 }
 
-ReferenceNetwork::ReferenceNetwork(const Network& network, const Arrays& state)
-    : steps_(unfused(network)) {
+ReferenceNetwork::ReferenceNetwork(const Network& network, const Arrays& state, bool fused)
+    : steps_(fused ? network : unfused(network)) {
   for (const NetworkNode& step : steps_) values_.push_back(values_of(step, state));
 }
 
-Doubles ReferenceNetwork::run(const Array& images, std::int64_t index) const {
+Doubles ReferenceNetwork::run(const Array& images, std::int64_t index,
+                              const Observer& after_step) const {
   const std::int64_t size = steps_.front().layer.in.size();
   const Doubles image(images.data<float>() + index * size,
                       images.data<float>() + (index + 1) * size);
@@ -172,9 +174,31 @@ Doubles ReferenceNetwork::run(const Array& images, std::int64_t index) const {
     outputs[i] = std::exchange(step.layer.residual ? outputs[step.shortcut] : spare, {});
     reference_layer(step.layer, values_[i], step.layer.first ? image : outputs[step.input],
                     outputs[i]);
+    if (after_step) after_step(step, outputs[i]);
     if (!step.layer.first && readers[step.input] == i) spare = std::move(outputs[step.input]);
   }
   return std::move(outputs.back());
+}
+
+std::optional<Excess> first_value_beyond(double limit, const Network& network, const Arrays& state,
+                                         const Array& images) {
+  std::optional<Excess> first;
+  const auto look = [&](const std::string& place, const auto& values) {
+    const auto found =
+        std::ranges::find_if(values, [&](double value) { return std::abs(value) > limit; });
+    if (!first && found != values.end()) first = {place, *found};
+  };
+  look("the images", std::span(images.data<float>(), images.size()));
+  for (const NetworkNode& node : network)
+    look("the weights of " + node.name, values_of(node, state).weights);
+  const ReferenceNetwork reference(network, state, true);
+  for (std::int64_t image = 0; !first && image < images.shape()[0]; ++image) {
+    // A layer without a name, such as a pool, makes no value larger.
+    std::ignore = reference.run(images, image, [&](const NetworkNode& node, const Doubles& output) {
+      if (!node.layer.last) look("the output of " + node.name, output);
+    });
+  }
+  return first;
 }
 
 }  // namespace bench::workloads::cnn
