@@ -10,13 +10,15 @@ from torch.nn import functional
 torch.backends.cudnn.benchmark = True
 
 Tensors = dict[str, Tensor]
+HALVES = {"fp16": torch.float16, "bf16": torch.bfloat16}
 
 
 class Layers:
     """Applies the layers of a state dict by name. Each is folded when it is first used."""
 
-    def __init__(self, weights: Tensors) -> None:
+    def __init__(self, weights: Tensors, dtype: torch.dtype) -> None:
         self.weights = weights
+        self.dtype = dtype
         self.folded: dict[str, tuple[Tensor, Tensor]] = {}
 
     def fold(self, name: str, norm: str) -> tuple[Tensor, Tensor]:
@@ -28,18 +30,24 @@ class Layers:
         scale = gain * (variance + 1e-5).rsqrt()
         return filters * scale.view(-1, 1, 1, 1), shift - scale * mean
 
+    def prepared(self, name: str, norm: str = "") -> tuple[Tensor, Tensor]:
+        if name not in self.folded:
+            filters, bias = (part.to(self.dtype) for part in self.fold(name, norm))
+            if filters.dim() == 4 and self.dtype != torch.float32:
+                filters = filters.contiguous(memory_format=torch.channels_last)
+            self.folded[name] = filters, bias
+        return self.folded[name]
+
     def convolve(
         self, x: Tensor, name: str, norm: str = "", stride: int = 1, pads: bool = True
     ) -> Tensor:
-        if name not in self.folded:
-            self.folded[name] = self.fold(name, norm)
-        filters, bias = self.folded[name]
+        filters, bias = self.prepared(name, norm)
         padding = int(filters.shape[2]) // 2 if pads else 0
         groups = int(x.shape[1]) // int(filters.shape[1])
         return functional.conv2d(x, filters, bias, stride, padding, groups=groups)
 
     def dense(self, x: Tensor, name: str) -> Tensor:
-        return functional.linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+        return functional.linear(x, *self.prepared(name))
 
 
 def alexnet(layers: Layers, x: Tensor) -> Tensor:
@@ -77,9 +85,17 @@ def resnet50(layers: Layers, x: Tensor) -> Tensor:
     return layers.dense(x.mean((2, 3)), "fc")
 
 
-def network_for(model: str, weights: Tensors, images: Tensor) -> Callable[[Tensor], Tensor]:
+def network_for(
+    model: str, weights: Tensors, images: Tensor, dtype: torch.dtype = torch.float32
+) -> Callable[[Tensor], Tensor]:
     function = {"alexnet": alexnet, "mobilenet": mobilenet, "resnet50": resnet50}[model]
-    network = partial(function, Layers(weights))
+    layers = Layers(weights, dtype)
+
+    def network(x: Tensor) -> Tensor:
+        if dtype != torch.float32:
+            x = x.to(dtype, memory_format=torch.channels_last)
+        return function(layers, x).float()
+
     network(images[:1])  # This folds every layer.
     return network
 
@@ -88,7 +104,8 @@ def bench_torch(
     images: Tensor, weights: Tensors, model: str, precision: str
 ) -> Callable[[], Tensor]:
     torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = precision == "tf32"
-    return partial(network_for(model, weights, images), images)
+    dtype = HALVES.get(precision, torch.float32) if images.is_cuda else torch.float32
+    return partial(network_for(model, weights, images, dtype), images)
 
 
 def bench_torch_compiled(
@@ -96,8 +113,8 @@ def bench_torch_compiled(
 ) -> Callable[[], Tensor]:
     if not images.is_cuda:
         raise NotImplementedError("this peer is for a GPU")
-    # cuDNN's float32 kernels are faster with channels first, and its TF32 ones with channels last.
-    options = {"layout_optimization": precision == "tf32"}
+    # cuDNN's float32 kernels are faster with channels first, and the others with channels last.
+    options = {"layout_optimization": precision not in ("fp32", "split")}
     eager = bench_torch(images, weights, model, precision)
     compiled: Callable[[], Tensor] = torch.compile(lambda: eager(), dynamic=False, options=options)
     return compiled

@@ -20,8 +20,8 @@ SHOWN = {
     "spikes": ["layout"],
     "precoding": ["aps", "ues"],
     "curvature": ["net", "batch", "hidden", "steps", "precision"],
-    "matmul": ["m", "transpose", "precision"],
-    "cnn": ["model", "batch"],
+    "matmul": ["m", "n", "transpose", "precision", "dtype"],
+    "cnn": ["model", "batch", "precision"],
 }
 
 Result = dict[str, Any]

@@ -144,6 +144,7 @@ def test_a_kernelbench_problem_and_its_solutions(device):
     ("line", "peer", "modules"),
     [
         ("matmul --size 128 --transpose nn,tt", "matmul_torch", "torch"),
+        ("matmul --size 128 --dtype float64", "matmul_torch", "torch"),
         ("matmul --size 128 --transpose nn,tt", "matmul_numpy", "numpy"),
         ("matmul --size 128 --transpose tt", "matmul_triton", "triton"),
         ("matmul --size 128 --transpose tt", "matmul_jax", "jax"),
@@ -155,6 +156,7 @@ def test_a_kernelbench_problem_and_its_solutions(device):
         ("precoding --aps 8 --ues 4 --channels 2", "precoding_jax", "jax"),
         ("curvature --net ff,rnn --hidden 9 --batch 5 --steps 4", "curvature_torch", "torch"),
         ("cnn --size 67", "cnn_torch:torch", "torch"),
+        ("cnn --model mobilenet --size 9 --precision fp16,bf16", "cnn_torch:torch", "torch"),
         ("cnn --size 67", "cnn_onnx", "torch onnx onnxruntime openvino"),
     ],
 )
