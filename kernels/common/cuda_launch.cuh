@@ -40,9 +40,12 @@ inline std::size_t most_shared_bytes() {
 /// Whether the GPU in use, and the code of this file, support early starts and clusters. Files are
 /// built for different architectures, so this function and its callers are static.
 static inline bool has_hopper_launches() {
+  const int major = platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor);
+  // A GPU runs the code for the latest architecture that is not later than its own.
+  bool has_code = false;
+  for (const int built : {__CUDA_ARCH_LIST__}) has_code |= built >= 900 && built / 100 <= major;
   // CUDA 12.3 is the first version whose graphs can capture an early start.
-  return CUDART_VERSION >= 12030 && std::max({__CUDA_ARCH_LIST__}) >= 900 &&
-         platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) >= 9;
+  return has_code && CUDART_VERSION >= 12030;
 }
 
 /// Whether the GPU in use can run the code in files named *_sm90a.cu.

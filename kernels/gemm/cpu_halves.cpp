@@ -19,7 +19,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // Where the CPU has no instruction for it, Highway neither rounds to the nearest float16 nor keeps
 // infinities.
-constexpr bool kConvertsFloat16 = HWY_TARGET <= HWY_AVX2 || HWY_TARGET == HWY_NEON;
+constexpr bool kConvertsFloat16 =
+    HWY_TARGET <= HWY_AVX2 || (HWY_ARCH_ARM_A64 && HWY_TARGET < HWY_EMU128);
 
 void widen_some(Element element, const std::uint16_t* from, float* to, std::int64_t count) {
   if (element == Element::bfloat16) {
@@ -84,16 +85,20 @@ void convert_in_parallel(void (*convert)(Element, const From*, To*, std::int64_t
 
 void widen(Element element, const void* from, float* to, std::int64_t count, int threads) {
   convert_in_parallel<std::uint16_t, float>(
-      [](auto... arguments) { HWY_DYNAMIC_DISPATCH(widen_some)
-                              (arguments...); }, element, from, to,
-      count, threads);
+      [](auto... arguments) {
+        HWY_DYNAMIC_DISPATCH(widen_some)
+        (arguments...);
+      },
+      element, from, to, count, threads);
 }
 
 void narrow(Element element, const float* from, void* to, std::int64_t count, int threads) {
   convert_in_parallel<float, std::uint16_t>(
-      [](auto... arguments) { HWY_DYNAMIC_DISPATCH(narrow_some)
-                              (arguments...); }, element, from, to,
-      count, threads);
+      [](auto... arguments) {
+        HWY_DYNAMIC_DISPATCH(narrow_some)
+        (arguments...);
+      },
+      element, from, to, count, threads);
 }
 
 }  // namespace bench::kernels::cpu

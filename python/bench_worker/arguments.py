@@ -32,7 +32,10 @@ def bind_by_name(
         elif parameter.kind is parameter.VAR_POSITIONAL:
             continue
         elif name in offers:
-            bound.arguments[name] = offers[name](parameter)
+            value = offers[name](parameter)
+            # A parameter that the case leaves unset does not replace the function's own default.
+            keeps_default = value is None and parameter.default is not parameter.empty
+            bound.arguments[name] = parameter.default if keeps_default else value
         elif parameter.default is parameter.empty:
             meant = "".join(
                 f" (did you mean '{other}'?)"

@@ -72,12 +72,15 @@ std::string full_name(const CaseSpec& spec) { return name_with_fields(spec, ' ',
 
 std::string path_name(const CaseSpec& spec) { return name_with_fields(spec, '/', ':'); }
 
+bool goes_without_saying(std::string_view name, const Value& value) {
+  return name == "dtype" && value == Value("float32");
+}
+
 std::string problem_key(const CaseSpec& spec) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : spec.params.entries()) {
-    // Arrays are float32 unless a case says otherwise, so saying it changes nothing.
-    if (name == "dtype" && value == Value("float32")) continue;
-    if (!is_absent(value)) parts.push_back(name + "=" + canonical(value));
+    if (!is_absent(value) && !goes_without_saying(name, value))
+      parts.push_back(name + "=" + canonical(value));
   }
   std::sort(parts.begin(), parts.end());
   return spec.workload + "\n" + join(parts, "\n");

@@ -23,6 +23,10 @@ std::string full_name(const CaseSpec& spec);
 /// The same as other tools write a name: "matmul/m:64/n:64/...".
 std::string path_name(const CaseSpec& spec);
 
+/// Whether a parameter's value means the same as having none. Arrays are float32 unless a case
+/// gives another `dtype`.
+bool goes_without_saying(std::string_view name, const Value& value);
+
 /// Equal for cases of one workload with the same parameters, in whatever order.
 std::string problem_key(const CaseSpec& spec);
 

@@ -67,6 +67,17 @@ std::int64_t odd_size(const Parameter& size, double reach, const Random& random)
   return static_cast<std::int64_t>(std::clamp(static_cast<double>(drawn), size.min, size.max));
 }
 
+// A choice without a default, such as matmul's dtype, is one that a user's code need not know. It
+// may also make another choice void, which must not happen to one that the user has given.
+bool draws_unset_choices(const Description& description, const runner::Request& asked) {
+  const auto is_outside = [](const Implementation& impl) { return impl.source.has_value(); };
+  const auto is_given_choice = [&](const Parameter& parameter) {
+    return !parameter.choices.empty() && asked.params.contains(parameter.name);
+  };
+  return std::ranges::none_of(asked.impls, is_outside) &&
+         std::ranges::none_of(description.parameters, is_given_choice);
+}
+
 }  // namespace
 
 Trials::Trials(const Workload& workload, runner::Request asked,
@@ -113,8 +124,7 @@ runner::Request Trials::draw(std::int64_t index) const {
   double least_cost = HUGE_VAL;
   std::string refusal;
   double share_of_reach = 1;
-  const bool has_outside_code = std::ranges::any_of(
-      asked_.impls, [](const Implementation& impl) { return impl.source.has_value(); });
+  const bool draws_unset = draws_unset_choices(description_, asked_);
   for (std::int64_t attempt = 0; attempt < 2 * kDrawsPerTrial; ++attempt) {
     // A size without a default may clash with a given value. If all draws fail, it is left out.
     const bool draws_all = attempt < kDrawsPerTrial;
@@ -127,9 +137,7 @@ runner::Request Trials::draw(std::int64_t index) const {
       const bool is_given = asked_.params.contains(parameter.name);
       if (parameter.is_text() || parameter.kind == Parameter::Kind::flag) continue;
       if (!is_given && parameter.choices.empty()) continue;
-      // A choice without a default, such as matmul's dtype, is one that a user's code need not
-      // know.
-      if (!is_given && parameter.default_value.empty() && has_outside_code) continue;
+      if (!is_given && parameter.default_value.empty() && !draws_unset) continue;
       const auto values =
           runner::parse_axis(parameter, is_given ? asked_.params.at(parameter.name) : "all");
       trial.params[parameter.name] = to_string(one_of(values, random_for(parameter).bits(0)));

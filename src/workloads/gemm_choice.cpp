@@ -27,17 +27,21 @@ std::vector<Arithmetic> worth_trying(const Case& task, const Gemm& gemm) {
   if (std::min(gemm.m, gemm.n) < kNarrowestConverted) return {Arithmetic::fp32};
   std::vector all{Arithmetic::bf16, Arithmetic::tf32, Arithmetic::split, Arithmetic::fp32};
   std::erase_if(all, [&](Arithmetic arithmetic) { return arithmetic > allowed_for(task); });
+  // Splitting needs a copy of each operand, and three products never beat one when those are large.
+  constexpr std::int64_t kMostCopiedValues = 1 << 28;
+  if (allowed_for(task) > Arithmetic::split && gemm.m + gemm.n > kMostCopiedValues / gemm.k)
+    std::erase(all, Arithmetic::split);
   return all;
 }
 
 GemmMemory memory_for(const Case& task, const Gemm& gemm) {
   if constexpr (platform::kHasCuda) {
     if (task.device == DeviceKind::cuda) {
-      const Arithmetic least = worth_trying(task, gemm).front();
-      GemmMemory memory =
-          least >= Arithmetic::split ? kernels::cuda::split_memory(gemm) : GemmMemory();
+      const std::vector<Arithmetic> tried = worth_trying(task, gemm);
+      const bool splits = std::ranges::count(tried, Arithmetic::split) > 0;
+      GemmMemory memory = splits ? kernels::cuda::split_memory(gemm) : GemmMemory();
       memory.reusable_bytes = std::max(
-          {memory.reusable_bytes, kernels::cuda::cublas_workspace_bytes(gemm, least),
+          {memory.reusable_bytes, kernels::cuda::cublas_workspace_bytes(gemm, tried.front()),
            allowed_for(task) >= Arithmetic::split ? kernels::cuda::thin_workspace_bytes(gemm) : 0});
       return memory;
     }

@@ -65,3 +65,11 @@ def test_check_gives_a_users_code_another_type_only_on_request():
     line = "check matmul --impl mine.py --device cpu --trials 8"
     run(line)
     run(f"{line} --dtype float64", code=4)
+
+
+@pytest.mark.usefixtures("python")
+def test_a_functions_own_default_for_dtype_stays():
+    Path("mine.py").write_text(
+        "def bench_mine(a, b, dtype='own'):\n    assert dtype == 'own'\n    return a @ b\n"
+    )
+    run(f"matmul --size 8 --impl mine.py --device cpu {QUICK}")

@@ -24,6 +24,7 @@ using process::run_captured;
 using process::Transcript;
 
 bool is_default(const Description& workload, const std::string& name, const Value& value) {
+  if (goes_without_saying(name, value)) return true;
   return std::ranges::any_of(workload.parameters, [&](const Parameter& parameter) {
     return parameter.name == name && !parameter.default_value.empty() &&
            runner::parse_axis(parameter, parameter.default_value) == std::vector{value};

@@ -58,8 +58,10 @@ template <class T>
 void estimate_rows(const Array& a, const Array& b, int dropped, RoundingErrors& errors) {
   const DType result = errors.input("a").dtype();
   const std::int64_t m = a.shape()[0];
+  // Some CPUs emulate long double.
+  const double budget = std::is_same_v<T, float> ? kEstimateBudget : kEstimateBudget / 16;
   const auto stride = static_cast<std::int64_t>(
-      std::ceil(static_cast<double>(m) * static_cast<double>(b.size()) / kEstimateBudget));
+      std::ceil(static_cast<double>(m) * static_cast<double>(b.size()) / budget));
 #pragma omp parallel for
   for (std::int64_t i = 0; i < m; i += stride) {
     const std::vector<double> row =
