@@ -100,6 +100,22 @@ Arithmetic precision_of(const Params& params) {
   return from_name<Arithmetic>(params.text("precision"));
 }
 
+std::vector<Summary> other_arithmetic(const std::vector<Finding>& findings,
+                                      Arithmetic (*asked)(const Params&)) {
+  Summary summary{"Cases that ran in another arithmetic", {"asked for", "case", "ran in"}, {}, {}};
+  for (const Finding& finding : findings) {
+    const auto ran = finding.metrics.find("arithmetic");
+    const Arithmetic wanted = asked(finding.params);
+    if (ran == finding.metrics.end() || wanted == Arithmetic::fp32) continue;
+    const std::vector<std::string> row{name_of(wanted), finding.conditions,
+                                       std::get<std::string>(ran->second)};
+    if (row.front() != row.back() && std::ranges::count(summary.rows, row) == 0)
+      summary.rows.push_back(row);
+  }
+  if (summary.rows.empty()) return {};
+  return {summary};
+}
+
 std::int64_t gemm_scratch_bytes(const Case& task, const std::vector<Gemm>& gemms) {
   std::int64_t bytes = 0;
   for (const Gemm& gemm : gemms) {

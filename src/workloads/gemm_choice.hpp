@@ -18,6 +18,11 @@ namespace bench::workloads {
 Parameter precision_parameter(const std::vector<kernels::Arithmetic>& offered);
 kernels::Arithmetic precision_of(const Params& params);
 
+/// A table of the cases whose metric "arithmetic" is not what they `asked` for, if there are any.
+/// Those that asked for fp32 are left out.
+std::vector<Summary> other_arithmetic(const std::vector<Finding>& findings,
+                                      kernels::Arithmetic (*asked)(const Params&));
+
 /// What `choose_gemms` needs for products of these shapes.
 std::int64_t gemm_scratch_bytes(const Case& task, const std::vector<kernels::Gemm>& gemms);
 

@@ -25,6 +25,14 @@ def test_each_type_has_its_own_tolerance_and_says_what_ran(device):
     assert in_halves == ("fp32" if device == "cpu" else "fp16")
 
 
+@pytest.mark.parametrize(
+    "line", ["matmul --size 8 --dtype float16", "cnn --model mobilenet --size 8 --precision fp16"]
+)
+def test_the_table_says_what_ran_on_a_device_without_the_mode(line):
+    words = run(f"{line} --device cpu {QUICK}").stdout.splitlines()[-1].split()
+    assert (words[0], words[-1]) == ("fp16", "fp32")
+
+
 def test_the_reference_for_float64_is_the_exact_product_rounded():
     random = np.random.default_rng(0)
     a, b = random.normal(size=(3, 700)), random.normal(size=(700, 5))

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/append.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 #include "workloads/cnn/inference.hpp"
@@ -240,7 +241,9 @@ std::vector<Summary> Cnn::summarise(const std::vector<Finding>& findings) const 
          finding.params.text("precision"), finding.conditions,
          format_number(static_cast<double>(images[0]) / finding.median_s.value_or(NAN))});
   }
-  return {summary};
+  std::vector<Summary> summaries{summary};
+  append(other_arithmetic(findings, precision_of), summaries);
+  return summaries;
 }
 
 }  // namespace bench::workloads::cnn

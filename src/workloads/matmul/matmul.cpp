@@ -248,4 +248,8 @@ std::vector<Probe> Matmul::probes(const Case& task) const {
   return probes;
 }
 
+std::vector<Summary> Matmul::summarise(const std::vector<Finding>& findings) const {
+  return other_arithmetic(findings, least_arithmetic);
+}
+
 }  // namespace bench::workloads

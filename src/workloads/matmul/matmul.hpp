@@ -19,6 +19,7 @@ class Matmul : public Workload {
   void verify(const Case& task, Verifier& verifier) const override;
   bool estimate_rounding(const Case& task, RoundingErrors& errors) const override;
   [[nodiscard]] std::vector<Probe> probes(const Case& task) const override;
+  [[nodiscard]] std::vector<Summary> summarise(const std::vector<Finding>& findings) const override;
 };
 
 }  // namespace bench::workloads
