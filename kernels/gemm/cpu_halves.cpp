@@ -70,35 +70,27 @@ HWY_EXPORT(narrow_some);
 
 namespace {
 
-template <class From, class To>
-void convert_in_parallel(void (*convert)(Element, const From*, To*, std::int64_t), Element element,
-                         const void* from, void* to, std::int64_t count, int threads) {
+// Calls `body(range)` for each thread's share of `count` values.
+template <class Body>
+void convert_in_parallel(std::int64_t count, int threads, const Body& body) {
   const int parts = threads_for(static_cast<double>(count), 1 << 16, threads);
-  parallel(parts, [&](int part) {
-    const Range own = share(count, 32, part, parts);
-    convert(element, static_cast<const From*>(from) + own.begin, static_cast<To*>(to) + own.begin,
-            own.length());
-  });
+  parallel(parts, [&](int part) { body(share(count, 32, part, parts)); });
 }
 
 }  // namespace
 
 void widen(Element element, const void* from, float* to, std::int64_t count, int threads) {
-  convert_in_parallel<std::uint16_t, float>(
-      [](auto... arguments) {
-        HWY_DYNAMIC_DISPATCH(widen_some)
-        (arguments...);
-      },
-      element, from, to, count, threads);
+  const auto* halves = static_cast<const std::uint16_t*>(from);
+  convert_in_parallel(count, threads, [&](Range own) {
+    HWY_DYNAMIC_DISPATCH(widen_some)(element, halves + own.begin, to + own.begin, own.length());
+  });
 }
 
 void narrow(Element element, const float* from, void* to, std::int64_t count, int threads) {
-  convert_in_parallel<float, std::uint16_t>(
-      [](auto... arguments) {
-        HWY_DYNAMIC_DISPATCH(narrow_some)
-        (arguments...);
-      },
-      element, from, to, count, threads);
+  auto* halves = static_cast<std::uint16_t*>(to);
+  convert_in_parallel(count, threads, [&](Range own) {
+    HWY_DYNAMIC_DISPATCH(narrow_some)(element, from + own.begin, halves + own.begin, own.length());
+  });
 }
 
 }  // namespace bench::kernels::cpu

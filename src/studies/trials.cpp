@@ -1,7 +1,6 @@
 #include "studies/trials.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <optional>
@@ -25,8 +24,6 @@ constexpr std::int64_t kDrawsPerTrial = 64;
 
 // A workload that asks for the fastest of several algorithms gets one by chance, so all are tried.
 constexpr std::int64_t kDrawnChoices = 4;
-// A choice beyond the last candidate means the last, so short lists need small choices.
-constexpr std::array<std::uint64_t, 4> kChoiceRanges{4, 8, 16, 32};
 
 template <class T>
 const T& one_of(const std::vector<T>& values, std::uint64_t bits) {
@@ -109,8 +106,8 @@ runner::Request Trials::without_sizes(std::uint64_t seed) const {
   runner::Request trial = asked_;
   trial.seed = seed;
   trial.method.distribution = one_of(distributions_, Random(seed, "distribution").bits(0));
-  const std::uint64_t range =
-      kChoiceRanges.at(Random(seed, "choice range").bits(0) % kChoiceRanges.size());
+  // A choice beyond the last candidate means the last, so short lists need small choices.
+  const auto range = one_of<std::uint64_t>({4, 8, 16, 32}, Random(seed, "choice range").bits(0));
   for (std::int64_t i = 0; i < kDrawnChoices; ++i) {
     trial.method.choices.push_back(
         static_cast<std::int64_t>(Random(seed, "choices").bits(i) % range));

@@ -275,13 +275,12 @@ std::optional<OutputVerdict> OutputErrors::judge_non_finite() const {
     const double right = element.expected;
     if (std::abs(right) <= largest_storable(found_)) return never_written(element.offset);
     if (std::isinf(right)) return {{.fault = describe(element), .error = NAN}};
-    OutputVerdict verdict = never_written(element.offset);
-    verdict.fault = std::isnan(right)
-                        ? "the reference for " + place(element.offset) + " is NaN"
-                        : fmt::format("{} should be {:.6g}, which overflows {}",
-                                      place(element.offset), right, name_of(found_.dtype()));
-    verdict.lacks_answer = true;
-    return verdict;
+    const std::string where = place(element.offset);
+    return {{.fault = std::isnan(right) ? "the reference for " + where + " is NaN"
+                                        : fmt::format("{} should be {:.6g}, which overflows {}",
+                                                      where, right, name_of(found_.dtype())),
+             .lacks_answer = true,
+             .error = NAN}};
   }
   if (compared_ >= count_) return std::nullopt;
   const std::optional<std::int64_t> first =

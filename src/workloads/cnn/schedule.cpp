@@ -40,8 +40,9 @@ Schedule::Schedule(const Case& task, const Network& network)
   std::vector<int> busy_until;
   for (int i = 0; i < std::ssize(nodes); ++i) {
     const Layer& layer = nodes[i].layer;
-    trial_floats = std::max(trial_floats, most_arranged(task, layer));
-    weight_floats += most_arranged(task, layer) + 2 * std::int64_t{layer.out.channels};
+    const std::int64_t arranged = most_arranged(task, layer);
+    trial_floats = std::max(trial_floats, arranged);
+    weight_floats += arranged + 2 * std::int64_t{layer.out.channels};
     const auto free = std::ranges::find_if(busy_until, [&](int reader) { return reader < i; });
     const std::size_t buffer =
         layer.residual ? buffer_of[nodes[i].shortcut] : free - busy_until.begin();

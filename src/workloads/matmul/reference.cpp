@@ -51,7 +51,8 @@ void multiply(const View<T>& a, const View<T>& b, const Take& take) {
     const std::int64_t column = block % across * kProductBlock;
     Matrix<double> c =
         Matrix<double>::Zero(std::min(kProductBlock, m - row), std::min(kProductBlock, n - column));
-    Matrix<double> low = c;
+    Matrix<double> low;
+    if constexpr (std::is_same_v<T, double>) low = c;
     Matrix<double> left;
     Matrix<double> right;
     for (std::int64_t p = 0; p < k; p += kProductBlock) {
