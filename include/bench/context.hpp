@@ -84,7 +84,8 @@ class Context {
   /// False under `--no-verify`. Set-up that makes a check of its own should then leave it out.
   [[nodiscard]] virtual bool verifies() const { return true; }
 
-  /// Times interchangeable ways of doing one thing, and returns the index of the fastest.
+  /// Times interchangeable ways of doing one thing, and returns the index of the fastest. A
+  /// candidate that is already out of the running may be left empty.
   virtual std::size_t fastest(const std::vector<std::function<void()>>& candidates) = 0;
 
   /// Does set-up work that is worth reporting apart, once, and returns the seconds that it took.

@@ -53,7 +53,7 @@ std::size_t find_fastest(platform::Device& device, Clock clock,
   if (candidates.size() == 1) return 0;
   std::vector<Entrant> entrants;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    entrants.push_back(enter(device, clock, i, candidates[i]));
+    if (candidates[i]) entrants.push_back(enter(device, clock, i, candidates[i]));
   }
   const auto leader = [&]() -> const Entrant& {
     return *std::min_element(entrants.begin(), entrants.end(),

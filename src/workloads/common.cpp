@@ -40,4 +40,9 @@ Array array_of(const std::vector<float>& values) {
   return array;
 }
 
+void repeat_to_fill(Context& context, float* memory, std::int64_t filled, std::int64_t floats) {
+  for (; filled < floats; filled *= 2)
+    context.copy(memory + filled, memory, std::min(filled, floats - filled) * sizeof(float));
+}
+
 }  // namespace bench::workloads

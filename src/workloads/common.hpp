@@ -26,4 +26,7 @@ std::string format_widths(const Shape& widths);
 
 Array array_of(const std::vector<float>& values);
 
+/// Repeats the first `filled` floats of `memory`, which is on the device, until there are `floats`.
+void repeat_to_fill(Context& context, float* memory, std::int64_t filled, std::int64_t floats);
+
 }  // namespace bench::workloads

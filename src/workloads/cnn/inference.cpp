@@ -62,6 +62,15 @@ std::function<void()> in_turn(LayerPlans plans, std::vector<LayerOperands> opera
   };
 }
 
+// The plans for one kind of layer, and the indices of those that are still in the running.
+struct Shortlist {
+  LayerPlans plans;
+  std::vector<std::size_t> finalists{};
+  std::size_t leader = 0;
+};
+
+using Shortlists = std::map<Shape, Shortlist>;
+
 class InferencePlanner {
  public:
   InferencePlanner(const Case& task, const Network& network, Context& context)
@@ -79,8 +88,10 @@ class InferencePlanner {
     // Of such a size that the values between the layers neither overflow nor become subnormal.
     Array noise(DType::float32, {schedule_.trial_floats});
     Random(task.seed, "trial").fill(noise, 0, 1e-4);
-    auto* trial = context.scratch<float>(noise.size());
+    const std::int64_t floats = schedule_.trial_offsets.back() + noise.size();
+    auto* trial = context.scratch<float>(floats);
     context.copy(trial, noise.data<float>(), noise.bytes().size());
+    repeat_to_fill(context, trial, noise.size(), floats);
 
     std::vector<float*> buffers;
     for (const std::int64_t floats : schedule_.buffer_floats)
@@ -89,7 +100,7 @@ class InferencePlanner {
       const NetworkNode& node = schedule_.nodes[i];
       operands_.push_back(
           {node.layer.first ? context.input<float>("images") : operands_[node.input].output,
-           buffers[schedule_.buffer_of[i]], trial, trial, trial});
+           buffers[schedule_.buffer_of[i]], trial + schedule_.trial_offsets[i], trial, trial});
     }
     operands_.back().output = context.output<float>("logits");
   }
@@ -116,22 +127,23 @@ class InferencePlanner {
  private:
   // Leaves `setting_` with the storage that they need.
   LayerPlans best_plans() {
-    std::vector<std::pair<Storage, LayerPlans>> entries;
+    std::vector<std::pair<Storage, Shortlists>> entries;
     std::vector<std::function<void()>> runs;
     for (const Storage storage :
          setting_.tuned ? library_.storages(setting_.allowed) : std::vector<Storage>(1)) {
       use(storage);
-      LayerPlans plans = choose_plans();
-      if (plans.empty()) continue;
-      runs.push_back(in_turn(plans, operands_));
-      entries.emplace_back(storage, std::move(plans));
+      Shortlists lists = choose_layer_by_layer();
+      if (lists.empty()) continue;
+      runs.push_back(in_turn(leaders(lists), operands_));
+      entries.emplace_back(storage, std::move(lists));
     }
     if (entries.empty())
       throw std::runtime_error("the library has no way to run one of the layers");
-    const auto& [storage, plans] = entries[setting_.tuned ? context_.fastest(runs) : 0];
+    auto& [storage, lists] = entries[setting_.tuned ? context_.fastest(runs) : 0];
     use(storage);
     context_.metric("layout", name_of(storage.layout));
-    return plans;
+    choose_in_whole_network(lists);
+    return leaders(lists);
   }
 
   void use(Storage storage) {
@@ -141,7 +153,7 @@ class InferencePlanner {
 
   // On a GPU a short kernel overlaps with those before and after it, so a plan that is as fast as
   // another when it follows itself can be far slower in a network. Such a layer is timed in turn
-  // with the one before.
+  // with the one before, and its best few plans are then timed in the whole network.
   [[nodiscard]] bool depends_on_neighbours(const kernels::Layer& layer) const {
     constexpr std::int64_t kMostMultiplyAdds = 250'000'000;
     return on_gpu_ && layer.multiply_adds() <= kMostMultiplyAdds / setting_.batch;
@@ -158,42 +170,82 @@ class InferencePlanner {
     return plans;
   }
 
-  // `chosen` has the plans of the nodes before this one.
-  LayerPlan fastest_of(const LayerPlans& plans, const LayerPlans& chosen) {
-    if (plans.size() == 1) return plans.front();
+  // Nodes that agree in this are given the same plan.
+  [[nodiscard]] Shape kind_of(std::size_t node) const {
+    Shape kind = signature_of(schedule_.nodes[node].layer);
+    if (schedule_.fusable[node]) append(signature_of(schedule_.nodes[node - 1].layer), kind);
+    return kind;
+  }
+
+  // The best plan so far for each node, up to the first that has no shortlist yet.
+  [[nodiscard]] LayerPlans leaders(const Shortlists& lists) const {
+    LayerPlans chosen;
+    for (std::size_t node = 0; node < schedule_.nodes.size(); ++node) {
+      const auto list = lists.find(kind_of(node));
+      if (list == lists.end()) break;
+      const LayerPlan& plan = list->second.plans[list->second.leader];
+      if (plan.absorbed) chosen.back() = {plan.maker, nullptr, *plan.absorbed};
+      chosen.push_back(plan);
+    }
+    return chosen;
+  }
+
+  // Times `run_of(i)` for each of the `entrants`, which are indices of the list's plans.
+  template <class RunOf>
+  std::size_t fastest_of(const Shortlist& list, const std::vector<std::size_t>& entrants,
+                         const RunOf& run_of) {
+    if (entrants.size() == 1) return entrants.front();
+    std::vector<std::function<void()>> runs(list.plans.size());
+    for (const std::size_t i : entrants) runs[i] = run_of(i);
+    return context_.fastest(runs);
+  }
+
+  // The plans are dealt into heats, whose winners are the finalists. `chosen` has the plans of the
+  // nodes before this one.
+  Shortlist shortlist(LayerPlans plans, const LayerPlans& chosen) {
+    constexpr std::size_t kHeats = 3;
     const std::size_t node = chosen.size();
-    const bool with_neighbour =
-        plans.back().absorbed || (node > 0 && depends_on_neighbours(schedule_.nodes[node].layer));
-    std::vector<std::function<void()>> runs;
-    for (const LayerPlan& plan : plans) {
-      runs.emplace_back([&] {
+    const bool is_short = depends_on_neighbours(schedule_.nodes[node].layer);
+    const bool with_neighbour = plans.back().absorbed || (node > 0 && is_short);
+    Shortlist list{std::move(plans)};
+    const auto run_of = [&](std::size_t i) {
+      return [&, &plan = list.plans[i]] {
         if (with_neighbour && !plan.absorbed) run_node(chosen.back(), operands_, node - 1);
         run_node(plan, operands_, node, true);
-      });
-    }
-    return plans[context_.fastest(runs)];
+      };
+    };
+    std::vector<std::vector<std::size_t>> heats(is_short ? std::min(kHeats, list.plans.size()) : 1);
+    for (std::size_t i = 0; i < list.plans.size(); ++i) heats[i % heats.size()].push_back(i);
+    for (const auto& heat : heats) list.finalists.push_back(fastest_of(list, heat, run_of));
+    list.leader = fastest_of(list, list.finalists, run_of);
+    return list;
   }
 
   // Empty if some layer cannot be run with this storage.
-  LayerPlans choose_plans() {
-    std::map<Shape, LayerPlan> winners;
-    LayerPlans chosen;
+  Shortlists choose_layer_by_layer() {
+    Shortlists lists;
     for (std::size_t node = 0; node < schedule_.nodes.size(); ++node) {
-      Shape signature = signature_of(schedule_.nodes[node].layer);
-      if (schedule_.fusable[node]) append(signature_of(schedule_.nodes[node - 1].layer), signature);
-      const auto [winner, is_new] = winners.try_emplace(signature);
-      if (is_new) {
-        const LayerPlans plans = candidates_for(node);
+      const Shape kind = kind_of(node);
+      if (!lists.contains(kind)) {
+        LayerPlans plans = candidates_for(node);
         if (plans.empty()) return {};
-        winner->second = fastest_of(plans, chosen);
+        lists[kind] = shortlist(std::move(plans), leaders(lists));
       }
-      const LayerPlan& plan = winner->second;
-      if (plan.absorbed) chosen.back() = {plan.maker, nullptr, *plan.absorbed};
-      chosen.push_back(plan);
       // The next layer's plans are timed on its output.
-      if (setting_.tuned) run_node(plan, operands_, node);
+      const Shortlist& list = lists[kind];
+      if (setting_.tuned) run_node(list.plans[list.leader], operands_, node);
     }
-    return chosen;
+    return lists;
+  }
+
+  void choose_in_whole_network(Shortlists& lists) {
+    for (auto& entry : lists) {
+      Shortlist& list = entry.second;
+      list.leader = fastest_of(list, list.finalists, [&](std::size_t i) {
+        list.leader = i;
+        return in_turn(leaders(lists), operands_);
+      });
+    }
   }
 
   template <class Half>

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/common/integer.hpp"
+
 namespace bench::workloads::cnn {
 namespace {
 
 using kernels::Element;
 using kernels::Layer;
+
+constexpr std::int64_t kTrialAlignment = 256;
 
 // The most floats' worth of memory that any plan's arrangement of the weights takes.
 std::int64_t most_arranged(const Case& task, const Layer& layer) {
@@ -42,6 +46,7 @@ Schedule::Schedule(const Case& task, const Network& network)
     const Layer& layer = nodes[i].layer;
     const std::int64_t arranged = most_arranged(task, layer);
     trial_floats = std::max(trial_floats, arranged);
+    trial_offsets.push_back(on_gpu ? kernels::round_up(weight_floats, kTrialAlignment) : 0);
     weight_floats += arranged + 2 * std::int64_t{layer.out.channels};
     const auto free = std::ranges::find_if(busy_until, [&](int reader) { return reader < i; });
     const std::size_t buffer =
@@ -59,8 +64,9 @@ Schedule::Schedule(const Case& task, const Network& network)
 }
 
 std::int64_t Schedule::bytes() const {
-  const std::int64_t floats = std::accumulate(buffer_floats.begin(), buffer_floats.end(),
-                                              staging_floats + trial_floats + weight_floats);
+  const std::int64_t floats =
+      std::accumulate(buffer_floats.begin(), buffer_floats.end(),
+                      staging_floats + trial_offsets.back() + trial_floats + weight_floats);
   return byte_count(DType::float32, {floats}) + workspace_bytes;
 }
 

@@ -14,6 +14,9 @@ struct Schedule {
   Shape buffer_floats;
   std::int64_t staging_floats = 0;
   std::int64_t trial_floats = 0;  ///< Weights that stand in for any layer's while plans compete.
+  /// Where each node finds those. On a GPU they are apart, so that they fill its cache as the real
+  /// weights will.
+  Shape trial_offsets;
   std::int64_t weight_floats = 0;
   std::int64_t workspace_bytes = 0;
 
