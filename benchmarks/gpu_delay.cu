@@ -1,14 +1,11 @@
 #include "gpu_delay.hpp"
+#include "kernels/common/cuda_clock.cuh"
 #include "kernels/common/cuda_launch.cuh"
 
 namespace bench::gpu_delay {
 namespace {
 
-__device__ std::int64_t now_ns() {
-  std::int64_t now = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  return now;
-}
+using kernels::cuda::now_ns;
 
 __global__ void store_time(std::int64_t* start_ns) { *start_ns = now_ns(); }
 

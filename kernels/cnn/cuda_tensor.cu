@@ -54,12 +54,7 @@ Job job_for(const Layer& layer, const Layer& gathered, const LayerSetting& setti
 template <class Job, class Bind>
 LayerPlans plans_of(const Job& job, const Layer& layer, const LayerSetting& setting, void* stream,
                     const Bind& bind, const std::optional<Arrangement>& absorbed = {}) {
-  Variants<Job> variants = portable_variants(job, stream);
-#if BENCH_HAS_SM90A
-  if (is_hopper()) {
-    for (Variant<Job>& variant : hopper_variants(job, stream)) variants.push_back(variant);
-  }
-#endif
+  const Variants<Job> variants = with_hopper_variants(portable_variants(job, stream), job, stream);
   LayerPlans plans;
   for (const Variant<Job>& variant : variants) {
     const auto run = [=](const LayerOperands& at) {

@@ -6,27 +6,6 @@
 
 namespace bench::kernels::cuda::streamed {
 
-#define BENCH_MMA(type)                                                      \
-  asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type                 \
-      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])           \
-      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y))
-
-/// Multiplies 16 x 16 of a by 16 x 8 of b, and adds the result to each lane's four sums.
-template <class Half>
-__device__ void multiply_fragments([[maybe_unused]] uint4 a, [[maybe_unused]] uint2 b,
-                                   [[maybe_unused]] float* sums) {
-#if __CUDA_ARCH__ >= 800
-  if constexpr (std::is_same_v<Half, __half>) {
-    BENCH_MMA("f16");
-  } else {
-    BENCH_MMA("bf16");
-  }
-#endif
-}
-
-#undef BENCH_MMA
-
 template <class Value, class T>
 class Mma {
  public:
@@ -54,10 +33,8 @@ class Mma {
       const Fragments b = Fragments::load(ring_ + stage * T::kStageBytes + line * kLineBytes);
 #pragma unroll
       for (int i = 0; i < P::kCount; ++i) {
-        const uint4 left = a.step[P::step_of_a(i)];
-        const uint4 right = b.step[P::step_of_b(i)];
-        multiply_fragments<typename P::Half>(left, {right.x, right.z}, sums + line / 2);
-        multiply_fragments<typename P::Half>(left, {right.y, right.w}, sums + line / 2 + 4);
+        multiply_fragments<typename P::Half>(a.step[P::step_of_a(i)], b.step[P::step_of_b(i)],
+                                             sums + line / 2);
       }
     }
   }

@@ -8,6 +8,7 @@
 
 #include <utility>
 
+#include "kernels/common/cuda_async.cuh"
 #include "kernels/gemm/cuda.hpp"
 #include "kernels/gemm/cuda_split_operand.cuh"
 
@@ -115,7 +116,7 @@ __device__ void write_line(const SplitOperand& to, std::int64_t line, unsigned s
   if (lane == 0) to.scales[stretch * to.lines + line] = __int_as_float(back << 23);
   const int tile = stretch * kTilesPerStretch + lane / 8;
   if (tile >= to.depth_tiles) return;
-  char* place = to.line(line, tile) + swizzled(line % 8, lane % 8);
+  char* place = to.line(line - line % 8, tile) + swizzled(line % 8, lane % 8);
   *reinterpret_cast<uint4*>(place) = *reinterpret_cast<const uint4*>(high);
   *reinterpret_cast<uint4*>(place + kPartBytes) = *reinterpret_cast<const uint4*>(low);
 }
@@ -147,54 +148,26 @@ constexpr int kColumns = 64;
 constexpr int kColumnBytes = kColumns * kLineBytes;
 constexpr int kStageBytes = 2 * (kPartBytes + kColumnBytes);
 
-#if __CUDA_ARCH__ >= 800
 template <int kBytes>
-__device__ void copy_async(unsigned to, const char* from) {
+__device__ void start_copies(char* to, const char* from) {
 #pragma unroll
-  for (int i = 0; i < kBytes; i += 16 * kThreads) {
-    const int at = i + 16 * threadIdx.x;
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + at), "l"(from + at)
-                 : "memory");
-  }
+  for (int i = 0; i < kBytes; i += kChunkBytes * kThreads)
+    start_copy(to + i + kChunkBytes * threadIdx.x, from + i + kChunkBytes * threadIdx.x);
 }
 
-__device__ uint4 load_fragments(unsigned address) {
-  uint4 four;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(four.x), "=r"(four.y), "=r"(four.z), "=r"(four.w)
-               : "r"(address)
-               : "memory");
-  return four;
-}
-
-// Multiplies a 16 x 16 fragment of a by one of b, and adds the result to each lane's eight sums.
-__device__ void multiply_fragments(uint4 a, uint4 b, float* sums) {
-#pragma unroll
-  for (int half = 0; half < 2; ++half, sums += 4) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
-        "{%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(half == 0 ? b.x : b.y),
-          "r"(half == 0 ? b.z : b.w));
-  }
-}
-#endif
-
-__global__ void __launch_bounds__(kThreads)
-    multiply_split([[maybe_unused]] const SplitProduct product) {
-#if __CUDA_ARCH__ >= 800
+__global__ void __launch_bounds__(kThreads) multiply_split(const SplitProduct product) {
   extern __shared__ uint4 split_stages[];
   const longlong2 corner = tile_corner<kColumns>(product, blockIdx.x);
-  const int lane = threadIdx.x % 32;
   const int row = threadIdx.x / 32 * 16;
   const auto stage = [&](int tile) {
-    return shared_address(split_stages) + tile % 2 * kStageBytes;
+    return reinterpret_cast<char*>(split_stages) + tile % 2 * kStageBytes;
   };
   const auto fetch = [&](int tile) {
-    copy_async<2 * kPartBytes>(stage(tile), product.a.line(corner.x, tile));
-    copy_async<kColumnBytes>(stage(tile) + 2 * kPartBytes, product.b.line(corner.y, tile));
-    copy_async<kColumnBytes>(stage(tile) + 2 * kPartBytes + kColumnBytes,
-                             product.b.line(corner.y, tile) + kPartBytes);
+    start_copies<2 * kPartBytes>(stage(tile), product.a.line(corner.x, tile));
+    start_copies<kColumnBytes>(stage(tile) + 2 * kPartBytes, product.b.line(corner.y, tile));
+    start_copies<kColumnBytes>(stage(tile) + 2 * kPartBytes + kColumnBytes,
+                               product.b.line(corner.y, tile) + kPartBytes);
+    end_stage();
   };
   WarpTotals<kColumns> totals(corner.x + row, corner.y);
   await_previous();
@@ -203,30 +176,28 @@ __global__ void __launch_bounds__(kThreads)
     float sums[kColumns / 2] = {};
     totals.fetch_scales(product, first / kTilesPerStretch);
     for (int tile = first; tile < min(first + kTilesPerStretch, product.a.depth_tiles); ++tile) {
-      asm volatile("cp.async.wait_all;" ::: "memory");
+      await_stage<0>();
       __syncthreads();
       if (tile + 1 < product.a.depth_tiles) fetch(tile + 1);
 #pragma unroll
-      for (int group = 0; group < kTileDepth / 8; group += 2) {
-        const unsigned own =
-            stage(tile) + lane % 16 * kLineBytes + swizzled(lane, group + lane / 16);
-        const uint4 a_high = load_fragments(own + row * kLineBytes);
-        const uint4 a_low = load_fragments(own + row * kLineBytes + kPartBytes);
+      for (int chunk = 0; chunk < kLineBytes / kChunkBytes; chunk += 2) {
+        const char* rows = stage(tile) + row * kLineBytes;
+        const uint4 a_high = load_fragment(rows, chunk);
+        const uint4 a_low = load_fragment(rows + kPartBytes, chunk);
 #pragma unroll
         for (int column = 0; column < kColumns; column += 16) {
-          const uint4 b_high = load_fragments(own + 2 * kPartBytes + column * kLineBytes);
-          const uint4 b_low =
-              load_fragments(own + 2 * kPartBytes + column * kLineBytes + kColumnBytes);
-          multiply_fragments(a_low, b_high, sums + column / 2);
-          multiply_fragments(a_high, b_low, sums + column / 2);
-          multiply_fragments(a_high, b_high, sums + column / 2);
+          const char* columns = stage(tile) + 2 * kPartBytes + column * kLineBytes;
+          const uint4 b_high = load_fragment(columns, chunk);
+          const uint4 b_low = load_fragment(columns + kColumnBytes, chunk);
+          multiply_fragments<__half>(a_low, b_high, sums + column / 2);
+          multiply_fragments<__half>(a_high, b_low, sums + column / 2);
+          multiply_fragments<__half>(a_high, b_high, sums + column / 2);
         }
       }
     }
     totals.add(sums);
   }
   totals.store(product);
-#endif
 }
 
 std::int64_t operand_bytes(std::int64_t lines, std::int64_t depth) {

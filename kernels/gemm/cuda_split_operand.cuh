@@ -9,16 +9,15 @@
 // float32 total with ordinary rounding.
 #pragma once
 
-#include "kernels/common/cuda_launch.cuh"
+#include "kernels/gemm/cuda_fragments.cuh"
 #include "kernels/gemm/gemm.hpp"
 
 namespace bench::kernels::cuda {
 
 inline constexpr int kTileLines = 128;
-inline constexpr int kTileDepth = 64;
+inline constexpr int kTileDepth = kLineBytes / 2;
 inline constexpr int kTilesPerStretch = 4;
 inline constexpr int kStretchDepth = kTilesPerStretch * kTileDepth;
-inline constexpr int kLineBytes = 2 * kTileDepth;
 inline constexpr int kPartBytes = kTileLines * kLineBytes;
 
 /// The tiles are ordered [tile of lines][tile of depth]. Each holds all its high parts and then all
@@ -34,10 +33,6 @@ struct SplitOperand {
            index % kTileLines * kLineBytes;
   }
 };
-
-/// Returns the byte offset, within a line of a tile, of its `group`th group of eight values. This
-/// is Hopper's 128-byte swizzle, which also keeps `ldmatrix` free of bank conflicts.
-__device__ inline int swizzled(int line, int group) { return (group ^ line % 8) * 16; }
 
 struct SplitProduct {
   SplitOperand a;

@@ -18,7 +18,6 @@ constexpr int kGroupRows = 64;
 constexpr int kMultipliers = kTileLines / kGroupRows * 128;
 constexpr int kThreads = kMultipliers + 32;
 constexpr int kRingBytes = 192 << 10;
-constexpr int kSwizzleBytes = 8 * kLineBytes;
 
 // Starts an asynchronous product of 64 x 16 of a and 16 x 64 of b (16 x 128 in the second
 // overload). The result is added to `sums` if `add`, and otherwise replaces them.

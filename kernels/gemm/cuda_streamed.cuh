@@ -24,14 +24,13 @@
 #include "kernels/common/cuda_async.cuh"
 #include "kernels/common/cuda_cluster.cuh"
 #include "kernels/common/cuda_divisor.cuh"
+#include "kernels/gemm/cuda_fragments.cuh"
 #include "kernels/gemm/packed_columns.hpp"
 
 namespace bench::kernels::cuda::streamed {
 
-inline constexpr int kLineBytes = PackedColumns::kLineBytes;
-inline constexpr int kChunkBytes = PackedColumns::kChunkBytes;
+static_assert(PackedColumns::kLineBytes == kLineBytes && PackedColumns::kChunkBytes == kChunkBytes);
 inline constexpr int kWarpRows = 16;
-inline constexpr int kSwizzleBytes = 8 * kLineBytes;
 
 /// `kResident` blocks should fit on a multiprocessor, as far as registers go.
 template <int kTileRows, int kTileColumns, int kStageCount, int kResidentBlocks>
@@ -65,25 +64,6 @@ struct Grid {
   unsigned last_tile;
 };
 
-/// The byte offset of a chunk of a line in shared memory.
-__device__ inline unsigned swizzled(unsigned line, unsigned chunk) {
-  return line * kLineBytes + (chunk ^ line % 8) * kChunkBytes;
-}
-
-/// Loads 16 lines by two chunks, in the layout of the tensor cores' operands. The whole warp must
-/// call this.
-__device__ inline uint4 load_fragment(const char* lines, int first_chunk) {
-  uint4 four{};
-#if __CUDA_ARCH__ >= 800
-  const int lane = threadIdx.x % 32;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(four.x), "=r"(four.y), "=r"(four.z), "=r"(four.w)
-               : "r"(shared_address(lines) + swizzled(lane % 16, first_chunk + lane / 16))
-               : "memory");
-#endif
-  return four;
-}
-
 /// A warp's tile of a, in registers. Like a line of b, it is four steps of 16 values or, once it is
 /// split, two steps of high parts and two of low parts.
 struct Fragments {
@@ -106,15 +86,6 @@ struct Fragments {
       split_pair(step[2 * i + 1].y, step[2 * i + 1].w, high.w, low.w);
     }
     return parts;
-  }
-
-  /// Splits two floats, which are given by their bits.
-  __device__ static void split_pair(unsigned first, unsigned second, unsigned& high,
-                                    unsigned& low) {
-    const float2 whole{__uint_as_float(first), __uint_as_float(second)};
-    high = pack_pair<__nv_bfloat16>(whole.x, whole.y);
-    const float2 kept = unpack_pair<__nv_bfloat16>(high);
-    low = pack_pair<__nv_bfloat16>(whole.x - kept.x, whole.y - kept.y);
   }
 };
 
@@ -355,6 +326,19 @@ template <class Job, template <class, class> class Engine, class... Tilings>
 Variants<Job> variants_of(const Extent& extent, void* stream) {
   Variants<Job> variants;
   (add_variants<Job, Engine, Tilings>(extent, stream, variants), ...);
+  return variants;
+}
+
+/// Adds the variants that only Hopper can run, if that is the GPU in use. Each job has a function
+/// `hopper_variants` for them.
+template <class Job>
+Variants<Job> with_hopper_variants(Variants<Job> variants, [[maybe_unused]] const Job& job,
+                                   [[maybe_unused]] void* stream) {
+#if BENCH_HAS_SM90A
+  if (is_hopper()) {
+    for (Variant<Job>& variant : hopper_variants(job, stream)) variants.push_back(variant);
+  }
+#endif
   return variants;
 }
 

@@ -49,10 +49,10 @@ __global__ void __launch_bounds__(kPackingThreads)
   // The pairs are in the order of `PackedColumns::place_in_chunk`.
   uint4 high;
   uint4 low;
-  Fragments::split_pair(bits(0), bits(4), high.x, low.x);
-  Fragments::split_pair(bits(1), bits(5), high.y, low.y);
-  Fragments::split_pair(bits(2), bits(6), high.z, low.z);
-  Fragments::split_pair(bits(3), bits(7), high.w, low.w);
+  split_pair(bits(0), bits(4), high.x, low.x);
+  split_pair(bits(1), bits(5), high.y, low.y);
+  split_pair(bits(2), bits(6), high.z, low.z);
+  split_pair(bits(3), bits(7), high.w, low.w);
   *reinterpret_cast<uint4*>(to + layout.chunk_at(column, first, false)) = high;
   *reinterpret_cast<uint4*>(to + layout.chunk_at(column, first, true)) = low;
 }
@@ -70,12 +70,8 @@ GemmPlans plans_of(const Gemm& gemm, char* packed, void* stream) {
                 nullptr,
                 small_a ? 1 : gemm.n,
                 small_a ? gemm.n : 1};
-  Variants<Job> variants = variants_of<Job, Mma, Tiling<64, 32, 6, 3>>(job.extent, stream);
-#if BENCH_HAS_SM90A
-  if (is_hopper()) {
-    for (Variant<Job>& variant : hopper_variants(job, stream)) variants.push_back(variant);
-  }
-#endif
+  const Variants<Job> variants = with_hopper_variants(
+      variants_of<Job, Mma, Tiling<64, 32, 6, 3>>(job.extent, stream), job, stream);
   GemmPlans plans;
   for (const Variant<Job>& variant : variants) {
     plans.push_back(

@@ -1,3 +1,4 @@
+#include "kernels/common/cuda_clock.cuh"
 #include "kernels/gemm/cuda.hpp"
 #include "kernels/gemm/cuda_split_operand.cuh"
 #include "support/cuda_tools.hpp"
@@ -6,17 +7,12 @@ namespace bench::testing::cuda {
 namespace {
 
 using kernels::cuda::launch;
+using kernels::cuda::now_ns;
 using platform::check_cuda;
 
-__device__ std::int64_t nanoseconds() {
-  std::int64_t now = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  return now;
-}
-
 __global__ void spin(std::int64_t duration_ns) {
-  const std::int64_t end = nanoseconds() + duration_ns;
-  while (nanoseconds() < end) continue;
+  const std::int64_t end = now_ns() + duration_ns;
+  while (now_ns() < end) continue;
 }
 
 __global__ void add_atomically(const float* values, int count, float* sums, int bins) {

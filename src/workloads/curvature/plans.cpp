@@ -6,6 +6,7 @@
 #include "kernels/curvature/cuda.hpp"
 #include "kernels/curvature/layers.hpp"
 #include "platform/cuda/cuda.hpp"
+#include "workloads/common.hpp"
 #include "workloads/gemm_choice.hpp"
 
 namespace bench::workloads {
@@ -73,9 +74,7 @@ CurvaturePlan layered_plan(const Case& task, const Schedule& schedule,
   // The products are tried on this memory, and whatever it held might be far slower or faster.
   const std::int64_t floats = layers.workspace_floats();
   context.copy(workspace, trial.cache, std::min(schedule.cached.back(), floats) * sizeof(float));
-  for (std::int64_t done = schedule.cached.back(); done < floats; done *= 2) {
-    context.copy(workspace + done, workspace, std::min(done, floats - done) * sizeof(float));
-  }
+  repeat_to_fill(context, workspace, schedule.cached.back(), floats);
   const kernels::GemmPlans plans = choose_gemms(task, layers.gemms(trial, workspace), context);
   Arithmetic least = Arithmetic::fp32;
   for (const kernels::GemmPlan& plan : plans) least = std::max(least, plan.arithmetic);
