@@ -88,10 +88,10 @@ class InferencePlanner {
     // Of such a size that the values between the layers neither overflow nor become subnormal.
     Array noise(DType::float32, {schedule_.trial_floats});
     Random(task.seed, "trial").fill(noise, 0, 1e-4);
-    const std::int64_t floats = schedule_.trial_offsets.back() + noise.size();
-    auto* trial = context.scratch<float>(floats);
+    const std::int64_t trial_floats = schedule_.trial_offsets.back() + noise.size();
+    auto* trial = context.scratch<float>(trial_floats);
     context.copy(trial, noise.data<float>(), noise.bytes().size());
-    repeat_to_fill(context, trial, noise.size(), floats);
+    repeat_to_fill(context, trial, noise.size(), trial_floats);
 
     std::vector<float*> buffers;
     for (const std::int64_t floats : schedule_.buffer_floats)
