@@ -32,4 +32,14 @@ __device__ void await_stage() {
 #endif
 }
 
+/// Starts to bring the line at `address` into the L2 cache.
+__device__ inline void prefetch_to_l2(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+/// The same for this multiprocessor's L1 cache.
+__device__ inline void prefetch_to_l1(const void* address) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address) : "memory");
+}
+
 }  // namespace bench::kernels::cuda

@@ -16,28 +16,39 @@
 namespace bench::kernels::cuda {
 namespace {
 
-constexpr int kThreads = 128;
-
 // Dense samples are long. Larger blocks finish each one sooner, which shortens the time at the end
-// of the kernel in which the GPU is only partly busy.
+// of the kernel in which the GPU is only partly busy. The other layouts' samples are short, so as
+// many of their blocks are resident as have registers enough for their loads.
 template <class Layout>
-constexpr int kCountThreads = std::is_same_v<Layout, DenseSpikes> ? 2 * kThreads : kThreads;
-constexpr int kResidentThreads = 1024;  // Per multiprocessor, which allows 64 registers each.
+constexpr bool kIsDense = std::is_same_v<Layout, DenseSpikes>;
+template <class Layout>
+constexpr int kCountThreads = kIsDense<Layout> ? 256 : kSparseThreads;
+#if __CUDA_ARCH__ >= 800
+constexpr int kMostShortBlocks = 12;
+#else
+constexpr int kMostShortBlocks = 8;
+#endif
+template <class Layout>
+constexpr int kResidentBlocks = kIsDense<Layout> ? 4 : kMostShortBlocks;
 
 // With more neurons than this, a block adds straight to the counts in global memory.
 constexpr std::int64_t kMostInShared = 8192;
 constexpr std::int64_t kLeastSlotsPerBlock = 1 << 16;
 
-// Returns a neuron's index in the histogram. When adjacent threads flush their counters they are 16
-// or 32 neurons apart, so a padding word after every 32 avoids bank conflicts.
-__host__ __device__ constexpr unsigned spread(unsigned neuron) { return neuron + neuron / 32; }
+// Returns a neuron's index in the histogram. When adjacent threads flush packed counters they are
+// 16 or 32 neurons apart, so a padding word after every 32 avoids bank conflicts.
+template <class Layout>
+__host__ __device__ constexpr unsigned spread(unsigned neuron) {
+  return kIsDense<Layout> || std::is_same_v<Layout, BitSpikes> ? neuron + neuron / 32 : neuron;
+}
 
 // The counts must be zeroed beforehand, unless each sample is counted by a single block in shared
 // memory.
 template <class Layout, bool kShared>
-__global__ void __launch_bounds__(kCountThreads<Layout>, kResidentThreads / kCountThreads<Layout>)
+__global__ void __launch_bounds__(kCountThreads<Layout>, kResidentBlocks<Layout>)
     count_spikes(Layout record, Readout r, int parts) {
   extern __shared__ int histogram[];
+  await_previous();  // Lets the read-out start early.
   if (blockIdx.x < 2 * r.labels) return group_label(r, blockIdx.x / 2, blockIdx.x % 2 == 0);
   const unsigned block = blockIdx.x - static_cast<unsigned>(2 * r.labels);
   const Share share{r, block / parts, static_cast<int>(block % parts), parts};
@@ -45,16 +56,16 @@ __global__ void __launch_bounds__(kCountThreads<Layout>, kResidentThreads / kCou
   if constexpr (kShared) {
     const auto neurons = static_cast<unsigned>(r.neurons);
     for (unsigned n = threadIdx.x; n < neurons; n += kCountThreads<Layout>)
-      histogram[spread(n)] = 0;
+      histogram[spread<Layout>(n)] = 0;
     __syncthreads();
     count_share(record, share,
-                [&](unsigned n, int amount) { atomicAdd(histogram + spread(n), amount); });
+                [&](unsigned n, int amount) { atomicAdd(histogram + spread<Layout>(n), amount); });
     __syncthreads();
     for (unsigned n = threadIdx.x; n < neurons; n += kCountThreads<Layout>) {
       if (parts == 1) {
-        counts[n] = histogram[spread(n)];
+        counts[n] = histogram[spread<Layout>(n)];
       } else {
-        atomicAdd(counts + n, histogram[spread(n)]);
+        atomicAdd(counts + n, histogram[spread<Layout>(n)]);
       }
     }
   } else {
@@ -65,6 +76,7 @@ __global__ void __launch_bounds__(kCountThreads<Layout>, kResidentThreads / kCou
 }
 
 __global__ void __launch_bounds__(kReadoutThreads, 2) read_out(Readout r, unsigned neuron_blocks) {
+  await_previous();
   if (blockIdx.x < neuron_blocks) return update_neurons(r, blockIdx.x);
   score_samples(r, blockIdx.x - neuron_blocks);
 }
@@ -86,7 +98,7 @@ void count_tuned(const Layout& record, const Readout& r, void* stream) {
                                          static_cast<cudaStream_t>(stream)),
                          "cudaMemsetAsync");
   }
-  const std::size_t shared_bytes = shared ? spread(r.neurons) * sizeof(int) : 0;
+  const std::size_t shared_bytes = shared ? spread<Layout>(r.neurons) * sizeof(int) : 0;
   launch({"count_spikes", 2 * r.labels + r.samples * parts, kCountThreads<Layout>, stream,
           shared_bytes},
          shared ? count_spikes<Layout, true> : count_spikes<Layout, false>, record, r, parts);
@@ -105,7 +117,7 @@ void spikes_tuned(const SpikeRecord& record, const Readout& readout, void* strea
   std::visit([&](const auto& layout) { count_tuned(layout, readout, stream); }, record);
   const std::int64_t neuron_blocks = ceil_div(readout.neurons, kNeuronsPerBlock);
   launch({"read_out", neuron_blocks + ceil_div(readout.samples, kSamplesPerBlock), kReadoutThreads,
-          stream},
+          stream, 0, Start::early},
          read_out, readout, static_cast<unsigned>(neuron_blocks));
 }
 

@@ -11,9 +11,13 @@
 
 #include <cstdint>
 
+#include "kernels/common/cuda_launch.cuh"
 #include "kernels/spikes/spikes.hpp"
 
 namespace bench::kernels::cuda {
+
+/// The size of a block that counts a sparse layout.
+inline constexpr int kSparseThreads = 128;
 
 struct Span {
   std::int64_t begin;
@@ -155,15 +159,23 @@ __device__ void count_share(BitSpikes record, const Share& share, const Add& add
   count_folded<BitCounters>(record, record.words, share, add);
 }
 
-/// Returns the first index in `sorted` whose element is at least `value`. The whole block searches
-/// together, with each thread probing one position in each round.
-__device__ inline std::int64_t lower_bound(const std::int64_t* sorted, Span span,
-                                           std::int64_t value) {
+/// Returns the index of a sample's first spike. The whole warp searches together, with each lane
+/// probing one position in each round. Each probe costs a read of memory, so the first round's lie
+/// ever further either side of where the spike would be if all samples had equally many.
+__device__ inline std::int64_t first_spike(CooSpikes record, std::int64_t sample,
+                                           std::int64_t samples) {
+  const int lane = threadIdx.x % 32;
+  const auto guess =
+      static_cast<std::int64_t>(static_cast<double>(record.count) * sample / samples);
+  std::int64_t probe = lane < 16 ? guess - (32 << (15 - lane)) : guess + (32 << (lane - 16));
+  Span span{0, record.count};
   while (span.begin < span.end) {
-    const std::int64_t stride = (span.end - span.begin + blockDim.x - 1) / blockDim.x;
-    const std::int64_t probe = span.begin + (threadIdx.x + 1) * stride - 1;
-    span.begin += stride * __syncthreads_count(probe < span.end && sorted[probe] < value);
-    span.end = min(span.end, span.begin + stride - 1);
+    probe = max(span.begin, min(probe, span.end - 1));
+    const int before = __popc(__ballot_sync(kWholeWarp, __ldg(record.samples() + probe) < sample));
+    const std::int64_t below = __shfl_sync(kWholeWarp, probe, before - 1);
+    const std::int64_t above = __shfl_sync(kWholeWarp, probe, before);
+    span = {before > 0 ? below + 1 : span.begin, before < 32 ? above : span.end};
+    probe = span.begin + (span.end - span.begin) * (2 * lane + 1) / 64;
   }
   return span.begin;
 }
@@ -173,41 +185,59 @@ __device__ inline std::int64_t lower_bound(const std::int64_t* sorted, Span span
 template <class Add>
 __device__ void count_share(CooSpikes record, const Share& share, const Add& add) {
   constexpr int kBatch = 8;
-  const std::int64_t begin = lower_bound(record.samples(), {0, record.count}, share.sample);
-  const std::int64_t most = min(record.count, begin + share.size.steps * share.size.neurons);
-  const Span own =
-      share.of({begin, lower_bound(record.samples(), {begin, most}, share.sample + 1)});
-  for (std::int64_t first = own.begin + threadIdx.x; first < own.end;
-       first += kBatch * blockDim.x) {
-    std::int64_t neurons[kBatch];
-    unsigned values[kBatch];
+  __shared__ std::int64_t bounds[2];
+  if (threadIdx.x < 64) {
+    const std::int64_t bound =
+        first_spike(record, share.sample + threadIdx.x / 32, share.size.samples);
+    if (threadIdx.x % 32 == 0) bounds[threadIdx.x / 32] = bound;
+  }
+  __syncthreads();
+  const Span own = share.of({bounds[0], bounds[1]});
+  // A neuron's index fits in the low half of its 64 bits.
+  const auto* neurons =
+      reinterpret_cast<const unsigned*>(record.neurons() + own.begin + threadIdx.x);
+  const std::uint8_t* values = record.values + own.begin + threadIdx.x;
+  for (std::int64_t left = own.end - own.begin - threadIdx.x; left > 0;
+       left -= kBatch * kSparseThreads) {
+    const auto present = static_cast<int>(min(left, std::int64_t{kBatch * kSparseThreads}));
+    unsigned neuron[kBatch];
+    unsigned value[kBatch];
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {
-      const std::int64_t at = first + i * blockDim.x;
-      neurons[i] = at < own.end ? __ldg(record.neurons() + at) : 0;
-      values[i] = at < own.end ? __ldg(record.values + at) : 0;
+      neuron[i] = i * kSparseThreads < present ? __ldg(neurons + 2 * i * kSparseThreads) : 0;
+      value[i] = i * kSparseThreads < present ? __ldg(values + i * kSparseThreads) : 0;
     }
 #pragma unroll
     for (int i = 0; i < kBatch; ++i) {
-      if (values[i] != 0) add(static_cast<unsigned>(neurons[i]), values[i]);
+      if (value[i] != 0) add(neuron[i], value[i]);
     }
+    neurons += 2 * kBatch * kSparseThreads;
+    values += kBatch * kSparseThreads;
   }
 }
 
 template <class Index, class Add>
 __device__ void count_share(EventSpikes<Index> record, const Share& share, const Add& add) {
   constexpr int kPerWord = sizeof(uint4) / sizeof(Index);
+  constexpr int kBatch = 4;
   constexpr int kBits = 8 * sizeof(Index);
   const Span words = whole_words<kPerWord>(
       share.of({record.sample_starts[share.sample], record.sample_starts[share.sample + 1]}),
       [&](std::int64_t i) { add(record.neurons[i], 1); });
-#pragma unroll 2
-  for (std::int64_t at = words.begin + threadIdx.x; at < words.end; at += blockDim.x) {
-    const uint4 word = __ldg(reinterpret_cast<const uint4*>(record.neurons) + at);
-    const unsigned parts[] = {word.x, word.y, word.z, word.w};
+  const uint4* next = reinterpret_cast<const uint4*>(record.neurons) + words.begin + threadIdx.x;
+  for (std::int64_t left = words.end - words.begin - threadIdx.x; left > 0;
+       left -= kBatch * kSparseThreads, next += kBatch * kSparseThreads) {
+    const auto present = static_cast<int>(min(left, std::int64_t{kBatch * kSparseThreads}));
+    uint4 batch[kBatch];
 #pragma unroll
-    for (int i = 0; i < kPerWord; ++i) {
-      add(static_cast<Index>(parts[i * kBits / 32] >> (i * kBits % 32)), 1);
+    for (int b = 0; b < kBatch; ++b)
+      batch[b] = b * kSparseThreads < present ? __ldg(next + b * kSparseThreads) : uint4{};
+#pragma unroll
+    for (int b = 0; b < kBatch && b * kSparseThreads < present; ++b) {
+      const unsigned parts[] = {batch[b].x, batch[b].y, batch[b].z, batch[b].w};
+#pragma unroll
+      for (int i = 0; i < kPerWord; ++i)
+        add(static_cast<Index>(parts[i * kBits / 32] >> (i * kBits % 32)), 1);
     }
   }
 }
