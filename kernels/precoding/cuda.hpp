@@ -13,11 +13,15 @@ PrecodingPlan precoding_baseline(const PlainPrecoding& plain, void* stream);
 std::int64_t precoding_workspace_bytes(CellSizes size, int widest);
 
 /// `weights` is the device's copy of `network.values`.
-PrecodingPlan precoding_tuned(const FoldedNetwork& network, const float* weights, void* workspace,
-                              void* stream);
+PrecodingPlan precoding_tuned(CellSizes size, const FoldedNetwork& network, const float* weights,
+                              void* workspace, void* stream);
 
-/// Returns a version of the inference stage for each supported number of threads per node.
-std::vector<PrecodingStage> graph_inferences(const FoldedNetwork& network, const float* weights,
-                                             float* workspace, void* stream);
+/// Returns the versions of the inference stage, which share out the nodes in different ways.
+std::vector<PrecodingStage> graph_inferences(CellSizes size, const FoldedNetwork& network,
+                                             const float* weights, float* workspace, void* stream);
+
+/// The last stage. It also applies the network's last linear layer, which saves a launch.
+PrecodingStage head_and_postprocessing(const FoldedNetwork& network, const float* weights,
+                                       float* workspace, void* stream);
 
 }  // namespace bench::kernels::cuda

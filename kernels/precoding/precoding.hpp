@@ -69,7 +69,8 @@ struct Precoding : CellSizes {
   Normalisation normalisation;
 
   /// Returns a view of `count` channels of these arrays, starting at channel `first`.
-  [[nodiscard]] Precoding from_channel(std::int64_t first, std::int64_t count) const {
+  [[nodiscard]] BENCH_PORTABLE Precoding from_channel(std::int64_t first,
+                                                      std::int64_t count) const {
     const std::int64_t before = first * nodes();
     return {{count, aps, ues},
             g + before,
@@ -106,20 +107,25 @@ BENCH_PORTABLE inline ComplexDouble swept(ComplexDouble ij, ComplexDouble ip, Co
   return multiply_add(scale(ip, -reciprocal), pj, ij);
 }
 
-/// A node's entry of the pseudo-inverse, from the swept Gram matrices [channels, ues, ues].
-BENCH_PORTABLE inline ComplexDouble pseudo_inverse_at(const Precoding& run,
-                                                      const ComplexDouble* swept_grams,
-                                                      std::int64_t node) {
-  const Complex<float>* gains = run.g + (node / run.nodes() * run.aps + node % run.aps) * run.ues;
-  const ComplexDouble* row = swept_grams + node / run.aps * run.ues;
+/// A node's entry of the pseudo-inverse, from its access point's `gains` and its user's `row` of
+/// the swept Gram matrix.
+BENCH_PORTABLE inline ComplexDouble pseudo_inverse_of(const Complex<float>* gains,
+                                                      const ComplexDouble* row, int ues) {
   ComplexDouble sum{0, 0};
-  for (int j = 0; j < run.ues; ++j) sum = multiply_add(conjugate(widen(gains[j])), row[j], sum);
+  for (int j = 0; j < ues; ++j) sum = multiply_add(conjugate(widen(gains[j])), row[j], sum);
   return scale(sum, -1);
 }
 
-BENCH_PORTABLE inline void store_features(const Precoding& run, std::int64_t node,
+/// The same from all the swept Gram matrices [channels, ues, ues].
+BENCH_PORTABLE inline ComplexDouble pseudo_inverse_at(const Precoding& run,
+                                                      const ComplexDouble* swept_grams,
+                                                      std::int64_t node) {
+  return pseudo_inverse_of(run.g + (node / run.nodes() * run.aps + node % run.aps) * run.ues,
+                           swept_grams + node / run.aps * run.ues, static_cast<int>(run.ues));
+}
+
+BENCH_PORTABLE inline void store_features(const Precoding& run, std::int64_t node, Complex<float> g,
                                           ComplexDouble inverse) {
-  const Complex<float> g = run.g[run.entry_of(node)];
   const Complex<float> p{static_cast<float>(inverse.re), static_cast<float>(inverse.im)};
   const float raw[kNodeFeatures] = {log2f(hypotf(g.re, g.im)), atan2f(g.im, g.re),
                                     log2f(hypotf(p.re, p.im) + 1), atan2f(p.im, p.re)};
@@ -129,16 +135,26 @@ BENCH_PORTABLE inline void store_features(const Precoding& run, std::int64_t nod
   }
 }
 
+BENCH_PORTABLE inline void store_features(const Precoding& run, std::int64_t node,
+                                          ComplexDouble inverse) {
+  store_features(run, node, run.g[run.entry_of(node)], inverse);
+}
+
+/// One of the three complex numbers whose sum is a node's entry of `delta`, from the network's
+/// outputs `2 * term` and `2 * term + 1`.
+BENCH_PORTABLE inline Complex<float> delta_term(const Normalisation& by, int term, float first,
+                                                float second) {
+  const float magnitude = exp2f(first * by.y_std[2 * term] + by.y_mean[2 * term]);
+  const float phase = second * by.y_std[2 * term + 1] + by.y_mean[2 * term + 1];
+  return {magnitude * cosf(phase), magnitude * sinf(phase)};
+}
+
 BENCH_PORTABLE inline void store_delta(const Precoding& run, std::int64_t node) {
-  float y[kNodeOutputs];
-  for (int i = 0; i < kNodeOutputs; ++i) {
-    y[i] = run.output[node * kNodeOutputs + i] * run.normalisation.y_std[i] +
-           run.normalisation.y_mean[i];
-  }
+  const float* outputs = run.output + node * kNodeOutputs;
   Complex<float> sum{-kDeltaOffset, 0};
   for (int i = 0; i < kNodeOutputs; i += 2) {
-    sum.re += exp2f(y[i]) * cosf(y[i + 1]);
-    sum.im += exp2f(y[i]) * sinf(y[i + 1]);
+    const Complex<float> term = delta_term(run.normalisation, i / 2, outputs[i], outputs[i + 1]);
+    sum = {sum.re + term.re, sum.im + term.im};
   }
   run.delta[run.entry_of(node)] = sum;
 }

@@ -53,6 +53,18 @@ class WorkloadTest : public DeviceTest {
                   observer);
       EXPECT_EQ(result.status, Status::ok) << result.reason;
       EXPECT_GT(compared, 0);
+      if (result.choices) golden_candidates_ = std::ranges::max(result.choices->candidates);
+    }
+  }
+
+  /// The same with each of the tuned form's candidates as the fastest.
+  void check_golden_with_every_candidate(const Workload& workload, const std::string& stem,
+                                         const Flags& flags, double tolerance,
+                                         double reference_tolerance = 1e-12) {
+    golden_candidates_ = 1;
+    for (std::int64_t chosen = 0; chosen < golden_candidates_; ++chosen) {
+      method.choices = {chosen};
+      check_golden(workload, stem, flags, tolerance, reference_tolerance);
     }
   }
 
@@ -78,6 +90,9 @@ class WorkloadTest : public DeviceTest {
       most = std::max(most, std::ranges::max(result.choices.value().candidates));
     }
   }
+
+ private:
+  std::int64_t golden_candidates_ = 1;
 };
 
 }  // namespace bench::testing

@@ -59,8 +59,8 @@ class PrecodingKernel : public testing::WorkloadTest {
 TEST_P(PrecodingKernel, MatchesTheGoldenCase) {
   const std::string weights = testing::data_path("precoding-random.weights.npz");
   for (const char* batch : {"1", "2", "3"}) {
-    check_golden(workload, "precoding-random", {{"weights", weights}, {"batch", batch}}, 2e-5,
-                 1e-6);
+    check_golden_with_every_candidate(workload, "precoding-random",
+                                      {{"weights", weights}, {"batch", batch}}, 2e-5, 1e-6);
   }
 }
 
@@ -97,7 +97,7 @@ TEST_P(PrecodingKernel, ShapesBeyondTheFastPathsAreRight) {
   check_all({{"aps", "5"}, {"ues", "3"}, {"channels", "1"}, {"widths", "4-70-8"}});
   if (testing::kSlowBuild) return;
   check_all({{"aps", "301"}, {"ues", "3"}, {"channels", "1"}, {"widths", "4-32-8"}});
-  for (const char* ues : {"45", "78"}) {
+  for (const char* ues : {"45", "78", "79"}) {
     expect_ok(workload, {{"aps", "90"}, {"ues", ues}, {"channels", "1"}, {"widths", "4-4"}});
   }
 }

@@ -116,7 +116,7 @@ kernels::PrecodingPlan precoding_plan(const Case& task, CellSizes size,
   void* workspace = context.scratch<std::byte>(tuned_workspace_bytes(task, size, weights.widths()));
   if constexpr (platform::kHasCuda) {
     if (task.device == DeviceKind::cuda)
-      return kernels::cuda::precoding_tuned(folded, values, workspace, context.stream());
+      return kernels::cuda::precoding_tuned(size, folded, values, workspace, context.stream());
   }
   return kernels::cpu::precoding_tuned(folded, values, workspace, task.threads);
 }
