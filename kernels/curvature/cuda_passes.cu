@@ -119,7 +119,17 @@ __global__ void __launch_bounds__(kThreads)
 
 }  // namespace
 
-CurvaturePasses curvature_passes(void* stream) {
+void finish_product(const Curvature& product, const std::vector<Segment>& segments, void* stream) {
+  launch_jobs(
+      segments,
+      [](const Segment& segment) { return ceil_div(segment.length, finished_per_block(segment)); },
+      [&](const Jobs<Segment>& some, std::int64_t blocks) {
+        launch({"finish_segments", blocks, kThreads, stream, 0, Start::early}, finish_segments,
+               product, some);
+      });
+}
+
+CurvaturePasses curvature_passes(Arithmetic of_walks, void* stream) {
   const auto sum_rows = [=](const std::vector<RowSum>& all) {
     launch_jobs(
         all, [](const RowSum& job) { return job.slices * ceil_div(job.columns, kStripColumns); },
@@ -128,19 +138,11 @@ CurvaturePasses curvature_passes(void* stream) {
                  some);
         });
   };
-  const auto finish = [=](const Curvature& product, const std::vector<Segment>& all) {
-    launch_jobs(
-        all,
-        [](const Segment& segment) {
-          return ceil_div(segment.length, finished_per_block(segment));
-        },
-        [&](const Jobs<Segment>& some, std::int64_t blocks) {
-          launch({"finish_segments", blocks, kThreads, stream, 0, Start::early}, finish_segments,
-                 product, some);
-        });
-  };
   return {[=](const std::vector<Combine>& jobs) { combine_all(jobs, stream); },
-          [=](const Walk& walk) { walk_steps(walk, stream); }, sum_rows, finish};
+          [=](const Walk& walk) { walk_steps(walk, of_walks, stream); }, sum_rows,
+          [=](const Curvature& product, const std::vector<Segment>& segments) {
+            finish_product(product, segments, stream);
+          }};
 }
 
 }  // namespace bench::kernels::cuda

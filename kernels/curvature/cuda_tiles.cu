@@ -15,7 +15,6 @@ namespace bench::kernels::cuda {
 namespace {
 
 constexpr int kThreads = 512;
-constexpr std::int64_t kEnoughBlocks = 264;
 constexpr std::int64_t kMostSharedFloats = 56 << 10;
 
 // An `Update` whose `Place`s have been resolved to offsets into shared memory. An output is what a
@@ -303,11 +302,6 @@ __global__ void __launch_bounds__(kThreads)
   for_each_parameter([&](int flat, int spread) { own[flat] = memory[layout.gradient + spread]; });
 }
 
-std::int64_t blocks_for(const Schedule& whole, std::int64_t rows) {
-  const std::int64_t tiles = ceil_div(whole.network.batch, rows);
-  return ceil_div(tiles, ceil_div(tiles, std::max(kEnoughBlocks, summing_groups(tiles))));
-}
-
 // Builds the data at the start of shared memory: the instructions, and then the tables of layers
 // and of connections.
 std::vector<float> assemble(const Schedule& whole, const Schedule& tile, const Layout& layout) {
@@ -327,23 +321,8 @@ std::vector<float> assemble(const Schedule& whole, const Schedule& tile, const L
   return program;
 }
 
-}  // namespace
-
-std::vector<std::int64_t> curvature_tile_rows(const Schedule& whole) {
-  std::vector<std::int64_t> candidates;
-  for (std::int64_t rows = 1; rows <= std::min<std::int64_t>(32, whole.network.batch); rows *= 2) {
-    if (lay_out(whole.for_batch(rows)).floats > kMostSharedFloats) break;
-    candidates.push_back(rows);
-  }
-  return candidates;
-}
-
-std::int64_t curvature_tile_floats(const Schedule& whole, std::int64_t rows) {
-  return lay_out(whole.for_batch(rows)).weights + blocks_for(whole, rows) * whole.parameters;
-}
-
-CurvatureKernel curvature_by_tiles(const Schedule& whole, std::int64_t rows, float* workspace,
-                                   void* stream) {
+CurvatureKernel by_tiles(const Schedule& whole, std::int64_t rows, std::int64_t blocks,
+                         float* workspace, void* stream) {
   const Schedule tile = whole.for_batch(rows);
   const Layout layout = lay_out(tile);
   if (layout.floats * sizeof(float) > most_shared_bytes()) return {};
@@ -361,15 +340,30 @@ CurvatureKernel curvature_by_tiles(const Schedule& whole, std::int64_t rows, flo
                       static_cast<int>(whole.parameters),
                       static_cast<int>(whole.network.steps),
                       static_cast<int>(rows)};
-  const Segment all{tiling.gradients, blocks_for(whole, rows), 0, whole.parameters};
-  return
-      [=, passes = curvature_passes(stream)](const Curvature& product, const StageMarker& stage) {
-        stage("tiles");
-        launch({"multiply_by_tiles", all.count, kThreads, stream, layout.floats * sizeof(float)},
-               multiply_by_tiles, product, tiling);
-        stage("sum");
-        passes.finish(product, {all});
-      };
+  return [=](const Curvature& product, const StageMarker& stage) {
+    stage("tiles");
+    launch({"multiply_by_tiles", blocks, kThreads, stream, layout.floats * sizeof(float)},
+           multiply_by_tiles, product, tiling);
+    stage("sum");
+    finish_product(product, {{tiling.gradients, blocks, 0, tiling.parameters}}, stream);
+  };
+}
+
+}  // namespace
+
+std::vector<FusedCurvature> fused_tiles(const Schedule& whole) {
+  std::vector<FusedCurvature> forms;
+  for (std::int64_t rows = 1; rows <= std::min<std::int64_t>(32, whole.network.batch); rows *= 2) {
+    const Layout layout = lay_out(whole.for_batch(rows));
+    if (layout.floats > kMostSharedFloats) break;
+    const std::int64_t blocks = blocks_for_tiles(ceil_div(whole.network.batch, rows));
+    forms.push_back({"tiles of " + std::to_string(rows), Arithmetic::fp32,
+                     layout.weights + blocks * whole.parameters,
+                     [=](const Curvature& /*constants*/, float* workspace, void* stream) {
+                       return PreparedCurvature{by_tiles(whole, rows, blocks, workspace, stream)};
+                     }});
+  }
+  return forms;
 }
 
 }  // namespace bench::kernels::cuda

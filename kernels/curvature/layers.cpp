@@ -94,6 +94,7 @@ LayeredCurvature::LayeredCurvature(const Schedule& schedule, Options options)
     const bool walks = update.recurs() && update.columns <= options.widest_walk;
     groups_.push_back({update.pass, walks ? 1 : update.repeats, {}});
     if (walks) {
+      has_walks_ = true;
       groups_.back().steps.push_back({Step::walk, update});
     } else if (update.pass == Pass::gradient) {
       lower_gradient(update);

@@ -19,6 +19,7 @@ class LayeredCurvature {
   LayeredCurvature(const Schedule& schedule, Options options);
 
   [[nodiscard]] std::int64_t workspace_floats() const { return floats_; }
+  [[nodiscard]] bool has_walks() const { return has_walks_; }
 
   /// Returns the matrix products that `run` needs plans for. Without a workspace their pointers are
   /// null, and only their shapes are useful.
@@ -68,6 +69,7 @@ class LayeredCurvature {
   std::vector<Partials> partials_;
   std::vector<std::pair<Place, std::int64_t>> temporaries_;
   std::size_t plans_ = 0;
+  bool has_walks_ = false;
   std::int64_t floats_;
 };
 

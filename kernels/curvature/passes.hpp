@@ -2,9 +2,11 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "kernels/common/portable.hpp"
 #include "kernels/curvature/schedule.hpp"
+#include "kernels/gemm/gemm.hpp"
 
 namespace bench::kernels {
 
@@ -88,5 +90,22 @@ struct CurvaturePasses {
 /// A callback that receives the name of each stage of a product when that stage starts.
 using StageMarker = std::function<void(const char*)>;
 using CurvatureKernel = std::function<void(const Curvature&, const StageMarker&)>;
+
+struct PreparedCurvature {
+  CurvatureKernel run;  ///< Empty if this device cannot run it.
+
+  /// If the constants have been prepared in advance, this does so again.
+  std::function<void()> prepare_constants{};
+};
+
+/// A way to compute the whole product in a few launches, which suits only some networks.
+struct FusedCurvature {
+  std::string name;
+  Arithmetic arithmetic;
+  std::int64_t workspace_floats;
+
+  /// Of the product's operands, this uses only the weights and the cache.
+  std::function<PreparedCurvature(const Curvature&, float* workspace, void* stream)> prepare;
+};
 
 }  // namespace bench::kernels

@@ -1,6 +1,8 @@
 // Builds the list of updates for a network. schedule.hpp gives the maths and the layout.
 #include "kernels/curvature/schedule.hpp"
 
+#include <algorithm>
+
 #include "kernels/common/integer.hpp"
 
 namespace bench::kernels {
@@ -181,6 +183,15 @@ double Schedule::multiply_adds() const {
   return total;
 }
 
+std::int64_t Schedule::matrix_of(const Connection& connection) const {
+  const auto is_it = [&](const auto& entry) { return entry.first.offset == connection.offset; };
+  return std::ranges::find_if(matrices, is_it)->second;
+}
+
+std::int64_t Schedule::transpose_of(const Connection& connection) const {
+  return matrix_of(connection) + round_up(connection.in * connection.out, kMatrixAlignment);
+}
+
 Schedule Schedule::for_batch(std::int64_t batch) const {
   return make_schedule({network.widths, network.recurrent, batch, network.steps});
 }
@@ -198,7 +209,7 @@ std::vector<float> arrange_weights(const Schedule& schedule, const float* flat) 
   std::vector<float> arranged(schedule.weight_floats);
   for (const auto& [connection, offset] : schedule.matrices) {
     const auto [in, out, first] = connection;
-    float* transposed = &arranged[offset + round_up(in * out, kMatrixAlignment)];
+    float* transposed = &arranged[schedule.transpose_of(connection)];
     for (std::int64_t i = 0; i < in; ++i) {
       for (std::int64_t j = 0; j < out; ++j) {
         transposed[j * in + i] = arranged[offset + i * out + j] = flat[first + i * out + j];

@@ -23,6 +23,7 @@ struct Network {
 
   [[nodiscard]] std::int64_t rows() const { return batch * steps; }
   [[nodiscard]] std::size_t last() const { return widths.size() - 1; }
+  [[nodiscard]] bool has_single_ends() const { return widths.front() == 1 && widths.back() == 1; }
   [[nodiscard]] bool recurs(std::size_t layer) const {
     return recurrent && layer > 0 && layer < last();
   }
@@ -117,6 +118,10 @@ struct Schedule {
   std::int64_t parameters = 0;
 
   [[nodiscard]] double multiply_adds() const;
+
+  /// Where a connection's matrix, and its transpose, are in `Space::weights`.
+  [[nodiscard]] std::int64_t matrix_of(const Connection& connection) const;
+  [[nodiscard]] std::int64_t transpose_of(const Connection& connection) const;
 
   /// Returns the schedule of the same network for another batch size, such as that of a tile.
   [[nodiscard]] Schedule for_batch(std::int64_t batch) const;

@@ -18,18 +18,33 @@ __device__ inline unsigned swizzled(unsigned line, unsigned chunk) {
   return line * kLineBytes + (chunk ^ line % 8) * kChunkBytes;
 }
 
-/// Loads 16 lines by two chunks, in the layout of the tensor cores' operands. The whole warp must
-/// call this.
-__device__ inline uint4 load_fragment(const char* lines, int first_chunk) {
+#define BENCH_LDMATRIX(how)                                                              \
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+               : "=r"(four.x), "=r"(four.y), "=r"(four.z), "=r"(four.w)                  \
+               : "r"(address)                                                            \
+               : "memory")
+
+/// Loads four squares of 8 x 8 values, in the layout of the tensor cores' operands. Each lane of
+/// the warp gives the shared `address` of one row of a square.
+template <bool kTransposed>
+__device__ uint4 load_squares([[maybe_unused]] unsigned address) {
   uint4 four{};
 #if __CUDA_ARCH__ >= 800
-  const int lane = threadIdx.x % 32;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(four.x), "=r"(four.y), "=r"(four.z), "=r"(four.w)
-               : "r"(shared_address(lines) + swizzled(lane % 16, first_chunk + lane / 16))
-               : "memory");
+  if constexpr (kTransposed) {
+    BENCH_LDMATRIX(".trans");
+  } else {
+    BENCH_LDMATRIX("");
+  }
 #endif
   return four;
+}
+
+#undef BENCH_LDMATRIX
+
+/// The same for 16 lines by two chunks.
+__device__ inline uint4 load_fragment(const char* lines, int first_chunk) {
+  const int lane = threadIdx.x % 32;
+  return load_squares<false>(shared_address(lines) + swizzled(lane % 16, first_chunk + lane / 16));
 }
 
 #define BENCH_MMA(type)                                                      \

@@ -157,28 +157,28 @@ __device__ void start_copies(char* to, const char* from) {
 
 __global__ void __launch_bounds__(kThreads) multiply_split(const SplitProduct product) {
   extern __shared__ uint4 split_stages[];
-  const longlong2 corner = tile_corner<kColumns>(product, blockIdx.x);
+  const SplitTask task = split_task<kColumns>(product, blockIdx.x);
   const int row = threadIdx.x / 32 * 16;
   const auto stage = [&](int tile) {
     return reinterpret_cast<char*>(split_stages) + tile % 2 * kStageBytes;
   };
   const auto fetch = [&](int tile) {
-    start_copies<2 * kPartBytes>(stage(tile), product.a.line(corner.x, tile));
-    start_copies<kColumnBytes>(stage(tile) + 2 * kPartBytes, product.b.line(corner.y, tile));
+    start_copies<2 * kPartBytes>(stage(tile), product.a.line(task.row, tile));
+    start_copies<kColumnBytes>(stage(tile) + 2 * kPartBytes, product.b.line(task.column, tile));
     start_copies<kColumnBytes>(stage(tile) + 2 * kPartBytes + kColumnBytes,
-                               product.b.line(corner.y, tile) + kPartBytes);
+                               product.b.line(task.column, tile) + kPartBytes);
     end_stage();
   };
-  WarpTotals<kColumns> totals(corner.x + row, corner.y);
+  WarpTotals<kColumns> totals(task.row + row, task.column);
   await_previous();
-  fetch(0);
-  for (int first = 0; first < product.a.depth_tiles; first += kTilesPerStretch) {
+  fetch(task.first_tile);
+  for (int first = task.first_tile; first < task.end_tile; first += kTilesPerStretch) {
     float sums[kColumns / 2] = {};
     totals.fetch_scales(product, first / kTilesPerStretch);
-    for (int tile = first; tile < min(first + kTilesPerStretch, product.a.depth_tiles); ++tile) {
+    for (int tile = first; tile < min(first + kTilesPerStretch, task.end_tile); ++tile) {
       await_stage<0>();
       __syncthreads();
-      if (tile + 1 < product.a.depth_tiles) fetch(tile + 1);
+      if (tile + 1 < task.end_tile) fetch(tile + 1);
 #pragma unroll
       for (int chunk = 0; chunk < kLineBytes / kChunkBytes; chunk += 2) {
         const char* rows = stage(tile) + row * kLineBytes;
@@ -197,7 +197,27 @@ __global__ void __launch_bounds__(kThreads) multiply_split(const SplitProduct pr
     }
     totals.add(sums);
   }
-  totals.store(product);
+  totals.store(product, task.c);
+}
+
+__global__ void __launch_bounds__(kThreads)
+    add_split_parts(const float* parts, int count, std::int64_t size, float* c) {
+  await_previous();
+  const std::int64_t i = thread_index();
+  if (i >= size) return;
+  float sum = 0;
+#pragma unroll 16
+  for (int part = 0; part < count; ++part) sum += parts[part * size + i];
+  c[i] = sum;
+}
+
+// Enough parts of the depth to fill a large GPU, or 1 if that is not worth trying.
+int parts_for(const Gemm& gemm) {
+  constexpr std::int64_t kEnoughTasks = 128;
+  constexpr std::int64_t kFewest = 4;
+  const std::int64_t tiles = ceil_div(gemm.m, kTileLines) * ceil_div(gemm.n, kTileLines);
+  const std::int64_t parts = std::min(kEnoughTasks / tiles, gemm.k / kStretchDepth);
+  return parts < kFewest ? 1 : static_cast<int>(parts);
 }
 
 std::int64_t operand_bytes(std::int64_t lines, std::int64_t depth) {
@@ -236,6 +256,7 @@ GemmMemory split_memory(const Gemm& gemm) {
   GemmMemory memory;
   (gemm.constant_a ? memory.own_bytes : memory.reusable_bytes) += operand_bytes(gemm.m, gemm.k);
   (gemm.constant_b ? memory.own_bytes : memory.reusable_bytes) += operand_bytes(gemm.n, gemm.k);
+  if (parts_for(gemm) > 1) memory.reusable_bytes += parts_for(gemm) * gemm.m * gemm.n * 4;
   return memory;
 }
 
@@ -253,21 +274,33 @@ GemmPlans split_gemm_plans(const Gemm& gemm, GemmWorkspace workspace, void* stre
     split_constants();
   }
 
+  using Multiply = std::function<void(const SplitProduct&)>;
   GemmPlans plans;
-  const auto add = [&](std::string name, std::function<void(const SplitProduct&)> multiply) {
+  const auto add_in = [&](int parts, const std::string& name, const Multiply& multiply) {
     const auto split_and_multiply = [=](const Gemm& run) {
       Splitting left = a;
       Splitting right = b;
       left.from = run.a;
       right.from = run.b;
       split(left, !run.constant_a, right, !run.constant_b, stream);
-      multiply({a.to, b.to, run.c, run.m, run.n});
+      if (parts == 1) return multiply({a.to, b.to, run.c, run.m, run.n});
+      auto* sums = reinterpret_cast<float*>(reusable);
+      multiply({a.to, b.to, sums, run.m, run.n, parts});
+      launch(
+          {"add_split_parts", ceil_div(run.m * run.n, kThreads), kThreads, stream, 0, Start::early},
+          add_split_parts, sums, parts, run.m * run.n, run.c);
     };
-    plans.push_back({std::move(name), Arithmetic::split, split_and_multiply, split_constants});
+    plans.push_back({name, Arithmetic::split, split_and_multiply, split_constants});
+  };
+  const auto add = [&](const std::string& name, const Multiply& multiply) {
+    add_in(1, name, multiply);
+    if (const int parts = parts_for(gemm); parts > 1)
+      add_in(parts, name + " in " + std::to_string(parts) + " parts", multiply);
   };
   add("split mma", [=](const SplitProduct& product) {
-    launch({"multiply_split", product.a.lines / kTileLines * ceil_div(product.n, kColumns),
-            kThreads, stream, 2 * kStageBytes, Start::early},
+    launch({"multiply_split",
+            product.a.lines / kTileLines * ceil_div(product.n, kColumns) * product.parts, kThreads,
+            stream, 2 * kStageBytes, Start::early},
            multiply_split, product);
   });
 #if BENCH_HAS_SM90A

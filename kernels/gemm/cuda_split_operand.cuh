@@ -40,6 +40,19 @@ struct SplitProduct {
   float* c;
   std::int64_t m;
   std::int64_t n;
+
+  /// A product with few tiles and a long depth divides that into parts (split-K). Each part then
+  /// has a c of its own, and those follow one another.
+  int parts = 1;
+};
+
+/// What one block computes at a time.
+struct SplitTask {
+  std::int64_t row;
+  std::int64_t column;
+  int first_tile;  ///< Of the depth.
+  int end_tile;
+  float* c;
 };
 
 /// The float32 totals of a warp's 16 rows by `kColumns` of c, in the layout of the tensor cores'
@@ -73,14 +86,14 @@ class WarpTotals {
     }
   }
 
-  __device__ void store(const SplitProduct& product) const {
-    const bool paired = product.n % 2 == 0 && reinterpret_cast<std::uintptr_t>(product.c) % 8 == 0;
+  __device__ void store(const SplitProduct& product, float* c) const {
+    const bool paired = product.n % 2 == 0 && reinterpret_cast<std::uintptr_t>(c) % 8 == 0;
 #pragma unroll
     for (int i = 0; i < kValues; i += 2) {
       const std::int64_t row = row_ + i / 2 % 2 * 8;
       const std::int64_t column = column_ + i / 4 * 8;
       if (row >= product.m || column >= product.n) continue;
-      float* to = product.c + row * product.n + column;
+      float* to = c + row * product.n + column;
       if (paired) {
         *reinterpret_cast<float2*>(to) = {totals_[i], totals_[i + 1]};
       } else {
@@ -98,17 +111,25 @@ class WarpTotals {
   float totals_[kValues] = {};
 };
 
-/// Returns the first row and column of the `index`th tile of c. Consecutive tiles form a compact
-/// patch of c, so that blocks which run at the same time read the same parts of the operands.
+/// Consecutive tasks form a compact patch of c, so that blocks which run at the same time read the
+/// same parts of the operands.
 template <int kColumns>
-__device__ longlong2 tile_corner(const SplitProduct& product, unsigned index) {
+__device__ SplitTask split_task(const SplitProduct& product, unsigned index) {
   constexpr unsigned kPatchRows = 8;
   const auto down = static_cast<unsigned>(product.a.lines / kTileLines);
   const auto across = static_cast<unsigned>(ceil_div(product.n, kColumns));
+  const unsigned part = index / (down * across);
+  index -= part * down * across;
   const unsigned first = index / (kPatchRows * across) * kPatchRows;
   const unsigned within = index - first * across;
   const unsigned rows = min(kPatchRows, down - first);
-  return {std::int64_t{first + within % rows} * kTileLines, std::int64_t{within / rows} * kColumns};
+  const unsigned stretches = (product.a.depth_tiles + kTilesPerStretch - 1) / kTilesPerStretch;
+  const auto start_of = [&](unsigned some) {
+    return static_cast<int>(stretches * some / product.parts * kTilesPerStretch);
+  };
+  return {std::int64_t{first + within % rows} * kTileLines, std::int64_t{within / rows} * kColumns,
+          start_of(part), min(start_of(part + 1), product.a.depth_tiles),
+          product.c + part * product.m * product.n};
 }
 
 /// Multiplies with Hopper's wgmma instructions, in tiles of 64 or 128 columns. Blocks can be

@@ -8,51 +8,14 @@
 // multiplying. Two blocks whose tiles are one above the other can form a cluster, in which each
 // loads half of b for both. That spares a quarter of the reads from the L2 cache.
 #include "kernels/common/cuda_cluster.cuh"
-#include "kernels/gemm/cuda_hopper.cuh"
-#include "kernels/gemm/cuda_split_operand.cuh"
+#include "kernels/gemm/cuda_split_stage.cuh"
 
 namespace bench::kernels::cuda {
 namespace {
 
-constexpr int kGroupRows = 64;
 constexpr int kMultipliers = kTileLines / kGroupRows * 128;
 constexpr int kThreads = kMultipliers + 32;
 constexpr int kRingBytes = 192 << 10;
-
-// Starts an asynchronous product of 64 x 16 of a and 16 x 64 of b (16 x 128 in the second
-// overload). The result is added to `sums` if `add`, and otherwise replaces them.
-__device__ void start_product(unsigned a, unsigned b, float (&sums)[32], bool add) {
-  asm volatile(
-      "{\n.reg .pred add;\nsetp.ne.b32 add, %34, 0;\n"
-      "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 {" BENCH_FIRST_32
-      "}, %32, %33, add, 1, 1, 0, 0;\n}"
-      : BENCH_SUMS_16(0), BENCH_SUMS_16(16)
-      : "l"(describe(a)), "l"(describe(b)), "r"(int{add}));
-}
-
-__device__ void start_product(unsigned a, unsigned b, float (&sums)[64], bool add) {
-  asm volatile(
-      "{\n.reg .pred add;\nsetp.ne.b32 add, %66, 0;\n"
-      "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" BENCH_FIRST_64
-      "}, %64, %65, add, 1, 1, 0, 0;\n}"
-      : BENCH_SUMS_16(0), BENCH_SUMS_16(16), BENCH_SUMS_16(32), BENCH_SUMS_16(48)
-      : "l"(describe(a)), "l"(describe(b)), "r"(int{add}));
-}
-
-template <int kValues>
-__device__ void multiply_stage(unsigned a, unsigned b, float (&sums)[kValues], bool add) {
-  constexpr int kLowOfB = 2 * kValues * kLineBytes;
-  asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-#pragma unroll
-  for (int at = 0; at < kLineBytes; at += 32) {
-    start_product(a + kPartBytes + at, b + at, sums, add || at > 0);
-    start_product(a + at, b + kLowOfB + at, sums, true);
-  }
-#pragma unroll
-  for (int at = 0; at < kLineBytes; at += 32) start_product(a + at, b + at, sums, true);
-  asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-  await_products(sums);
-}
 
 template <int kColumns, bool kPaired>
 __global__ void __launch_bounds__(kThreads, 1)
@@ -73,18 +36,17 @@ __global__ void __launch_bounds__(kThreads, 1)
   kPaired ? sync_cluster() : __syncthreads();
   await_previous();
 
-  const int depth_tiles = product.a.depth_tiles;
   unsigned turn = 0;
   if (threadIdx.x == kMultipliers) {
     for (unsigned index = blockIdx.x; index < tiles; index += gridDim.x) {
-      const longlong2 corner = tile_corner<kColumns>(product, index);
-      for (int tile = 0; tile < depth_tiles; ++tile, ++turn) {
+      const SplitTask task = split_task<kColumns>(product, index);
+      for (int tile = task.first_tile; tile < task.end_tile; ++tile, ++turn) {
         const unsigned to = ring + turn % kStages * kStageBytes;
-        const char* columns = product.b.line(corner.y, tile);
+        const char* columns = product.b.line(task.column, tile);
         Barrier& arrival = filled[turn % kStages];
         if (turn >= kStages) emptied[turn % kStages].wait((turn / kStages - 1) % 2);
         arrival.arrive_and_expect(kStageBytes);
-        arrival.copy(to, product.a.line(corner.x, tile), 2 * kPartBytes);
+        arrival.copy(to, product.a.line(task.row, tile), 2 * kPartBytes);
         if constexpr (kPaired) {
           const unsigned part = blockIdx.x % 2;
           arrival.copy_to_pair(to + 2 * kPartBytes + part * kColumnBytes,
@@ -99,21 +61,23 @@ __global__ void __launch_bounds__(kThreads, 1)
     const unsigned own_rows = threadIdx.x / 128 * kGroupRows * kLineBytes;
     float sums[kColumns / 2] = {};
     for (unsigned index = blockIdx.x; index < tiles; index += gridDim.x) {
-      const longlong2 corner = tile_corner<kColumns>(product, index);
-      WarpTotals<kColumns> totals(corner.x + threadIdx.x / 32 * 16, corner.y);
-      for (int first = 0; first < depth_tiles; first += kTilesPerStretch) {
+      const SplitTask task = split_task<kColumns>(product, index);
+      WarpTotals<kColumns> totals(task.row + threadIdx.x / 32 * 16, task.column);
+      for (int first = task.first_tile; first < task.end_tile; first += kTilesPerStretch) {
         totals.fetch_scales(product, first / kTilesPerStretch);
 #pragma unroll 1
-        for (int tile = first; tile < min(first + kTilesPerStretch, depth_tiles); ++tile, ++turn) {
+        for (int tile = first; tile < min(first + kTilesPerStretch, task.end_tile);
+             ++tile, ++turn) {
           const unsigned stage = ring + turn % kStages * kStageBytes;
           filled[turn % kStages].wait(turn / kStages % 2);
-          multiply_stage(stage + own_rows, stage + 2 * kPartBytes, sums, tile > first);
+          multiply_split_stage<__half>(stage + own_rows, stage + 2 * kPartBytes, sums,
+                                       tile > first);
           if (kPaired && threadIdx.x % 32 < 2) emptied[turn % kStages].arrive_in(threadIdx.x % 32);
           if (!kPaired && threadIdx.x % 32 == 0) emptied[turn % kStages].arrive();
         }
         totals.add(sums);
       }
-      totals.store(product);
+      totals.store(product, task.c);
     }
   }
   if constexpr (kPaired) sync_cluster();  // The other block may yet arrive at this one's barriers.
@@ -123,7 +87,8 @@ __global__ void __launch_bounds__(kThreads, 1)
 
 void multiply_split_on_hopper(const SplitProduct& product, int columns, bool paired, void* stream) {
   const int cluster = paired ? 2 : 1;
-  const std::int64_t tiles = product.a.lines / kTileLines * ceil_div(product.n, columns);
+  const std::int64_t tiles =
+      product.a.lines / kTileLines * ceil_div(product.n, columns) * product.parts;
   const std::int64_t places = platform::cuda_attribute(cudaDevAttrMultiProcessorCount) / cluster;
   const std::int64_t clusters = ceil_div(tiles / cluster, ceil_div(tiles / cluster, places));
   const auto kernel = paired          ? multiply_split_in_groups<128, true>

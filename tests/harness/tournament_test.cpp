@@ -39,6 +39,14 @@ TEST(Tournament, ASlowFirstRunDoesNotLoseAndTheHopelessDropOut) {
   EXPECT_LE(hopeless_runs, 5);
 }
 
+TEST(Tournament, AnEmptyCandidateIsLeftOut) {
+  ScriptedDevice device;
+  const auto taking = [&](double seconds) {
+    return [&device, seconds] { device.clock_s += seconds; };
+  };
+  EXPECT_EQ(find_fastest(device, Clock::device, {{}, taking(2e-3), {}, taking(1e-3)}), 3);
+}
+
 TEST(Tournament, TheHostsClockCountsWhatACallerWaits) {
   ScriptedDevice device;
   const std::vector<std::function<void()>> candidates{[&] { device.clock_s += 2e-3; },

@@ -102,6 +102,11 @@ TEST_P(SplitKernel, MatchesPlainLoopsAtOddSizes) {
 
 TEST_P(SplitKernel, ABlockCanTakeManyTiles) { check(draw({1300, 1700, 72}), 3); }
 
+TEST_P(SplitKernel, ALongDepthIsDividedIntoParts) {
+  check(draw({131, 67, 1300}), 1);
+  check(draw({200, 129, 1100}), 4);
+}
+
 TEST_P(SplitKernel, HoldsForTinyAndHugeInputs) {
   for (const auto& [of_a, of_b] :
        {std::pair{1e-15F, 1e-15F}, {1e15F, 1e15F}, {1e-15F, 1e15F}, {1e-33F, 1e36F}}) {

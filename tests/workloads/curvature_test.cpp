@@ -107,17 +107,27 @@ class CurvatureKernel : public testing::WorkloadTest {
     expect_every_form_ok(workload, flags_for(network, precision));
   }
 
+  static std::vector<const char*> precisions() {
+    return on_gpu() ? std::vector{"fp32", "split"} : std::vector{"fp32"};
+  }
+
+  // The fused forms come right after the one by layers, in the order of their precisions.
+  void check_fused(const std::string& algorithm, const kernels::Network& network) {
+    for (const std::int64_t chosen : {1, 2}) {
+      method.choices = {chosen};
+      const Result result = expect_ok(workload, flags_for(network, precisions()[chosen - 1]));
+      if (chosen == 1) {
+        EXPECT_EQ(std::get<std::string>(result.metrics.at("algorithm")), algorithm);
+      }
+    }
+  }
+
   workloads::Curvature workload;
 };
 
 TEST_P(CurvatureKernel, MatchesTheGoldenCases) {
-  // The first candidate goes by layers, and the last by tiles.
-  for (const std::int64_t chosen : {0, 99}) {
-    method.choices = {chosen};
-    for (const char* name : {"ff", "ff-deep", "rnn", "rnn-deep"}) {
-      check_golden(workload, std::string("curvature-") + name, {}, 1e-5, 1e-6);
-    }
-  }
+  for (const char* name : {"ff", "ff-deep", "rnn", "rnn-deep"})
+    check_golden_with_every_candidate(workload, std::string("curvature-") + name, {}, 1e-5, 1e-6);
 }
 
 TEST_P(CurvatureKernel, TheSmallestSizesAreRight) {
@@ -144,9 +154,30 @@ TEST_P(CurvatureKernel, SeededNetworksAreRight) {
 
 TEST_P(CurvatureKernel, EveryWidthOfRecurrenceIsRight) {
   method.choices = {0};
-  for (const std::int64_t width : {32, 33, 96, 128, 129, 192, 193}) {
-    expect_ok(workload, flags_for({{1, width, 1}, true, testing::kSlowBuild ? 2 : 11, 4}));
+  for (const char* precision : precisions()) {
+    for (const std::int64_t width : {32, 33, 96, 128, 129, 192, 193, 256, 257}) {
+      if (width > 193 && !on_gpu()) break;
+      expect_ok(workload,
+                flags_for({{1, width, 1}, true, testing::kSlowBuild ? 2 : 11, 6}, precision));
+    }
   }
+}
+
+TEST_P(CurvatureKernel, FusedWalksAreRight) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU has this form";
+  for (const std::int64_t width : {1, 31, 64, 65, 128})
+    check_fused("fused walks", {{1, width, 1}, true, 11, 6});
+  check_fused("fused walks", {{1, 40, 1}, true, 1, 1});
+  // The gradient goes to memory more than once in a walk, and a block has several tiles.
+  check_fused("fused walks", {{1, 5, 1}, true, 3, 131});
+  check_fused("fused walks", {{1, 5, 1}, true, 2121, 2});
+}
+
+TEST_P(CurvatureKernel, FusedProductsAreRight) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU has this form";
+  check_fused("fused products", {{1, 64, 64, 1}, false, 64, 1});
+  check_fused("fused products", {{1, 129, 323, 1}, false, 191, 1});
+  check_fused("fused products", {{1, 260, 65, 1}, false, 385, 1});
 }
 
 TEST_P(CurvatureKernel, LongRowsAroundLayersOfWidthOneAreRight) {
@@ -168,7 +199,7 @@ TEST_P(CurvatureWorkload, DeepNetworksAndLongBatchesAreRight) {
 
 TEST_P(CurvatureWorkload, TheSumsOfAMillionRowsStayAccurate) {
   if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
-  for (const std::int64_t chosen : {0, 1}) {
+  for (const std::int64_t chosen : {0, 1, 2}) {
     method.choices = {chosen};
     for (const kernels::Network& network :
          {kernels::Network{{1, 1}, false, 1'000'000, 1}, {{1, 1, 1}, true, 2048, 512}}) {
@@ -183,6 +214,7 @@ TEST_P(CurvatureWorkload, WideLayersKeepEveryPrecision) {
   for (const char* precision : {"fp32", "split", "tf32"}) {
     check_all({{3, 256, 128, 2}, false, 128, 1}, precision);
     check_all({{17, 201, 19}, true, 21, 3}, precision);
+    if (on_gpu()) check_all({{1, 100, 1}, true, 130, 12}, precision);
     if (!on_gpu()) return;
   }
 }

@@ -26,8 +26,8 @@ TEST_P(BuiltIn, MatmulMatchesItsGoldenCase) {
   for (const char* transpose : {"nn", "nt", "tn", "tt"}) {
     for (const auto& [precision, tolerance] :
          {std::pair{"fp32", 1e-5}, {"tf32", 1e-3}, {"bf16", 1e-2}}) {
-      check_golden(matmul, "matmul-ragged", {{"transpose", transpose}, {"precision", precision}},
-                   tolerance);
+      check_golden_with_every_candidate(
+          matmul, "matmul-ragged", {{"transpose", transpose}, {"precision", precision}}, tolerance);
     }
   }
 }
