@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/gemm/cpu_amx.hpp"
 #include "kernels/gemm/gemm.hpp"
 
 namespace bench::kernels::cpu {
@@ -21,6 +22,15 @@ std::int64_t packed_workspace_bytes(const Gemm& gemm);
 
 /// Float32 plans that use our own packed kernel. `workspace` is aligned to 64 bytes.
 GemmPlans packed_gemm_plans(const Gemm& gemm, void* workspace, int threads);
+
+/// The memory that each of the next two functions needs: 1.3 MB for each thread.
+std::int64_t block_workspace_bytes(int threads);
+
+/// Float32 plans in which each thread packs for itself.
+GemmPlans block_gemm_plans(const Gemm& gemm, void* workspace, int threads);
+
+/// Plans that split the operands into bfloat16 parts, and multiply those on `unit`.
+GemmPlans split_gemm_plans(const Gemm& gemm, const TileUnit& unit, void* workspace, int threads);
 
 /// Our own plans for float64 matrices, and the memory that they need.
 std::int64_t float64_workspace_bytes(int threads);

@@ -13,7 +13,9 @@
 #include <vector>
 
 #include "kernels/common/cpu_parallel.hpp"
+#include "kernels/common/cpu_transpose.hpp"
 #include "kernels/gemm/cpu.hpp"
+#include "kernels/gemm/cpu_blocks.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/gemm/cpu_packed.cpp"
@@ -31,13 +33,6 @@ namespace {
 constexpr std::int64_t kBlockDepth = 256;
 constexpr std::int64_t kPanelMultiple = 96;  // A whole number of panels on every target.
 constexpr std::int64_t kLine = 16;           // floats in a cache line
-
-// A part of the product: ranges of the rows and columns of c, and a range of k (the depth).
-struct Block {
-  Range rows;
-  Range columns;
-  Range depth;
-};
 
 // One operand's part of a block, packed as [piece of depth][panel][depth][panel width]. `across` is
 // a range of a's rows or of b's columns.
@@ -64,23 +59,6 @@ using Floats = hn::CappedTag<float, 16>;
 constexpr std::int64_t kLanes = hn::MaxLanes(Floats());
 constexpr std::int64_t kColumns = 2 * kLanes;
 constexpr int kRows = kLanes == 16 || HWY_ARCH_ARM_A64 ? 12 : 6;  // For 32 or 16 registers.
-
-// Transposes a 4 x 4 block: to[j][i] = from[i][j].
-HWY_INLINE void transpose4(const float* from, std::int64_t from_stride, float* to,
-                           std::int64_t to_stride) {
-  using Four = float __attribute__((vector_size(16)));
-  Four in[4];
-  for (int i = 0; i < 4; ++i) std::memcpy(&in[i], from + i * from_stride, sizeof(Four));
-  const Four low01 = __builtin_shufflevector(in[0], in[1], 0, 4, 1, 5);
-  const Four high01 = __builtin_shufflevector(in[0], in[1], 2, 6, 3, 7);
-  const Four low23 = __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5);
-  const Four high23 = __builtin_shufflevector(in[2], in[3], 2, 6, 3, 7);
-  const Four out[4] = {__builtin_shufflevector(low01, low23, 0, 1, 4, 5),
-                       __builtin_shufflevector(low01, low23, 2, 3, 6, 7),
-                       __builtin_shufflevector(high01, high23, 0, 1, 4, 5),
-                       __builtin_shufflevector(high01, high23, 2, 3, 6, 7)};
-  for (int j = 0; j < 4; ++j) std::memcpy(to + j * to_stride, &out[j], sizeof(Four));
-}
 
 // Packs an operand that is stored as [depth][width] into panels of [depth][kWidth]. The last panel
 // is padded with zeros.

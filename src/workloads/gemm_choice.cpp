@@ -46,7 +46,8 @@ GemmMemory memory_for(const Case& task, const Gemm& gemm) {
       return memory;
     }
   }
-  return {kernels::cpu::packed_workspace_bytes(gemm)};
+  return {std::max(kernels::cpu::packed_workspace_bytes(gemm),
+                   kernels::cpu::block_workspace_bytes(task.threads))};
 }
 
 std::int64_t reusable_bytes_for(const Case& task, const std::vector<Gemm>& gemms) {
@@ -81,6 +82,9 @@ GemmPlans plans_for(const Case& task, const Gemm& gemm, void* reusable, Context&
   namespace cpu = kernels::cpu;
   const Arithmetic least = worth_trying(task, gemm).front();
   GemmPlans plans = cpu::packed_gemm_plans(gemm, reusable, task.threads);
+  append(cpu::block_gemm_plans(gemm, reusable, task.threads), plans);
+  if (least >= Arithmetic::split && cpu::amx_unit() != nullptr)
+    append(cpu::split_gemm_plans(gemm, *cpu::amx_unit(), reusable, task.threads), plans);
   if (least == Arithmetic::bf16 && cpu::has_bf16())
     append(cpu::onednn_gemm_plans(gemm, Arithmetic::tf32), plans);  // These are in float32.
   append(cpu::onednn_gemm_plans(gemm, least), plans);

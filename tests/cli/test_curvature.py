@@ -133,5 +133,5 @@ def test_split_matmul_keeps_the_float32_tolerance(device, scale):
     line = f"matmul --input in.npz --precision split --device {device} --save-output out.npz"
     (result,) = results(f"{line} {QUICK}")
     assert result["verification"]["tolerance"] == 1e-5
-    assert result["metrics"]["arithmetic"] in ({"fp32"} if device == "cpu" else {"fp32", "split"})
+    assert result["metrics"]["arithmetic"] in {"fp32", "split"}
     np.testing.assert_allclose(np.load("out.npz")["c"], a.astype(float) @ b, rtol=1e-5)

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "kernels/gemm/cuda.hpp"
+#include "model/append.hpp"
 #include "support/devices.hpp"
 #include "support/numbers.hpp"
+#include "support/plain_tiles.hpp"
 
 namespace bench {
 namespace {
@@ -62,8 +64,10 @@ class GemmKernel : public testing::DeviceTest {
       }
     }
     const int threads = static_cast<int>(between(random, 1, 7));
-    workspace = device->allocate(kernels::cpu::packed_workspace_bytes(gemm));
+    workspace = device->allocate(std::max(kernels::cpu::packed_workspace_bytes(gemm),
+                                          kernels::cpu::block_workspace_bytes(threads)));
     GemmPlans plans = kernels::cpu::packed_gemm_plans(gemm, workspace.get(), threads);
+    append(kernels::cpu::block_gemm_plans(gemm, workspace.get(), threads), plans);
     plans.push_back({"baseline", Arithmetic::fp32,
                      [=](const Gemm& at) { kernels::cpu::gemm_baseline(typed(at), threads); }});
     return plans;
@@ -131,6 +135,14 @@ class GemmKernel : public testing::DeviceTest {
     }
   }
 
+  void check_split(const kernels::cpu::TileUnit& unit, const Shape& size) {
+    check(size, [&](const Gemm& gemm) {
+      const int threads = static_cast<int>(between(random, 1, 7));
+      workspace = device->allocate(kernels::cpu::block_workspace_bytes(threads));
+      return kernels::cpu::split_gemm_plans(gemm, unit, workspace.get(), threads);
+    });
+  }
+
   std::mt19937 random{1};
   platform::Memory workspace;
 };
@@ -141,6 +153,26 @@ TEST_P(GemmKernel, OurKernelsMatchPlainLoopsAtOddSizes) {
     SCOPED_TRACE(target);
     check_own();
   });
+}
+
+TEST_P(GemmKernel, SplitProductsMatchPlainLoopsWithAStandInForAmx) {
+  if (on_gpu()) GTEST_SKIP() << "a GPU's split kernel has tests of its own";
+  const kernels::cpu::TileUnit unit = testing::PlainTiles::unit();
+  testing::for_each_simd_target([&](const char* target) {
+    SCOPED_TRACE(target);
+    check_split(unit, {37, 45, 70});
+  });
+  for (const Shape& size :
+       {Shape{5, 7, 1}, {3, 30, 1100}, {1030, 9, 8}, {20, 530, 32}, {65, 129, 260}})
+    check_split(unit, size);
+}
+
+TEST_P(GemmKernel, SplitProductsMatchPlainLoopsOnAmx) {
+  const kernels::cpu::TileUnit* unit = kernels::cpu::amx_unit();
+  if (on_gpu() || unit == nullptr) GTEST_SKIP() << "this device has no AMX";
+  for (const Shape& size :
+       {Shape{5, 7, 1}, {32, 32, 32}, {37, 45, 70}, {24, 40, 16'384}, {130, 530, 1030}})
+    check_split(*unit, size);
 }
 
 TEST_P(GemmKernel, EveryLibraryPlanKeepsItsPrecision) {
