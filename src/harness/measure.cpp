@@ -42,6 +42,7 @@ std::vector<Warning> warnings_for(const Result& result, const Method& method,
     warnings.push_back(*widened);
   for (Warning& warning : sensor_warnings(result)) warnings.push_back(std::move(warning));
   if (method.profile) return warnings;
+  for (Warning& warning : load_warnings(result)) warnings.push_back(std::move(warning));
   for (Warning& warning : timing_warnings(result.timings->time_s, method.stopping)) {
     warnings.push_back(std::move(warning));
   }
@@ -79,7 +80,12 @@ void time_and_check(const Workload& workload, const Method& method, Arrays& inpu
   };
   CaseCheck check(workload, method, inputs, prepared, observer.outputs, result);
   report("first run", std::nullopt);
-  Timing timing(prepared, result.spec, method);
+  const auto count_gpu_others = [&] {
+    return instruments.other_gpu_processes ? instruments.other_gpu_processes() : std::nullopt;
+  };
+  const std::optional<std::int64_t> gpu_others_before = count_gpu_others();
+  CpuLog cpu_log(instruments.cpu_times, instruments.threads);
+  Timing timing(prepared, result.spec, method, cpu_log);
   check.before_timing(timing);
 
   const double energy_s = method.energy_window_s ? energy_time_s(*method.energy_window_s) : 0;
@@ -89,6 +95,8 @@ void time_and_check(const Workload& workload, const Method& method, Arrays& inpu
   result.timings = timing.measure(std::bind_front(&CaseCheck::sample, &check), log);
   const double spare_s = spare_time_s(method.stopping, platform::now_s() - before_s);
   result.gpu = log.finish(result.timings->time_s.count);
+  if (result.gpu) result.gpu->other_processes = std::max(gpu_others_before, count_gpu_others());
+  cpu_log.report(result);
   if (const std::optional<double>& limit_s = method.stopping.deadline_s)
     result.deadline = {*limit_s, timing.missed_share()};
 

@@ -9,6 +9,7 @@
 #include "harness/energy_window.hpp"
 #include "harness/loaded_code.hpp"
 #include "model/result.hpp"
+#include "platform/cpu/placed_threads.hpp"
 
 namespace bench::harness {
 
@@ -24,10 +25,13 @@ struct Observer {
   std::function<void(const Burst& burst)> passed;
 };
 
-/// The sensors of a case's device. Either function may be empty.
+/// The sensors of a case's device, and the hold on its threads. Any of them may be empty.
 struct Instruments {
   std::function<GpuState()> gpu_state;
   std::function<std::vector<sensors::EnergySensor>()> energy;
+  std::function<std::optional<std::int64_t>()> other_gpu_processes{};
+  std::function<platform::CpuTimes()> cpu_times{};
+  platform::PlacedThreads* threads = nullptr;
 };
 
 /// Times the case in `result.spec`, checks its answer and fills in the rest of `result`. A wrong

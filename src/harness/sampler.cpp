@@ -43,6 +43,7 @@ class Sampler {
       warm_up_until_settled();
     }
     fit_batch();
+    watch_.begin_samples();
     Sampling sampling{{}, batch_, runs_};
     if (rule_.reps) {
       for (std::int64_t i = 0; i < *rule_.reps; ++i) sampling.samples_s.push_back(take(batch_));

@@ -19,6 +19,9 @@ class Stopwatch {
   /// Makes `runs` runs back to back, and returns the seconds that they took in all.
   virtual double time_runs(std::int64_t runs) = 0;
 
+  /// The warm-up is over, and the runs from here on are samples.
+  virtual void begin_samples() {}
+
   /// Elapsed time, which also passes between timed regions.
   virtual double now_s() = 0;
 

@@ -26,15 +26,21 @@ constexpr double kBurstS = 0.02;
 
 class PassWatch final : public Stopwatch {
  public:
-  PassWatch(TakeSample take, Timer timer, double shortest_s, GpuLog* log)
-      : take_(std::move(take)), timer_(timer), shortest_s_(shortest_s), log_(log) {}
+  PassWatch(TakeSample take, Timer timer, double shortest_s, CpuLog& cpu_log, GpuLog* log)
+      : take_(std::move(take)),
+        timer_(timer),
+        shortest_s_(shortest_s),
+        cpu_log_(cpu_log),
+        log_(log) {}
 
   double time_runs(std::int64_t runs) override {
+    cpu_log_.before_stretch(now_s());
     const Lap lap = take_({timer_}, runs);
     if (timer_ == Timer::stream && runs == 1) host_samples_s.push_back(lap.host_seconds);
     if (log_ != nullptr) log_->note_stretch(now_s());
     return lap.seconds;
   }
+  void begin_samples() override { cpu_log_.begin_samples(); }
   double now_s() override { return platform::now_s(); }
   [[nodiscard]] double shortest_sample_s() const override { return shortest_s_; }
 
@@ -45,6 +51,7 @@ class PassWatch final : public Stopwatch {
   TakeSample take_;
   Timer timer_;
   double shortest_s_;
+  CpuLog& cpu_log_;
   GpuLog* log_;
 };
 
@@ -71,10 +78,11 @@ Stages summarise_stages(const std::vector<Lap>& laps) {
 
 }  // namespace
 
-Timing::Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& method)
+Timing::Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& method, CpuLog& cpu_log)
     : prepared_(prepared),
       spec_(spec),
       method_(method),
+      cpu_log_(cpu_log),
       executor_(prepared, spec.settings.cache),
       timer_(spec.settings.clock == Clock::host ? Timer::host : Timer::stream) {
   if (timer_ == Timer::stream && !prepared.can_use_stream()) {
@@ -82,7 +90,10 @@ Timing::Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& metho
     graph_obstacle_ = GraphObstacle::own_stream;
   }
   executor_.rewind();
+  cpu_log_.begin_warm_up();
+  cpu_log_.begin_samples();  // The first run may turn out to be the only one.
   first_ = executor_.run({.timer = timer_, .stages = true}, 1);
+  cpu_log_.end_samples();
   once_ = !method.profile &&
           first_run_suffices(method.stopping, first_.host_seconds, shortest_sample_s(timer_));
 }
@@ -169,7 +180,8 @@ Timings Timing::from_laps(const std::vector<Lap>& laps) {
 Timings Timing::profile() {
   StoppingRule warm_up = method_.stopping;
   warm_up.reps = 0;
-  PassWatch watch(std::bind_front(&Executor::run, &executor_), timer_, 0, nullptr);
+  PassWatch watch(std::bind_front(&Executor::run, &executor_), timer_, 0, cpu_log_, nullptr);
+  cpu_log_.begin_warm_up();
   const std::int64_t warmup_runs = sample(watch, warm_up, first_.host_seconds).warmup_runs;
 
   std::vector<Lap> laps;
@@ -178,6 +190,7 @@ Timings Timing::profile() {
     laps.push_back(executor_.run({.timer = timer_, .ranges = true}, 1));
   }
   prepared_.device().set_profiling(false);
+  cpu_log_.end_samples();
   Timings timings = from_laps(laps);
   timings.warmup_runs = warmup_runs;
   return timings;
@@ -190,8 +203,10 @@ Timings Timing::sample_all(const TakeSample& take, GpuLog& log) {
   StoppingRule rule = method_.stopping;
   rule.max_time_s -= (timer_ != Timer::host ? side_s : 0) + (has_stages ? side_s : 0);
 
-  PassWatch watch(take, timer_, shortest_sample_s(timer_), &log);
+  PassWatch watch(take, timer_, shortest_sample_s(timer_), cpu_log_, &log);
+  cpu_log_.begin_warm_up();
   const Sampling sampling = sample(watch, rule, first_.host_seconds);
+  cpu_log_.end_samples();
   Timings timings;
   timings.warmup_runs = sampling.warmup_runs;
   timings.time_s = summarise(sampling.samples_s, sampling.runs_per_sample);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/cpu_log.hpp"
 #include "harness/executor.hpp"
 #include "harness/gpu_log.hpp"
 
@@ -23,7 +24,7 @@ enum class GraphObstacle {
 class Timing {
  public:
   /// Makes the first run, from fresh arrays. It loads the code and shows how long a run is.
-  Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& method);
+  Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& method, CpuLog& cpu_log);
 
   /// About how much longer `measure` will take, and how long each `run_afresh` does.
   [[nodiscard]] double expected_s() const;
@@ -60,6 +61,7 @@ class Timing {
   PreparedCase& prepared_;
   const CaseSpec& spec_;
   const Method& method_;
+  CpuLog& cpu_log_;
   Executor executor_;
   Timer timer_;
   Lap first_;

@@ -15,6 +15,7 @@ namespace bench::harness {
 namespace {
 
 constexpr double kWidestSpread = 0.1;
+constexpr double kHighestWaitShare = 0.1;
 
 // Ceilings are measured, and a kernel may save some of the work, so a case can be a little faster.
 constexpr double kHighestCredibleShare = 2;
@@ -55,6 +56,8 @@ const char* advice_for(WarningKind kind) {
       return "draw the inputs from a global random generator, which bench seeds, and not from one "
              "of your own";
     case WarningKind::host_timed: return "compare it only with the host times of other cases";
+    case WarningKind::busy_cpu: return "stop other programs, or lower --threads";
+    case WarningKind::busy_gpu: return "see nvidia-smi, and stop what else is running there";
   }
   return "";
 }
@@ -117,6 +120,25 @@ std::vector<Warning> sensor_warnings(const Result& result) {
   if (result.energy && !result.energy->total) {
     const std::string own = result.energy->reasons(own_domain(result.spec.device.kind));
     warnings.push_back(warn(WarningKind::no_energy, own.empty() ? result.energy->reasons() : own));
+  }
+  return warnings;
+}
+
+std::vector<Warning> load_warnings(const Result& result) {
+  std::vector<Warning> warnings;
+  // Too many threads are bound to wait, and have a warning of their own.
+  if (result.cpu_wait_share > kHighestWaitShare &&
+      result.spec.threads() <= result.spec.device.usable_threads) {
+    warnings.push_back(
+        warn(WarningKind::busy_cpu, fmt::format("a thread waited for a CPU for {} of the time",
+                                                format_percent(*result.cpu_wait_share))));
+  }
+  if (const std::int64_t others = result.gpu ? result.gpu->other_processes.value_or(0) : 0;
+      others > 0) {
+    warnings.push_back(warn(WarningKind::busy_gpu,
+                            others == 1
+                                ? "another process is on the GPU"
+                                : fmt::format("{} other processes are on the GPU", others)));
   }
   return warnings;
 }

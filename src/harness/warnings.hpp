@@ -20,6 +20,9 @@ void review_rounds(Result& whole, const StoppingRule& rule);
 /// What the sensors saw of throttling, and which of them were missed.
 std::vector<Warning> sensor_warnings(const Result& result);
 
+/// Says so if the case's threads were kept waiting for a CPU, or if it shared its GPU.
+std::vector<Warning> load_warnings(const Result& result);
+
 /// Says so if a check allowed more than the workload's tolerance.
 std::optional<Warning> tolerance_warning(const Result& result);
 

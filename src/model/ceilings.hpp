@@ -4,8 +4,10 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "json/fields.hpp"
+#include "model/warning.hpp"
 #include "text/names.hpp"
 
 namespace bench {
@@ -48,6 +50,9 @@ struct Ceilings {
   /// All above zero. One that is unknown, or that the device does not have, is left out.
   std::map<Ceiling, double> known;
 
+  /// Says so if other programs were using the device as they were measured.
+  std::vector<Warning> warnings{};
+
   [[nodiscard]] std::optional<double> operator[](Ceiling ceiling) const {
     const auto found = known.find(ceiling);
     return found != known.end() ? std::optional(found->second) : std::nullopt;
@@ -66,6 +71,7 @@ struct Ceilings {
       field(kNames<Ceiling>[i], value);
       if (field.kReading && value > 0) known[ceiling] = *value;
     }
+    field.columns(warnings);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "model/gpu_state.hpp"
 
+#include <algorithm>
+
 #include "stats/statistics.hpp"
 
 namespace bench {
@@ -19,6 +21,7 @@ GpuState overall_state(const std::vector<GpuState>& states) {
                    quantile_of(&GpuState::memory_clock_hz, 0.5),
                    quantile_of(&GpuState::temperature_c, 1)};
   for (const GpuState& state : states) {
+    overall.other_processes = std::max(overall.other_processes, state.other_processes);
     if (!state.throttle_reasons) continue;
     if (!overall.throttle_reasons) overall.throttle_reasons.emplace();
     overall.throttle_reasons->insert(state.throttle_reasons->begin(),

@@ -21,6 +21,9 @@ struct GpuState {
   /// Over a case: the places in its stored samples of those that were throttled.
   std::vector<std::int64_t> throttled_samples{};
 
+  /// Over a case: how many processes of other programs were computing on it, or ready to.
+  std::optional<std::int64_t> other_processes{};
+
   [[nodiscard]] bool is_throttled() const { return throttle_reasons && !throttle_reasons->empty(); }
 
   void list_fields(auto& field) {
@@ -29,10 +32,11 @@ struct GpuState {
     field("temperature_c", temperature_c, kSigned);
     field("throttle_reasons", throttle_reasons);
     field("throttled_samples", throttled_samples);
+    field("other_processes", other_processes);
   }
 };
 
-/// The median clocks, the highest temperature, and every reason.
+/// The median clocks, the highest temperature, every reason, and the most other processes.
 GpuState overall_state(const std::vector<GpuState>& states);
 
 /// The places of the flags that are set, once they have been thinned as samples are.

@@ -14,6 +14,7 @@
 #include "model/case_spec.hpp"
 #include "model/energy.hpp"
 #include "model/gpu_state.hpp"
+#include "model/placement.hpp"
 #include "model/run_context.hpp"
 #include "model/warning.hpp"
 #include "stats/statistics.hpp"
@@ -162,6 +163,11 @@ struct Result {
   std::optional<Energy> energy;  ///< If it was asked for.
   std::optional<Usage> usage;    ///< Only for commands, and from other tools.
   std::optional<GpuState> gpu;
+  std::optional<Placement> placement;  ///< Only on a CPU.
+
+  /// The share of the time of sampling for which the worst served thread was denied a CPU.
+  std::optional<double> cpu_wait_share;
+
   std::optional<Bound> bound;  ///< If ceilings were asked for, and those that matter are known.
   std::vector<Warning> warnings;
   std::optional<Toolchain> toolchain;  ///< If the case has code from a user's file.
@@ -197,6 +203,8 @@ struct Result {
     energy.reset();
     usage.reset();
     gpu.reset();
+    placement.reset();
+    cpu_wait_share.reset();
     bound.reset();
   }
 
@@ -237,6 +245,8 @@ struct Result {
     field("energy", energy);
     field("usage", usage, kOmitIfEmpty);
     field("gpu", gpu, kOmitIfEmpty);
+    field("placement", placement, kOmitIfEmpty);
+    field("cpu_wait_share", cpu_wait_share, kOmitIfEmpty);
     field("toolchain", toolchain, kOmitIfEmpty);
     field.columns(warnings);
     field("context", origin, kOmitIfEmpty);

@@ -95,6 +95,8 @@ Result combine_rounds(const std::vector<const Result*>& rounds) {
     for (const Result* round : rounds) *whole.runs_checked += round->runs_checked.value_or(0);
   }
   whole.gpu = pool_gpu_states(rounds);
+  for (const Result* round : rounds)
+    whole.cpu_wait_share = std::max(whole.cpu_wait_share, round->cpu_wait_share);
   if (whole.bound) whole.bound->share = whole.rate(whole.bound->floor_s).value_or(0);
   if (whole.deadline) whole.deadline->missed_share = missed_share(rounds);
   whole.warnings.clear();

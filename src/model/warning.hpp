@@ -27,14 +27,16 @@ enum class WarningKind {
   other_stream,
   host_timed,
   fixed_answer,
+  busy_cpu,
+  busy_gpu,
 };
 
 template <>
 inline constexpr std::array kNames<WarningKind>{
-    "long-run",        "few-samples",    "noise",       "drift",           "launch-gaps",
-    "launch-blocking", "oversubscribed", "profiled",    "profiled-choice", "unverified",
-    "unoptimised",     "throttled",      "no-energy",   "widened",         "too-fast",
-    "other-stream",    "host-timed",     "fixed-answer"};
+    "long-run",        "few-samples",    "noise",        "drift",           "launch-gaps",
+    "launch-blocking", "oversubscribed", "profiled",     "profiled-choice", "unverified",
+    "unoptimised",     "throttled",      "no-energy",    "widened",         "too-fast",
+    "other-stream",    "host-timed",     "fixed-answer", "busy-cpu",        "busy-gpu"};
 
 /// A reason to trust a result less than its figures suggest.
 struct Warning {
@@ -43,6 +45,11 @@ struct Warning {
   std::string message;  ///< For people: "code: what was seen; what to do".
 
   [[nodiscard]] bool is(WarningKind kind) const { return code == name_of(kind); }
+
+  /// Whether it says that something else was using the device.
+  [[nodiscard]] bool is_about_load() const {
+    return is(WarningKind::busy_cpu) || is(WarningKind::busy_gpu);
+  }
 
   /// Results have their warnings as columns.
   void list_fields(auto& field) {

@@ -1,5 +1,7 @@
 #include "runner/worker.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <fstream>
 #include <map>
@@ -13,12 +15,15 @@
 #include "harness/memory.hpp"
 #include "harness/prepared_case.hpp"
 #include "model/workloads.hpp"
+#include "platform/cpu/cpu_choice.hpp"
+#include "platform/cpu/placed_threads.hpp"
 #include "platform/library.hpp"
 #include "process/helper_process.hpp"
 #include "runner/input_file.hpp"
 #include "runner/protocol.hpp"
 #include "sensors/energy_meter.hpp"
 #include "sensors/gpu_sensors.hpp"
+#include "sensors/gpu_users.hpp"
 #include "text/strings.hpp"
 
 namespace bench::runner {
@@ -58,11 +63,22 @@ MemoryNeed still_needed(MemoryNeed need, const Arrays& held, const platform::Dev
   return need;
 }
 
-harness::Instruments instruments_for(const DeviceInfo& device, const Method& method) {
+harness::Instruments instruments_for(const DeviceInfo& device, const Method& method,
+                                     platform::PlacedThreads* threads) {
   harness::Instruments instruments;
   instruments.energy = [&] { return sensors::energy_sensors({device}, method.sysfs_root); };
-  if (device.kind == DeviceKind::cuda)
-    instruments.gpu_state = [gpu = sensors::GpuSensors(device)] { return gpu.state(); };
+  instruments.cpu_times = [&] { return platform::read_cpu_times(method.sysfs_root); };
+  instruments.threads = threads;
+  if (device.kind == DeviceKind::cuda) {
+    const sensors::GpuSensors gpu(device);
+    instruments.gpu_state = [gpu] { return gpu.state(); };
+    instruments.other_gpu_processes = [gpu] {
+      const std::vector<int> listed = gpu.processes();
+      // Finding our own means reading about every process, which a list of one does not need.
+      return sensors::count_other_users(
+          listed, listed.size() > 1 ? sensors::own_gpu_users() : std::vector{getpid()});
+    };
+  }
   return instruments;
 }
 
@@ -120,6 +136,12 @@ class Worker {
       user_code_.load(spec);
       channel_.send(encode(Progress{kFirstPhase, std::nullopt}));
     }
+    std::optional<platform::CpuClaim> claim;
+    std::optional<platform::PlacedThreads> threads;
+    if (spec.device.kind == DeviceKind::cpu) {
+      claim.emplace(method.sysfs_root, preferred_cpus(spec, method), spec.threads());
+      threads.emplace(claim->cpus(), spec.threads(), method.sysfs_root);
+    }
     const Workload& workload =
         spec.workload_source ? *user_code_.workload() : *workloads_.at(spec.workload);
     const Problem problem = workload.problem(spec.task());
@@ -156,11 +178,21 @@ class Worker {
       save_arrays(method.save_input, views, problem, true);
     }
     harness::measure(workload, method, inputs, *device, observer, result,
-                     instruments_for(spec.device, method), outside.get());
+                     instruments_for(spec.device, method, threads ? &*threads : nullptr),
+                     outside.get());
     if (result.status == Status::failed) return;  // A wrong kernel may have written anywhere.
     if (method.distribution != Distribution::generated) return;
     kept_ = std::move(inputs);
     kept_key_ = key;
+  }
+
+  // The machine is looked at only once, so that the cases of a sweep get the same CPUs, and only if
+  // there is a choice.
+  std::vector<int> preferred_cpus(const CaseSpec& spec, const Method& method) {
+    if (!busy_cpus_ && spec.threads() < std::ssize(spec.device.cpus))
+      busy_cpus_ = platform::find_busy_cpus();
+    return platform::cpus_by_preference(method.sysfs_root, spec.device.cpus,
+                                        busy_cpus_.value_or(platform::CpuSet()));
   }
 
   // The runner ends this by killing the worker, so that even a long run stops at once.
@@ -176,6 +208,7 @@ class Worker {
   std::map<std::string, const Workload*> workloads_;
   Workloads unoptimised_;
   external::UserCode user_code_;
+  std::optional<platform::CpuSet> busy_cpus_;
 
   // Making or reading the inputs can take longer than measuring, so the last case's are kept.
   Arrays kept_;

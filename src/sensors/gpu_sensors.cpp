@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace bench::sensors {
@@ -80,6 +81,28 @@ GpuState GpuSensors::state() const {
     if ((bits.value_or(0) & bit) != 0) state.throttle_reasons->insert(name);
   }
   return state;
+}
+
+std::vector<int> GpuSensors::processes() const {
+  struct Process {
+    unsigned pid;
+    unsigned long long memory_bytes;
+    unsigned gpu_instance;
+    unsigned compute_instance;
+  };
+  constexpr unsigned kMostProcesses = 1024;
+  if (!fault_.empty()) return {};
+  for (const char* function :
+       {"nvmlDeviceGetComputeRunningProcesses_v3", "nvmlDeviceGetComputeRunningProcesses_v2"}) {
+    // Some drivers write longer entries than they should, so there is room to spare.
+    std::vector<Process> found(2 * kMostProcesses);
+    unsigned count = kMostProcesses;
+    if (nvml_.call(function, handle_, &count, found.data()) != Nvml::kSuccess) continue;
+    std::vector<int> pids(std::min(count, kMostProcesses));
+    for (std::size_t i = 0; i < pids.size(); ++i) pids[i] = static_cast<int>(found[i].pid);
+    return pids;
+  }
+  return {};
 }
 
 std::optional<double> GpuSensors::power_w() const {

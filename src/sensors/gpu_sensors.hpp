@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "model/gpu_state.hpp"
 #include "model/machine.hpp"
@@ -21,6 +22,9 @@ class GpuSensors {
 
   /// Takes a few hundred microseconds.
   [[nodiscard]] GpuState state() const;
+
+  /// The PIDs of the processes that have a compute context on it. Empty if NVML does not tell.
+  [[nodiscard]] std::vector<int> processes() const;
 
   /// Its counter or, without one, its power summed over time.
   [[nodiscard]] EnergySensor energy() const;

@@ -69,7 +69,9 @@ def refusal(line, *more, code=2, **options):
 
 
 def warning_codes(result):
-    return [warning.split(":")[0] for warning in result["warnings"]]
+    """Without those that depend on what else the machine is doing."""
+    codes = (warning.split(":")[0] for warning in result["warnings"])
+    return [code for code in codes if code not in ("busy-cpu", "busy-gpu")]
 
 
 def wait_until(condition):

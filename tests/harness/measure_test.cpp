@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "support/devices.hpp"
 #include "text/strings.hpp"
@@ -124,6 +125,33 @@ TEST_P(Measure, AProfileIsOfSingleRuns) {
   ASSERT_EQ(result.status, Status::ok) << result.reason;
   EXPECT_EQ(result.timings->time_s.count, 2);
   EXPECT_EQ(result.timings->time_s.runs_per_sample, 1);
+}
+
+TEST_P(Measure, OnlyALongWaitForACpuIsWarnedOf) {
+  const Pipeline pipeline(*device);
+  for (const double share : {0.0625, 0.5}) {
+    harness::Instruments instruments;
+    instruments.cpu_times = [share, now_s = 0.0]() mutable {
+      now_s += 1;
+      return platform::CpuTimes{now_s, 0, {{1, {0, share * now_s}}}};
+    };
+    const Result result = measure(pipeline, spec_for(pipeline, {}), {}, {}, instruments);
+    EXPECT_EQ(result.cpu_wait_share, share);
+    EXPECT_EQ(std::ranges::count(result.warnings, "busy-cpu", &Warning::code), share == 0.5);
+  }
+}
+
+TEST_P(Measure, AnotherProcessOnTheGpuIsWarnedOfBeforeOrAfterTheSamples) {
+  const Pipeline pipeline(*device);
+  for (const std::array<std::int64_t, 2> counts : {std::array{0L, 0L}, {2L, 0L}, {0L, 1L}}) {
+    harness::Instruments instruments;
+    instruments.gpu_state = [] { return GpuState(); };
+    instruments.other_gpu_processes = [counts, turn = 0]() mutable { return counts.at(turn++); };
+    const Result result = measure(pipeline, spec_for(pipeline, {}), {}, {}, instruments);
+    const std::int64_t most = std::max(counts[0], counts[1]);
+    EXPECT_EQ(result.gpu.value().other_processes, most);
+    EXPECT_EQ(std::ranges::count(result.warnings, "busy-gpu", &Warning::code), most > 0);
+  }
 }
 
 BENCH_ON_EACH_DEVICE(Measure);

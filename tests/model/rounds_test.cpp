@@ -35,6 +35,13 @@ TEST(Rounds, CanBeAddedToLater) {
   EXPECT_EQ(whole.timings->time_s.rounds, (std::vector<double>{1, 2, 3}));
 }
 
+TEST(Rounds, TheWorstWaitForACpuIsKept) {
+  std::vector<Result> rounds = rounds_taking({1, 1, 1});
+  rounds[0].cpu_wait_share = 0.5;
+  rounds[2].cpu_wait_share = 0.25;
+  EXPECT_EQ(combine_rounds(rounds).cpu_wait_share, 0.5);
+}
+
 TEST(Rounds, OneWrongAnswerSpoilsThemAll) {
   std::vector<Result> rounds = rounds_taking({1, 1, 1});
   rounds[1].fail("wrong answer");

@@ -2,10 +2,13 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+#include <cstring>
 #include <map>
 #include <string_view>
 
 #include "harness/gpu_log.hpp"
+#include "sensors/gpu_users.hpp"
 
 namespace bench::sensors {
 namespace {
@@ -101,6 +104,35 @@ TEST(GpuSensors, IntegratesPowerOnlyWithoutACounter) {
         return 0;
       });
   EXPECT_NE(driver.open().energy().domain.reason.find("MIG"), std::string::npos);
+}
+
+TEST(GpuSensors, ListsProcessesIfTheDriverCan) {
+  FakeDriver driver;
+  driver.add(
+      "nvmlDeviceGetComputeRunningProcesses_v3", +[](void*, unsigned*, void*) { return 3; });
+  EXPECT_TRUE(driver.open().processes().empty());
+  driver.add(
+      "nvmlDeviceGetComputeRunningProcesses_v2", +[](void*, unsigned* count, void* entries) {
+        const std::array<unsigned, 7> words{41, 0, 0, 0, 0, 0, 42};  // An entry has 24 bytes.
+        std::memcpy(entries, words.data(), sizeof(words));
+        *count = 2;
+        return 0;
+      });
+  EXPECT_EQ(driver.open().processes(), (std::vector{41, 42}));
+}
+
+TEST(GpuUsers, IdleWorkersAreNotStrangers) {
+  EXPECT_EQ(count_other_users({10, 11}, {11, 10}), 0);
+  EXPECT_EQ(count_other_users({10, 11, 99}, {11, 10}), 1);
+  EXPECT_EQ(count_other_users({11, 99}, {11, 10}), 1) << "worker 10 is on another GPU";
+}
+
+TEST(GpuUsers, InAContainerOnlyTheLengthOfTheListCounts) {
+  EXPECT_EQ(count_other_users({5010, 5011}, {11, 10}), 0);
+  EXPECT_EQ(count_other_users({5011}, {11, 10}), 0);
+  EXPECT_EQ(count_other_users({5010, 5011, 5099}, {11, 10}), 1);
+  EXPECT_EQ(count_other_users({1, 1, 1}, {11, 10}), 1);
+  EXPECT_FALSE(count_other_users({}, {11})) << "a list without this process tells nothing";
 }
 
 TEST(GpuLog, FlagsThrottledSamplesAndLeavesOutTheWarmUp) {

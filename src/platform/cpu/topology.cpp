@@ -2,15 +2,14 @@
 
 #include <fmt/core.h>
 #include <omp.h>
-#include <sched.h>
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <iterator>
 #include <map>
 #include <set>
 
+#include "platform/cpu/scheduler.hpp"
 #include "platform/cpu/sysfs.hpp"
 #include "text/strings.hpp"
 
@@ -20,10 +19,6 @@ namespace {
 // A ratio of speeds above this starts a new cluster. It leaves a margin, because cores of one kind
 // differ by a few percent in their top frequency.
 constexpr double kClusterGap = 1.12;
-
-std::string cpu_folder(const std::string& sysfs_root, int cpu) {
-  return fmt::format("{}/devices/system/cpu/cpu{}", sysfs_root, cpu);
-}
 
 std::optional<int> parse_cpu(const std::string& text) {
   if (text.find_first_not_of("0123456789") != std::string::npos) return std::nullopt;
@@ -92,13 +87,19 @@ std::string format_cpu_set(const CpuSet& cpus) {
   return join(ranges, "+");
 }
 
+std::string cpu_folder(const std::string& sysfs_root, int cpu) {
+  return fmt::format("{}/devices/system/cpu/cpu{}", sysfs_root, cpu);
+}
+
+CpuSet cpus_of_core(const std::string& sysfs_root, int cpu) {
+  const std::string path = cpu_folder(sysfs_root, cpu) + "/topology/thread_siblings_list";
+  const CpuSet listed = parse_cpu_set(read_line(path), ',');
+  return listed.empty() ? CpuSet{cpu} : listed;
+}
+
 CpuSet allowed_cpus() {
-  std::set<int> cpus;
-  std::array<cpu_set_t, kMaxCpus / CPU_SETSIZE> mask{};
-  sched_getaffinity(0, sizeof(mask), mask.data());
-  for (int cpu = 0; cpu < kMaxCpus; ++cpu) {
-    if (CPU_ISSET_S(cpu, sizeof(mask), mask.data())) cpus.insert(cpu);
-  }
+  const CpuSet mask = affinity_of(0);
+  std::set<int> cpus(mask.begin(), mask.end());
   // With OMP_PROC_BIND set, OpenMP pinned this thread before main, so the mask above is too small.
   // OpenMP's places still list the CPUs of the original mask.
   for (int place = 0; place < omp_get_num_places(); ++place) {

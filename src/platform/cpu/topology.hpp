@@ -21,6 +21,12 @@ CpuSet parse_cpu_set(std::string_view text, char separator);
 /// Formats a set as in "0-3+8", which is the form that `--device cpu:` takes.
 std::string format_cpu_set(const CpuSet& cpus);
 
+/// The folder in which sysfs describes a CPU.
+std::string cpu_folder(const std::string& sysfs_root, int cpu);
+
+/// A CPU and its SMT siblings, which together are one physical core.
+CpuSet cpus_of_core(const std::string& sysfs_root, int cpu);
+
 /// The affinity mask that this process was started with.
 CpuSet allowed_cpus();
 
