@@ -30,7 +30,7 @@ void CpuLog::begin_warm_up() {
 void CpuLog::before_stretch(double now_s) {
   if (threads_ == nullptr) return;
   if (is_warming_up_ && now_s > start_.elapsed_s + kBetweenPinningsS) {
-    threads_->pin_working(read_().since(start_));
+    threads_->adapt_to(read_().since(start_));
     start_ = read_();  // The pinning may have kept the caller busy, which is not the kernel's work.
   }
   threads_->return_caller();

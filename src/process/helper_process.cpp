@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <system_error>
 
+#include "platform/cpu/spinning.hpp"
+
 namespace bench::process {
 
 HelperProcess::HelperProcess(std::vector<std::string> words, std::vector<int> cpus) {
@@ -23,6 +25,7 @@ HelperProcess::HelperProcess(std::vector<std::string> words, std::vector<int> cp
              .descriptors = {{sockets[1], kHelperSocket}, {STDERR_FILENO, STDOUT_FILENO}},
              // These would give a kernel fewer threads than its result says.
              .unset = {"OMP_THREAD_LIMIT", "OMP_DYNAMIC"},
+             .set = platform::brief_spin_variables(),
              .ignores_interrupts = true});
 }
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -139,6 +140,35 @@ def test_a_library_s_threads_are_pinned_only_where_that_is_safe(python, function
     (result,) = results(f"{line} --impl mine.py:{function}")
     assert result["placement"]["binding"] == binding
     assert json.loads(Path("masks.json").read_text()) == {"caller": CPUS, "other": other}
+
+
+def test_the_check_leaves_openmp_asleep_beside_a_library_s_pool(python):
+    # The output is large enough for the check to want threads. Any use of OpenMP's would change
+    # the counts of their turns on a CPU.
+    counting = """
+        turns = []
+        atexit.register(lambda: turns and pathlib.Path("turns.json").write_text(json.dumps(turns)))
+
+        def bench_counts(a, b):
+            ours = {thread.native_id for thread in threading.enumerate()}
+            tasks = pathlib.Path("/proc/self/task").iterdir()
+            others = [task / "status" for task in tasks if int(task.name) not in ours]
+            turns.append([line for each in others for line in each.open() if "ctxt" in line])
+            bench_pool(a[:1], b[:, :1])
+            return a * b
+    """
+    write("mine.py", HASHES, counting)
+    line = f"matmul --m 600 --n 600 --k 1 {TWO_CPUS} --threads 2 --warmup 100 --reps 30"
+    run(f"{line} --impl mine.py:counts", env={"OMP_WAIT_POLICY": "passive"})
+    turns = json.loads(Path("turns.json").read_text())
+    assert turns[110] and turns[110] == turns[125]
+
+
+@pytest.mark.parametrize("env", [{}, {"GOMP_SPINCOUNT": "777"}, {"OMP_WAIT_POLICY": "passive"}])
+def test_the_user_s_policy_for_waiting_threads_is_kept(env):
+    done = run(ON_TWO, env={**env, "OMP_DISPLAY_ENV": "verbose"})
+    runner, worker = map(int, re.findall(r"GOMP_SPINCOUNT = '(\d+)'", done.stderr))
+    assert worker == runner if env else 0 < worker <= runner
 
 
 def test_two_runs_at_once_take_different_cpus(python):

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "bench/half.hpp"
+#include "platform/cpu/spinning.hpp"
 
 namespace bench::platform {
 namespace {
@@ -13,7 +14,7 @@ Distance distance_of(const ArrayPair& pair) {
   const auto* found = static_cast<const T*>(pair.found);
   const auto* accepted = static_cast<const T*>(pair.accepted);
   Distance total{};
-#pragma omp parallel if (pair.count > 1 << 18)
+#pragma omp parallel if (pair.count > 1 << 18 && may_wake_openmp())
   {
     Distance own{};
 #pragma omp for nowait
@@ -35,7 +36,7 @@ Fingerprint host_fingerprint(std::span<const std::byte> bytes) {
     return (2 * i + 1) * std::hash<std::string_view>()(all.substr(i * kChunkBytes, kChunkBytes));
   };
   Fingerprint total = 0;
-  if (chunks <= 64) {
+  if (chunks <= 64 || !may_wake_openmp()) {
     for (std::size_t i = 0; i < chunks; ++i) total += hash_chunk(i);
     return total;
   }

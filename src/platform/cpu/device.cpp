@@ -16,6 +16,7 @@
 
 #include "bench/errors.hpp"
 #include "platform/cpu/host.hpp"
+#include "platform/cpu/spinning.hpp"
 
 namespace bench::platform {
 namespace {
@@ -81,7 +82,7 @@ void CpuDevice::evict_cache(std::span<const std::span<std::byte>> regions) {
   // them back. Every thread reads a part, so that each core's private caches are cleared too.
   const volatile std::uint8_t* sweep = sweep_->data<std::uint8_t>();
   const std::size_t lines = sweep_->bytes().size() / kLineBytes;
-#pragma omp parallel for
+#pragma omp parallel for if (may_wake_openmp())
   for (std::size_t line = 0; line < lines; ++line) static_cast<void>(sweep[line * kLineBytes] + 0);
   for (const std::span<std::byte> region : regions) flush(region);
 }

@@ -9,6 +9,7 @@
 #include <set>
 #include <utility>
 
+#include "platform/cpu/spinning.hpp"
 #include "text/environment.hpp"
 
 namespace bench::platform {
@@ -16,6 +17,9 @@ namespace {
 
 // A thread is at work if it has run for this share of the time that the busiest one has.
 constexpr double kWorkingShare = 0.25;
+
+// A thread that runs for less than this share of the time is a timer or the like.
+constexpr double kNoticeableShare = 0.01;
 
 std::vector<int> working_threads(const CpuTimes& stretch) {
   double most_s = 0;
@@ -69,6 +73,7 @@ PlacedThreads::PlacedThreads(std::vector<int> cpus, int threads, std::string sys
 }
 
 PlacedThreads::~PlacedThreads() {
+  set_may_wake_openmp(true);
   if (binding_ == Binding::environment) return;
   for (const int thread : thread_ids()) {
     if (pinned_.contains(thread) || affinity_of(thread) == confined_to_)
@@ -84,20 +89,26 @@ void PlacedThreads::return_caller() const {
 }
 
 void PlacedThreads::pin_openmp() {
-  if (binding_ != Binding::pinned) return;
-  const std::vector<int> team = ask_team(threads_, gettid);
-  for (std::size_t i = 1; i < team.size(); ++i) {
-    if (team[i] != team.front()) pin(team[i], cpus_[i]);
+  team_ = ask_team(threads_, gettid);
+  for (std::size_t i = 1; binding_ == Binding::pinned && i < team_.size(); ++i) {
+    if (team_[i] != team_.front()) pin(team_[i], cpus_[i]);
   }
   return_caller();
 }
 
+void PlacedThreads::adapt_to(const CpuTimes& stretch) {
+  const auto has_ended = [&](int thread) { return !stretch.threads.contains(thread); };
+  if (std::ranges::any_of(team_, has_ended)) pin_openmp();
+  set_may_wake_openmp(std::ranges::none_of(stretch.threads, [&](const auto& thread) {
+    return thread.second.ran_s > kNoticeableShare * stretch.elapsed_s &&
+           std::ranges::count(team_, thread.first) == 0;
+  }));
+  if (binding_ == Binding::pinned) pin_pool(stretch);
+}
+
 // Threads in any other pattern are left to the scheduler, since pinning could slow them: there may
 // be more of them than CPUs, or one may start the others.
-void PlacedThreads::pin_working(const CpuTimes& stretch) {
-  if (binding_ != Binding::pinned) return;
-  const auto has_ended = [&](int thread) { return !stretch.threads.contains(thread); };
-  if (std::erase_if(pinned_, has_ended) > 0) pin_openmp();
+void PlacedThreads::pin_pool(const CpuTimes& stretch) {
   const std::vector<int> loose = loose_workers(stretch);
   if (std::ssize(loose) != threads_ - 1 || had_passing_threads(stretch) ||
       std::ranges::count(working_threads(stretch), gettid()) == 0)

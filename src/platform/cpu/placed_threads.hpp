@@ -20,7 +20,7 @@ bool environment_places_threads();
 /// A thread that its own library has pinned is left alone.
 class PlacedThreads {
  public:
-  /// Does nothing but look if `environment_places_threads`. Pins none if there are too few `cpus`.
+  /// Moves no thread if `environment_places_threads`. Pins none if there are too few `cpus`.
   PlacedThreads(std::vector<int> cpus, int threads, std::string sysfs_root);
   ~PlacedThreads();
   PlacedThreads(const PlacedThreads&) = delete;
@@ -33,15 +33,16 @@ class PlacedThreads {
   /// not use and starts new ones later.
   void pin_openmp();
 
-  /// Pins the threads that were at work in a stretch of runs, if they are a library's pool that
-  /// shares the work with the caller. Also pins OpenMP's again if some of them have ended.
-  void pin_working(const CpuTimes& stretch);
+  /// Learns from a stretch of runs which threads the code uses. A library's pool that shares the
+  /// work with the caller is pinned, and OpenMP's threads are kept out of the way of any others.
+  void adapt_to(const CpuTimes& stretch);
 
   /// Where the threads were in a stretch of runs that has just ended.
   [[nodiscard]] Placement placement(const CpuTimes& stretch) const;
 
  private:
   [[nodiscard]] std::vector<int> loose_workers(const CpuTimes& stretch) const;
+  void pin_pool(const CpuTimes& stretch);
   void pin(int thread, int cpu);
 
   std::vector<int> cpus_;
@@ -50,6 +51,7 @@ class PlacedThreads {
   CpuSet confined_to_;
   CpuSet original_ = affinity_of(0);
   Binding binding_ = Binding::environment;  // The most that can be had.
+  std::vector<int> team_;                   // OpenMP's threads, with the caller first.
   std::set<int> pinned_;                    // The threads that this has pinned.
 };
 
