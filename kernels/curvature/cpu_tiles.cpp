@@ -8,160 +8,47 @@
 #include "kernels/common/cpu_parallel.hpp"
 #include "kernels/common/cpu_subnormals.hpp"
 #include "kernels/curvature/cpu.hpp"
-
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/curvature/cpu_tiles.cpp"
-#include <hwy/foreach_target.h>
-
-#include <hwy/highway.h>
-
-#ifndef BENCH_CURVATURE_TILES
-#define BENCH_CURVATURE_TILES
+#include "kernels/curvature/cpu_update.hpp"
 
 namespace bench::kernels::cpu {
-namespace {
-
-// An `Update` whose `Place`s have been resolved to pointers and strides.
-struct ResolvedUpdate {
-  struct Product {
-    const float* a;
-    std::int64_t per_row;
-    std::int64_t per_depth;
-    const float* b;
-    std::int64_t depth;
-  };
-
-  float* c;
-  std::int64_t rows;
-  std::int64_t columns;
-  bool keep;
-  Gate gate;
-  const float* gates;
-  int count = 0;
-  std::array<Product, kMostTerms> products{};
-};
-
-}  // namespace
-}  // namespace bench::kernels::cpu
-#endif
-
-HWY_BEFORE_NAMESPACE();
-namespace bench::kernels::cpu::HWY_NAMESPACE {
-namespace {
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr int kWidest = hn::MaxLanes(hn::CappedTag<float, 16>());
-constexpr int kMostRows = kWidest == 16 || HWY_ARCH_ARM_A64 ? 8 : 4;  // For 32 or 16 registers.
-
-// Updates a register tile of c, of `kRows` rows by `kVectors` vectors. The terms are summed before
-// the old c is added, which keeps the long sums of the gradient accurate.
-template <int kRows, int kVectors, class Floats>
-HWY_NOINLINE void update_register_tile(const ResolvedUpdate& job, std::int64_t row,
-                                       std::int64_t column) {
-  const Floats d;
-  constexpr int kLanes = hn::MaxLanes(Floats());
-  const std::int64_t columns = job.columns;
-  hn::Vec<Floats> sums[kRows * kVectors];
-#pragma GCC unroll 16
-  for (int i = 0; i < kRows * kVectors; ++i) sums[i] = hn::Zero(d);
-  for (int t = 0; t < job.count; ++t) {
-    const auto [first, per_row, per_depth, top, depth] = job.products[t];
-    const float* a = first + row * per_row;
-    const float* b = top + column;
-    for (std::int64_t p = 0; p < depth; ++p, a += per_depth, b += columns) {
-      const hn::Vec<Floats> across[2] = {hn::LoadU(d, b),
-                                         hn::LoadU(d, b + (kVectors - 1) * kLanes)};
-#pragma GCC unroll 16
-      for (int i = 0; i < kRows * kVectors; ++i) {
-        sums[i] = hn::MulAdd(hn::Set(d, a[i / kVectors * per_row]), across[i % kVectors], sums[i]);
-      }
-    }
-  }
-  float* const c = job.c;
-  const float* const gates = job.gates;
-  const bool keep = job.keep;
-  const Gate gate = job.gate;
-#pragma GCC unroll 16
-  for (int i = 0; i < kRows * kVectors; ++i) {
-    const std::int64_t at = (row + i / kVectors) * columns + column + i % kVectors * kLanes;
-    auto value = keep ? hn::Add(sums[i], hn::LoadU(d, c + at)) : sums[i];
-    if (gate != Gate::none) {
-      const auto y = hn::LoadU(d, gates + at);
-      value = hn::Mul(value, gate == Gate::slope ? hn::NegMulAdd(y, y, y) : y);
-    }
-    hn::StoreU(value, d, c + at);
-  }
-}
-
-// Updates as many strips of `kVectors` vectors' width as fit, starting at `column`. Returns the
-// first column that is left over.
-template <int kVectors, int kLanes>
-std::int64_t update_strips(const ResolvedUpdate& job, std::int64_t column) {
-  using Floats = hn::CappedTag<float, kLanes>;
-  constexpr int kStrip = kVectors * hn::MaxLanes(Floats());
-  for (; column + kStrip <= job.columns; column += kStrip) {
-    std::int64_t row = 0;
-    for (; row + kMostRows <= job.rows; row += kMostRows)
-      update_register_tile<kMostRows, kVectors, Floats>(job, row, column);
-    for (; row + 4 <= job.rows; row += 4)
-      update_register_tile<4, kVectors, Floats>(job, row, column);
-    for (; row < job.rows; ++row) update_register_tile<1, kVectors, Floats>(job, row, column);
-  }
-  return column;
-}
-
-// Updates a c that has one column, as for a layer of width 1. This vectorises along the depth.
-void update_column(const ResolvedUpdate& job) {
-  const hn::CappedTag<float, kWidest> d;
-  for (std::int64_t row = 0; row < job.rows; ++row) {
-    auto sums = hn::Zero(d);
-    float sum = 0;
-    for (int t = 0; t < job.count; ++t) {
-      const ResolvedUpdate::Product& term = job.products[t];
-      const float* a = term.a + row * term.per_row;
-      std::int64_t p = 0;
-      for (; term.per_depth == 1 && p + kWidest <= term.depth; p += kWidest) {
-        sums = hn::MulAdd(hn::LoadU(d, a + p), hn::LoadU(d, term.b + p), sums);
-      }
-      for (; p < term.depth; ++p) sum += a[p * term.per_depth] * term.b[p];
-    }
-    sum += hn::GetLane(hn::SumOfLanes(d, sums));
-    if (job.keep) sum += job.c[row];
-    job.c[row] = job.gate == Gate::none ? sum : gated(sum, job.gate, job.gates[row]);
-  }
-}
-
-}  // namespace
-
-void apply_update(const ResolvedUpdate& job) {
-  if (job.columns == 1) return update_column(job);
-  update_strips<1, 1>(job, update_strips<1, 4>(job, update_strips<1, kWidest>(
-                                                        job, update_strips<2, kWidest>(job, 0))));
-}
-
-}  // namespace bench::kernels::cpu::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace bench::kernels::cpu {
-
-HWY_EXPORT(apply_update);
 
 namespace {
 
 constexpr double kLeastFmasPerThread = 1 << 19;
 constexpr std::int64_t kMostParameters = 1 << 19;
-constexpr std::int64_t kMostTileFloats = 1 << 19;
+constexpr std::int64_t kMostTileFloats = 1 << 20;
 
 // Updates are done in pieces of this many rows or, for the gradient, this much depth, so that the
-// operands of a strip stay in the L1 cache.
-constexpr std::int64_t kAtOnce = 64;
+// operands of a strip stay in the cache.
+constexpr std::int64_t kAtOnce = 96;
 
-// One thread's working memory, which holds the activations and signals of one tile.
+// Whether it pays to give a term's b to `pack_strips`. That is done once in a run for a matrix of
+// parameters, and for each piece of the depth for the signals in a gradient.
+bool is_worth_packing(const Update& update, const Term& term) {
+  constexpr std::int64_t kLeast = 64;
+  return update.columns >= kLeast && term.depth >= kLeast && update.rows * update.repeats >= kLeast;
+}
+
+std::int64_t packed_floats(const Update& update, const Term& term) {
+  if (!is_worth_packing(update, term)) return 0;
+  const std::int64_t depth = update.pass == Pass::gradient ? kAtOnce : term.depth;
+  return round_up(depth * update.columns, kMatrixAlignment);
+}
+
+// One thread's working memory, which holds the activations and signals of one tile, and then the
+// packed operands in the order of their terms.
 class Tile {
  public:
-  static std::int64_t floats(const Schedule& schedule) {
+  static std::int64_t value_floats(const Schedule& schedule) {
     return schedule.cached.back() + schedule.signals.back();
+  }
+
+  static std::int64_t floats(const Schedule& schedule) {
+    std::int64_t total = value_floats(schedule);
+    for (const Update& update : schedule.updates) {
+      for (const Term& term : update.terms) total += packed_floats(update, term);
+    }
+    return total;
   }
 
   Tile(const Schedule& schedule, const Curvature& product, float* memory, float* gradient)
@@ -169,7 +56,19 @@ class Tile {
         product_(product),
         cache_(memory),
         signals_(memory + schedule.cached.back()),
-        gradient_(gradient) {}
+        gradient_(gradient) {
+    float* strips = memory + value_floats(schedule);
+    for (const Update& update : schedule.updates) {
+      Strips& own = strips_.emplace_back();
+      for (std::size_t t = 0; t < update.terms.size(); ++t) {
+        const Term& term = update.terms[t];
+        if (!is_worth_packing(update, term)) continue;
+        own[t] = std::exchange(strips, strips + packed_floats(update, term));
+        if (update.pass != Pass::gradient)
+          pack_strips(find(term.b, 0), term.depth, update.columns, own[t]);
+      }
+    }
+  }
 
   // Copies in the activations of the rows from `first` on. Rows past the end of the batch are
   // filled with zeros. Their slopes are then zero, so they add nothing to the gradient.
@@ -189,23 +88,36 @@ class Tile {
   }
 
   void run() const {
-    const auto apply = HWY_DYNAMIC_DISPATCH(apply_update);
-    for (const Update& update : schedule_.updates) {
-      if (update.pass == Pass::gradient) {
-        const Range depth{0, update.terms.empty() ? 0 : update.terms.front().depth};
-        for (std::int64_t i = 0; i < depth.pieces(kAtOnce); ++i)
-          apply(bind_depth(update, depth.piece(kAtOnce, i)));
-        continue;
-      }
-      const Range rows{0, update.rows};
-      for (std::int64_t repeat = 0; repeat < update.repeats; ++repeat) {
-        for (std::int64_t i = 0; i < rows.pieces(kAtOnce); ++i)
-          apply(bind(update, repeat, rows.piece(kAtOnce, i)));
-      }
-    }
+    const Strips* strips = strips_.data();
+    for (const Update& update : schedule_.updates)
+      update.pass == Pass::gradient ? add_gradient(update, *strips++) : apply(update, *strips++);
   }
 
  private:
+  using Strips = std::array<float*, kMostTerms>;  // Null for a term whose b is not packed.
+
+  void apply(const Update& update, const Strips& strips) const {
+    const Range rows{0, update.rows};
+    for (std::int64_t repeat = 0; repeat < update.repeats; ++repeat) {
+      for (std::int64_t i = 0; i < rows.pieces(kAtOnce); ++i)
+        apply_update(bind(update, strips, repeat, rows.piece(kAtOnce, i)));
+    }
+  }
+
+  void add_gradient(const Update& update, const Strips& strips) const {
+    const Range all{0, update.terms.empty() ? 0 : update.terms.front().depth};
+    ResolvedUpdate job = bind(update, strips, 0, {0, update.rows});
+    job.keep = true;
+    ResolvedUpdate::Product& term = job.products.front();
+    for (std::int64_t i = 0; i < all.pieces(kAtOnce); ++i) {
+      term.depth = all.piece(kAtOnce, i).length();
+      if (strips[0] != nullptr) pack_strips(term.b, term.depth, job.columns, strips[0]);
+      apply_update(job);
+      term.a += term.depth * term.per_depth;
+      term.b += term.depth * job.columns;
+    }
+  }
+
   [[nodiscard]] const float* find(Place place, std::int64_t repeat) const {
     static constexpr float kOne = 1;
     const std::array<const float*, 6> bases{product_.weights, cache_,    product_.v,
@@ -213,7 +125,8 @@ class Tile {
     return bases[static_cast<int>(place.space)] + place.offset + repeat * place.step;
   }
 
-  [[nodiscard]] ResolvedUpdate bind(const Update& update, std::int64_t repeat, Range rows) const {
+  [[nodiscard]] ResolvedUpdate bind(const Update& update, const Strips& strips, std::int64_t repeat,
+                                    Range rows) const {
     const std::int64_t skipped = rows.begin * update.columns;
     ResolvedUpdate job{const_cast<float*>(find(update.c, repeat)) + skipped,
                        rows.length(),
@@ -224,20 +137,14 @@ class Tile {
     for (const Term& term : update.terms) {
       const std::int64_t moves = term.a.space == Space::ones ? 0 : 1;
       const std::int64_t per_row = moves * (term.transposed ? 1 : term.depth);
-      job.products[job.count++] = {find(term.a, repeat) + rows.begin * per_row, per_row,
-                                   moves * (term.transposed ? update.rows : 1),
-                                   find(term.b, repeat), term.depth};
+      job.products[job.count] = {find(term.a, repeat) + rows.begin * per_row,
+                                 per_row,
+                                 moves * (term.transposed ? update.rows : 1),
+                                 find(term.b, repeat),
+                                 term.depth,
+                                 strips[job.count]};
+      ++job.count;
     }
-    return job;
-  }
-
-  [[nodiscard]] ResolvedUpdate bind_depth(const Update& update, Range depth) const {
-    ResolvedUpdate job = bind(update, 0, {0, update.rows});
-    ResolvedUpdate::Product& term = job.products.front();
-    term.a += depth.begin * term.per_depth;
-    term.b += depth.begin * job.columns;
-    term.depth = depth.length();
-    job.keep = true;
     return job;
   }
 
@@ -246,6 +153,7 @@ class Tile {
   float* cache_;
   float* signals_;
   float* gradient_;
+  std::vector<Strips> strips_;  // For each update.
 };
 
 int threads_for_tiles(const Schedule& whole, std::int64_t rows, int threads) {
@@ -271,8 +179,8 @@ std::int64_t gradient_floats(const Schedule& whole, std::int64_t rows, int threa
 std::vector<std::int64_t> curvature_tile_rows(const Schedule& whole) {
   std::vector<std::int64_t> candidates;
   if (whole.parameters > kMostParameters) return candidates;
-  const std::int64_t per_row = Tile::floats(whole) / whole.network.batch;
-  for (const std::int64_t rows : {4, 8, 16, 64}) {
+  const std::int64_t per_row = Tile::value_floats(whole) / whole.network.batch;
+  for (const std::int64_t rows : {4, 8, 12, 24, 64}) {
     if (!candidates.empty() &&
         (rows * per_row > kMostTileFloats || candidates.back() == whole.network.batch))
       break;
@@ -320,4 +228,3 @@ CurvatureKernel curvature_by_tiles(const Schedule& whole, std::int64_t rows, flo
 }
 
 }  // namespace bench::kernels::cpu
-#endif
