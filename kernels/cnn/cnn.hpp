@@ -120,6 +120,7 @@ struct LayerSetting {
   void* staging = nullptr;  ///< A buffer for the input images, as `staged` describes them.
   void* workspace = nullptr;
   std::int64_t workspace_bytes = 0;
+  int threads = 1;  ///< For our own plans on a CPU.
 };
 
 /// Staging pads the input images with a channel of zeros, so that a pixel takes one aligned load.

@@ -82,7 +82,6 @@ void multiply_block_by_panels(const Gemm& gemm, const Block& block, std::int64_t
   const std::int64_t depth = block.depth.length();
   PanelProduct product{nullptr, gemm.k, buffer, depth * width + kLine,  width,
                        nullptr, gemm.n, 0,      block.columns.length(), depth};
-  product.next_panel = buffer;
   product.adds = block.depth.begin > 0;
   pack_block_of_b(gemm, block, product, buffer);
   float* copy = buffer + block.columns.pieces(width) * product.panel_stride;

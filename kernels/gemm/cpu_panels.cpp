@@ -24,16 +24,17 @@ constexpr std::int64_t kLanes = hn::MaxLanes(Floats());
 constexpr int kMostVectors = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;  // For 32 or 16 registers.
 constexpr std::int64_t kLine = 16;                                      // floats in a cache line
 
-struct PanelTile {
+// A position on the way down a panel.
+struct PanelWalk {
   const float* a;
   const float* b;
   const float* bias;
   float* c;
   std::int64_t c_stride;
 
-  // For each cache line of a row of a, this many lines are prefetched from `ahead` on.
+  // Each step of depth prefetches at `ahead`, and moves that on by `pace` floats.
   const float* ahead;
-  std::int64_t lines_ahead;
+  std::int64_t pace;
 };
 
 template <int kRows, int kVectors>
@@ -52,39 +53,14 @@ HWY_INLINE void add_outer_product(const float* a, std::int64_t a_stride, const f
   }
 }
 
-template <int kRows, int kVectors>
-HWY_NOINLINE void multiply_tile(const PanelProduct& product, const PanelTile& tile) {
-  constexpr std::int64_t kWidth = kVectors * kLanes;
-  constexpr int kSums = kRows * kVectors;
+template <int kSums, int kVectors>
+HWY_INLINE void finish_tile(const PanelProduct& product, hn::Vec<Floats> (&sums)[kSums], float* c,
+                            std::int64_t stride) {
   const Floats d;
-  const auto c_at = [c = tile.c, stride = tile.c_stride](int sum) {
-    return c + sum / kVectors * stride + sum % kVectors * kLanes;
-  };
-  hn::Vec<Floats> sums[kSums];
-#pragma GCC unroll 24
-  for (int i = 0; i < kSums; ++i) {
-    sums[i] = hn::LoadU(d, tile.bias + i % kVectors * kLanes);
-    if (i % kVectors * kLanes % kLine == 0) __builtin_prefetch(c_at(i), 1, 3);
-  }
-
-  const std::int64_t stride = product.a_stride;
-  const float* a = tile.a;
-  const float* b = tile.b;
-  const float* ahead = tile.ahead;
-  for (std::int64_t lines = product.depth / kLine; lines > 0; --lines) {
-    for (std::int64_t i = 0; i < tile.lines_ahead; ++i, ahead += kLine)
-      __builtin_prefetch(ahead, 0, 2);
-#pragma GCC unroll 4
-    for (std::int64_t p = 0; p < kLine; ++p, ++a, b += kWidth)
-      add_outer_product<kRows, kVectors>(a, stride, b, sums);
-  }
-#pragma GCC unroll 1
-  for (std::int64_t p = product.depth % kLine; p > 0; --p, ++a, b += kWidth)
-    add_outer_product<kRows, kVectors>(a, stride, b, sums);
-
   if (product.adds) {
 #pragma GCC unroll 24
-    for (int i = 0; i < kSums; ++i) sums[i] = hn::Add(sums[i], hn::LoadU(d, c_at(i)));
+    for (int i = 0; i < kSums; ++i)
+      sums[i] = hn::Add(sums[i], hn::LoadU(d, c + i / kVectors * stride + i % kVectors * kLanes));
   }
   if (product.lowest != -INFINITY) {
 #pragma GCC unroll 24
@@ -95,61 +71,88 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& product, const PanelTile& ti
     for (int i = 0; i < kSums; ++i) sums[i] = hn::Min(hn::Set(d, product.highest), sums[i]);
   }
 #pragma GCC unroll 24
-  for (int i = 0; i < kSums; ++i) hn::StoreU(sums[i], d, c_at(i));
+  for (int i = 0; i < kSums; ++i)
+    hn::StoreU(sums[i], d, c + i / kVectors * stride + i % kVectors * kLanes);
 }
 
-using TileKernel = void (*)(const PanelProduct&, const PanelTile&);
-
-// A tile that is narrower than its panel is computed in a copy.
-void multiply_edge(TileKernel kernel, const PanelProduct& product, PanelTile tile,
-                   std::int64_t rows, std::int64_t columns) {
-  std::array<float, kWidestPanel> bias{};
-  std::array<float, kPanelRows * kWidestPanel> copy{};
-  float* c = tile.c;
-  std::copy_n(tile.bias, columns, bias.begin());
-  for (std::int64_t i = 0; product.adds && i < rows; ++i)
-    std::copy_n(c + i * product.c_stride, columns, &copy[i * kWidestPanel]);
-  tile.bias = bias.data();
-  tile.c = copy.data();
-  tile.c_stride = kWidestPanel;
-  kernel(product, tile);
-  for (std::int64_t i = 0; i < rows; ++i)
-    std::copy_n(&copy[i * kWidestPanel], columns, c + i * product.c_stride);
+// Computes `count` tiles, one below the other, and moves `walk` past them.
+template <int kRows, int kVectors>
+HWY_NOINLINE void multiply_tiles(const PanelProduct& product, PanelWalk& walk, std::int64_t count) {
+  constexpr std::int64_t kWidth = kVectors * kLanes;
+  constexpr int kSums = kRows * kVectors;
+  const std::int64_t stride = product.a_stride;
+  const std::int64_t pace = walk.pace;
+  const float* const end = walk.b + product.depth * kWidth;
+  const float* ahead = walk.ahead;
+  for (; count > 0; --count) {
+    hn::Vec<Floats> sums[kSums];
+#pragma GCC unroll 24
+    for (int i = 0; i < kSums; ++i) {
+      const std::int64_t column = i % kVectors * kLanes;
+      sums[i] = hn::LoadU(Floats(), walk.bias + column);
+      if (column % kLine == 0) __builtin_prefetch(walk.c + i / kVectors * walk.c_stride + column);
+    }
+    const float* a = walk.a;
+#pragma GCC unroll 4
+    for (const float* b = walk.b; b != end; ++a, b += kWidth, ahead += pace) {
+      __builtin_prefetch(ahead, 0, 2);
+      add_outer_product<kRows, kVectors>(a, stride, b, sums);
+    }
+    finish_tile<kSums, kVectors>(product, sums, walk.c, walk.c_stride);
+    walk.a += kRows * stride;
+    walk.c += kRows * walk.c_stride;
+  }
+  walk.ahead = ahead;
 }
 
 template <int kVectors>
-void multiply_all_tiles(const PanelProduct& product) {
+void multiply_tiles_of(std::int64_t rows, const PanelProduct& product, PanelWalk& walk,
+                       std::int64_t count) {
+  static constexpr std::array kKernels{multiply_tiles<1, kVectors>, multiply_tiles<2, kVectors>,
+                                       multiply_tiles<3, kVectors>, multiply_tiles<4, kVectors>,
+                                       multiply_tiles<5, kVectors>, multiply_tiles<6, kVectors>};
+  if (count > 0) kKernels[rows - 1](product, walk, count);
+}
+
+// The tiles of a last panel that c does not fill are computed in a copy.
+template <int kVectors>
+void multiply_edge(const PanelProduct& product, PanelWalk walk, std::int64_t columns) {
+  std::array<float, kWidestPanel> bias{};
+  std::array<float, kPanelRows * kWidestPanel> copy{};
+  float* c = walk.c;
+  std::copy_n(walk.bias, columns, bias.begin());
+  walk.bias = bias.data();
+  walk.c_stride = kWidestPanel;
+  for (std::int64_t first = 0; first < product.rows; first += kPanelRows) {
+    const std::int64_t rows = std::min(kPanelRows, product.rows - first);
+    for (std::int64_t i = 0; product.adds && i < rows; ++i)
+      std::copy_n(c + (first + i) * product.c_stride, columns, &copy[i * kWidestPanel]);
+    walk.c = copy.data();
+    multiply_tiles_of<kVectors>(rows, product, walk, 1);
+    for (std::int64_t i = 0; i < rows; ++i)
+      std::copy_n(&copy[i * kWidestPanel], columns, c + (first + i) * product.c_stride);
+  }
+}
+
+template <int kVectors>
+void multiply_each_panel(const PanelProduct& product) {
   constexpr std::int64_t kWidth = kVectors * kLanes;
   static constexpr std::array<float, kWidth> kNoBias{};
-  static constexpr std::array<TileKernel, kPanelRows> kKernels{
-      multiply_tile<1, kVectors>, multiply_tile<2, kVectors>, multiply_tile<3, kVectors>,
-      multiply_tile<4, kVectors>, multiply_tile<5, kVectors>, multiply_tile<6, kVectors>};
   // The tiles are nearly equal, since a low one has too few sums to hide the latency of an FMA.
   const std::int64_t tiles = ceil_div(product.rows, kPanelRows);
   const std::int64_t low = product.rows / tiles;
   const std::int64_t higher_tiles = product.rows % tiles;
-  const std::int64_t lines_ahead = ceil_div(kWidth, tiles);
+  const std::int64_t pace = ceil_div(kWidth, tiles);
 
   const float* panel = product.b;
   for (std::int64_t column = 0; column < product.columns; column += kWidth) {
     const std::int64_t left = product.columns - column;
     const float* next = left > kWidth ? panel + product.panel_stride : product.next_panel;
     const float* bias = product.bias != nullptr ? product.bias + column : kNoBias.data();
-    PanelTile tile{product.a, panel, bias, product.c + column, product.c_stride, next, 0};
-    std::int64_t lines_left = next != nullptr ? kWidth : 0;
-    for (std::int64_t i = 0; i < tiles; ++i) {
-      const std::int64_t rows = low + (i < higher_tiles ? 1 : 0);
-      tile.lines_ahead = std::min(lines_ahead, lines_left);
-      if (left >= kWidth) {
-        kKernels[rows - 1](product, tile);
-      } else {
-        multiply_edge(kKernels[rows - 1], product, tile, rows, left);
-      }
-      tile.a += rows * product.a_stride;
-      tile.c += rows * product.c_stride;
-      tile.ahead += tile.lines_ahead * (product.depth / kLine * kLine);
-      lines_left -= tile.lines_ahead;
-    }
+    PanelWalk walk{product.a, panel, bias, product.c + column, product.c_stride, next, pace};
+    if (left < kWidth) return multiply_edge<kVectors>(product, walk, left);
+    multiply_tiles_of<kVectors>(low + 1, product, walk, higher_tiles);
+    multiply_tiles_of<kVectors>(low, product, walk, tiles - higher_tiles);
     panel = next;
   }
 }
@@ -162,8 +165,8 @@ std::vector<std::int64_t> target_panel_widths() {
 }
 
 void target_multiply_panels(const PanelProduct& product) {
-  if (product.width == 2 * kLanes) return multiply_all_tiles<2>(product);
-  multiply_all_tiles<kMostVectors>(product);
+  if (product.width == 2 * kLanes) return multiply_each_panel<2>(product);
+  multiply_each_panel<kMostVectors>(product);
 }
 
 }  // namespace bench::kernels::cpu::HWY_NAMESPACE

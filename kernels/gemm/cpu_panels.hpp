@@ -25,8 +25,8 @@ struct PanelProduct {
   std::int64_t columns;
   std::int64_t depth;
 
-  /// The panel that is needed after the last one, which is prefetched. It may be null.
-  const float* next_panel = nullptr;
+  /// The panel that is needed after the last one, which is prefetched.
+  const float* next_panel = b;
 
   bool adds = false;
   const float* bias = nullptr;

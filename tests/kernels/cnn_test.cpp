@@ -29,7 +29,8 @@ class CnnKernel : public testing::LayerTest {
 
   void check_both_layouts(const Layer& layer) {
     EXPECT_EQ(check(layer, {Layout::planar}), 0);
-    EXPECT_EQ(check(layer, {Layout::interleaved}) > 0, on_gpu());
+    const int ours = check(layer, {Layout::interleaved});
+    EXPECT_GE(ours, on_gpu() || (layer.has_filter() && !layer.is_depthwise()) ? 1 : 0);
   }
 
   std::optional<LayerLibrary> library;

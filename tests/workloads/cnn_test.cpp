@@ -8,6 +8,7 @@
 #include "support/workload_test.hpp"
 #include "workloads/cnn/layer_plans.hpp"
 #include "workloads/cnn/reference.hpp"
+#include "workloads/cnn/schedule.hpp"
 
 namespace bench::workloads::cnn {
 namespace {
@@ -115,6 +116,17 @@ TEST_P(CnnWorkload, PassesInEitherLayout) {
   }
 }
 
+// These images are large enough for the early layers to take them in smaller groups.
+TEST_P(CnnWorkload, EveryCandidatePassesInStages) {
+  if (on_gpu()) GTEST_SKIP() << "a GPU takes the whole batch through each layer";
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
+  const Flags flags{{"model", "mobilenet"}, {"batch", "4"}, {"size", "160"}};
+  const Schedule schedule(spec_for(cnn, request_for(flags)).task(),
+                          network_for("mobilenet", 160, 160));
+  ASSERT_LT(schedule.images_at_once.front(), schedule.images_at_once.back());
+  expect_every_candidate_ok(RememberingCnn(), flags);
+}
+
 TEST_P(CnnWorkload, SaysWhichArithmeticRan) {
   const bool has_bf16 = on_gpu() || kernels::cpu::has_bf16();
   method.choices = {99};  // The last candidates are those with the least precision.
@@ -128,7 +140,8 @@ TEST_P(CnnWorkload, SaysWhichArithmeticRan) {
       const bool has_mode = on_gpu() || (precision == "bf16" && has_bf16);
       EXPECT_EQ(std::get<std::string>(result.metrics.at("arithmetic")),
                 has_mode ? precision : "fp32");
-      EXPECT_EQ(std::get<std::int64_t>(result.metrics.at("fused_pairs")) > 0, on_gpu()) << model;
+      if (!on_gpu()) continue;
+      EXPECT_GT(std::get<std::int64_t>(result.metrics.at("fused_pairs")), 0) << model;
     }
   }
 }

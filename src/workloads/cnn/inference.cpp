@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
+#include "kernels/common/integer.hpp"
 #include "model/append.hpp"
 #include "platform/cuda/cuda.hpp"
 #include "platform/cuda/graph.hpp"
 #include "text/strings.hpp"
 #include "workloads/cnn/layer_plans.hpp"
+#include "workloads/cnn/network_run.hpp"
 #include "workloads/cnn/schedule.hpp"
 #include "workloads/cnn/state_dict.hpp"
 #include "workloads/common.hpp"
@@ -43,25 +46,6 @@ Shape signature_of(const Layer& layer) {
           static_cast<int>(layer.activation)};
 }
 
-void run_node(const LayerPlan& plan, const std::vector<LayerOperands>& operands, std::size_t node,
-              bool backwards = false) {
-  LayerOperands at = operands[node];
-  at.backwards = backwards;
-  if (plan.absorbed) at.before = &operands[node - 1];
-  plan.run(at);
-}
-
-std::function<void()> in_turn(LayerPlans plans, std::vector<LayerOperands> operands) {
-  return [plans = std::move(plans), operands = std::move(operands)] {
-    bool backwards = false;
-    for (std::size_t i = 0; i < plans.size(); ++i) {
-      if (!plans[i].run) continue;  // The next plan has absorbed it.
-      backwards = !backwards;
-      run_node(plans[i], operands, i, backwards);
-    }
-  };
-}
-
 // The plans for one kind of layer, and the indices of those that are still in the running.
 struct Shortlist {
   LayerPlans plans;
@@ -78,7 +62,7 @@ class InferencePlanner {
         on_gpu_(task.device == DeviceKind::cuda),
         library_(task.device, context.stream()),
         schedule_(task, network) {
-    setting_.batch = static_cast<int>(task.params.integer("batch"));
+    setting_.threads = task.threads;
     setting_.tuned = task.impl == Impl::tuned;
     if (setting_.tuned) setting_.allowed = precision_of(task.params);
     setting_.staging = context.scratch<float>(schedule_.staging_floats);
@@ -90,6 +74,7 @@ class InferencePlanner {
     Random(task.seed, "trial").fill(noise, 0, 1e-4);
     const std::int64_t trial_floats = schedule_.trial_offsets.back() + noise.size();
     auto* trial = context.scratch<float>(trial_floats);
+    trial_ = trial;
     context.copy(trial, noise.data<float>(), noise.bytes().size());
     repeat_to_fill(context, trial, noise.size(), trial_floats);
 
@@ -121,7 +106,7 @@ class InferencePlanner {
     context_.metric("arithmetic", name_of(arithmetic));
     const auto is_fused = [](const LayerPlan& plan) { return plan.absorbed.has_value(); };
     context_.metric("fused_pairs", std::int64_t{std::ranges::count_if(plans, is_fused)});
-    return in_turn(std::move(plans), std::move(operands_));
+    return in_turn(std::move(plans));
   }
 
  private:
@@ -134,7 +119,7 @@ class InferencePlanner {
       use(storage);
       Shortlists lists = choose_layer_by_layer();
       if (lists.empty()) continue;
-      runs.push_back(in_turn(leaders(lists), operands_));
+      runs.push_back(in_turn(leaders(lists)));
       entries.emplace_back(storage, std::move(lists));
     }
     if (entries.empty())
@@ -151,19 +136,25 @@ class InferencePlanner {
     setting_.element = storage.element;
   }
 
+  [[nodiscard]] std::function<void()> in_turn(LayerPlans plans) const {
+    return run_of_network(schedule_, std::move(plans), operands_, setting_.element);
+  }
+
   // On a GPU a short kernel overlaps with those before and after it, so a plan that is as fast as
   // another when it follows itself can be far slower in a network. Such a layer is timed in turn
   // with the one before, and its best few plans are then timed in the whole network.
   [[nodiscard]] bool depends_on_neighbours(const kernels::Layer& layer) const {
     constexpr std::int64_t kMostMultiplyAdds = 250'000'000;
-    return on_gpu_ && layer.multiply_adds() <= kMostMultiplyAdds / setting_.batch;
+    return on_gpu_ && layer.multiply_adds() <= kMostMultiplyAdds / schedule_.batch;
   }
 
   [[nodiscard]] LayerPlans candidates_for(std::size_t node) const {
     const Layer& layer = schedule_.nodes[node].layer;
-    LayerPlans plans = library_.plans(layer, setting_, operands_[node]);
+    kernels::LayerSetting setting = setting_;
+    setting.batch = schedule_.images_at_once[node];
+    LayerPlans plans = library_.plans(layer, setting, operands_[node]);
     if (schedule_.fusable[node])
-      append(library_.fused_plans(schedule_.nodes[node - 1].layer, layer, setting_), plans);
+      append(library_.fused_plans(schedule_.nodes[node - 1].layer, layer, setting), plans);
     std::erase_if(plans, [&](const LayerPlan& plan) {
       return plan.arrangement.bytes > byte_count(DType::float32, {schedule_.trial_floats});
     });
@@ -173,6 +164,7 @@ class InferencePlanner {
   // Nodes that agree in this are given the same plan.
   [[nodiscard]] Shape kind_of(std::size_t node) const {
     Shape kind = signature_of(schedule_.nodes[node].layer);
+    kind.push_back(schedule_.images_at_once[node]);
     if (schedule_.fusable[node]) append(signature_of(schedule_.nodes[node - 1].layer), kind);
     return kind;
   }
@@ -200,6 +192,15 @@ class InferencePlanner {
     return context_.fastest(runs);
   }
 
+  // A plan with larger weights, such as Winograd's, would look too good if its trials found them in
+  // the cache. In the network they come from memory, unless several groups of images use them.
+  void move_trial_weights(std::size_t node, std::int64_t bytes) {
+    if (schedule_.images_at_once[node] < schedule_.batch) return;
+    const std::int64_t floats = kernels::round_up(bytes, 1024) / bytes_of(Element::float32);
+    if (trial_offset_ > schedule_.trial_offsets.back()) trial_offset_ = 0;
+    operands_[node].weights = trial_ + std::exchange(trial_offset_, trial_offset_ + floats);
+  }
+
   // The plans are dealt into heats, whose winners are the finalists. `chosen` has the plans of the
   // nodes before this one.
   Shortlist shortlist(LayerPlans plans, const LayerPlans& chosen) {
@@ -211,6 +212,7 @@ class InferencePlanner {
     const auto run_of = [&](std::size_t i) {
       return [&, &plan = list.plans[i]] {
         if (with_neighbour && !plan.absorbed) run_node(chosen.back(), operands_, node - 1);
+        if (!on_gpu_) move_trial_weights(node, plan.arrangement.bytes);
         run_node(plan, operands_, node, true);
       };
     };
@@ -243,7 +245,7 @@ class InferencePlanner {
       Shortlist& list = entry.second;
       list.leader = fastest_of(list, list.finalists, [&](std::size_t i) {
         list.leader = i;
-        return in_turn(leaders(lists), operands_);
+        return in_turn(leaders(lists));
       });
     }
   }
@@ -276,6 +278,8 @@ class InferencePlanner {
   Schedule schedule_;
   kernels::LayerSetting setting_;
   std::vector<LayerOperands> operands_;
+  const float* trial_ = nullptr;
+  std::int64_t trial_offset_ = 0;
 };
 
 }  // namespace

@@ -42,6 +42,10 @@ LayerPlans cublas_dense_plans([[maybe_unused]] const Layer& layer,
   return {};
 }
 
+bool suits_our_cpu_plans(const LayerSetting& setting) {
+  return setting.layout == Layout::interleaved && setting.element == Element::float32;
+}
+
 }  // namespace
 
 LayerLibrary::LayerLibrary(DeviceKind device, void* stream) : stream_(stream) {
@@ -63,7 +67,7 @@ std::vector<Storage> LayerLibrary::storages(Arithmetic allowed) const {
     }
   }
   if (cudnn_) return {{Layout::interleaved}, {Layout::planar}};
-  std::vector<Storage> found{{Layout::interleaved}, {Layout::blocked}};
+  std::vector<Storage> found{{Layout::blocked}, {Layout::interleaved}};
   if (allowed == Arithmetic::bf16 && kernels::cpu::has_bf16())
     found.push_back({Layout::interleaved, Element::bfloat16});
   return found;
@@ -88,12 +92,16 @@ LayerPlans LayerLibrary::plans(const Layer& layer, const LayerSetting& setting,
       return all;
     }
   }
-  return kernels::cpu::onednn_layer_plans(layer, setting);
+  LayerPlans all = kernels::cpu::onednn_layer_plans(layer, setting);
+  if (suits_our_cpu_plans(setting)) {
+    append(kernels::cpu::convolution_plans(layer, setting), all);
+    append(kernels::cpu::winograd_plans(layer, setting), all);
+  }
+  return all;
 }
 
-LayerPlans LayerLibrary::fused_plans([[maybe_unused]] const Layer& before,
-                                     [[maybe_unused]] const Layer& layer,
-                                     [[maybe_unused]] const LayerSetting& setting) const {
+LayerPlans LayerLibrary::fused_plans(const Layer& before, const Layer& layer,
+                                     const LayerSetting& setting) const {
   if constexpr (platform::kHasCudnn) {
     if (cudnn_ && setting.layout == Layout::interleaved) {
       LayerPlans all;
@@ -103,7 +111,8 @@ LayerPlans LayerLibrary::fused_plans([[maybe_unused]] const Layer& before,
       return all;
     }
   }
-  return {};
+  if (cudnn_ || !suits_our_cpu_plans(setting)) return {};
+  return kernels::cpu::fused_convolution_plans(before, layer, setting);
 }
 
 }  // namespace bench::workloads::cnn

@@ -16,9 +16,9 @@ constexpr std::int64_t kTrialAlignment = 256;
 // The most floats' worth of memory that any plan's arrangement of the weights takes.
 std::int64_t most_arranged(const Case& task, const Layer& layer) {
   const std::int64_t count = staged(layer).weight_count();
-  // oneDNN pads filters to whole vectors, and transforms those of 3 x 3 into 6 x 6 for Winograd.
+  // Filters are padded to whole vectors, and Winograd's method turns a window into 6 x 6 values.
   if (task.device == DeviceKind::cpu)
-    return layer.window == 3 || layer.first ? 4 * count : count + 24 * layer.depth();
+    return layer.window > 1 ? 4 * count : count + 24 * layer.depth();
   if (!layer.has_filter() || layer.is_depthwise()) return count;
   return std::max(packed_weights(layer, Element::float32).bytes,
                   packed_weights(layer, Element::float16).bytes) /
@@ -28,39 +28,98 @@ std::int64_t most_arranged(const Case& task, const Layer& layer) {
 }  // namespace
 
 Schedule::Schedule(const Case& task, const Network& network)
-    : nodes(task.impl == Impl::tuned ? network : unfused(network)), fusable(nodes.size()) {
+    : nodes(task.impl == Impl::tuned ? network : unfused(network)),
+      batch(static_cast<int>(task.params.integer("batch"))),
+      fusable(nodes.size()),
+      images_at_once(nodes.size(), batch) {
   const bool on_gpu = task.device == DeviceKind::cuda;
-  std::vector<int> readers = last_readers(nodes);
-  for (int i = 1; on_gpu && task.impl == Impl::tuned && i < std::ssize(nodes); ++i) {
+  const bool tuned = task.impl == Impl::tuned;
+  const std::vector<int> readers = last_readers(nodes);
+  for (int i = 1; tuned && i < std::ssize(nodes); ++i) {
     const NetworkNode& node = nodes[i];
-    const NetworkNode& before = nodes[i - 1];
+    const Layer& before = nodes[i - 1].layer;
     fusable[i] = (node.layer.residual ? node.shortcut : node.input) == i - 1 &&
-                 readers[i - 1] == i && can_fuse(before.layer, node.layer);
-    // A fused pair writes its output while it still reads the first layer's input.
-    if (fusable[i]) readers[before.input] = std::max(readers[before.input], i);
+                 readers[i - 1] == i && can_fuse(before, node.layer) &&
+                 (on_gpu || before.is_depthwise());
   }
+  if (tuned && !on_gpu) divide_into_stages();
+  assign_buffers();
 
-  const std::int64_t batch = task.params.integer("batch");
-  std::vector<int> busy_until;
-  for (int i = 0; i < std::ssize(nodes); ++i) {
-    const Layer& layer = nodes[i].layer;
-    const std::int64_t arranged = most_arranged(task, layer);
+  for (const NetworkNode& node : nodes) {
+    const std::int64_t arranged = most_arranged(task, node.layer);
     trial_floats = std::max(trial_floats, arranged);
-    trial_offsets.push_back(on_gpu ? kernels::round_up(weight_floats, kTrialAlignment) : 0);
-    weight_floats += arranged + 2 * std::int64_t{layer.out.channels};
-    const auto free = std::ranges::find_if(busy_until, [&](int reader) { return reader < i; });
-    const std::size_t buffer =
-        layer.residual ? buffer_of[nodes[i].shortcut] : free - busy_until.begin();
-    busy_until.resize(std::max(busy_until.size(), buffer + 1));
-    buffer_floats.resize(busy_until.size());
-    busy_until[buffer] = readers[i];
-    buffer_floats[buffer] = std::max(buffer_floats[buffer], batch * layer.out.size());
-    buffer_of.push_back(buffer);
+    trial_offsets.push_back(tuned ? kernels::round_up(weight_floats, kTrialAlignment) : 0);
+    weight_floats += arranged + 2 * std::int64_t{node.layer.out.channels};
   }
   const Layer& first = nodes.front().layer;
-  staging_floats =
-      batch * std::max(staged(first).in.size(), staged(first, Element::float16).in.size() / 2);
-  if (on_gpu) workspace_bytes = std::min<std::int64_t>(64 + 16 * batch, 1024) << 20;
+  staging_floats = images_at_once.front() *
+                   std::max(staged(first).in.size(), staged(first, Element::float16).in.size() / 2);
+  if (on_gpu) {
+    workspace_bytes = std::min<std::int64_t>(64 + 16 * std::int64_t{batch}, 1024) << 20;
+  } else if (tuned) {
+    workspace_bytes = (16 + 2 * std::int64_t{task.threads}) << 20;
+  }
+}
+
+// The early layers have large values and few weights, and the late ones the reverse. So the groups
+// grow through the network, each as large as the cache allows, and the last layers take the batch.
+void Schedule::divide_into_stages() {
+  constexpr std::int64_t kMostCachedFloats = 2 << 20;
+  int images = batch;
+  for (auto i = std::ssize(nodes) - 1; i >= 0; --i) {
+    const Layer& layer = nodes[i].layer;
+    if (!layer.is_global()) {
+      const std::int64_t fitting = kMostCachedFloats / (layer.in.size() + layer.out.size());
+      images = static_cast<int>(std::clamp<std::int64_t>(fitting, 1, images));
+      while (batch % images != 0) --images;
+    }
+    images_at_once[i] = images;
+  }
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    if (fusable[i]) images_at_once[i] = images_at_once[i - 1];
+  }
+}
+
+std::pair<int, int> Schedule::stage_of(int node) const {
+  const auto stage = std::ranges::equal_range(images_at_once, images_at_once[node]);
+  return {stage.begin() - images_at_once.begin(), stage.end() - images_at_once.begin()};
+}
+
+void Schedule::assign_buffers() {
+  const int count = static_cast<int>(nodes.size());
+  std::vector<int> needed_until = last_readers(nodes);
+  for (int i = count - 1; i > 0; --i) {
+    const auto extend = [&](int node, int until) {
+      needed_until[node] = std::max(needed_until[node], until);
+    };
+    // A fused pair writes its output while it still reads the first layer's input.
+    if (fusable[i]) extend(nodes[i - 1].input, i);
+    if (nodes[i].layer.residual) extend(nodes[i].shortcut, needed_until[i]);
+  }
+
+  std::vector<int> busy_until;
+  for (int i = 0; i < count; ++i) {
+    const NetworkNode& node = nodes[i];
+    if (node.layer.residual) {
+      outlasts_stage.push_back(outlasts_stage[node.shortcut]);
+      buffer_of.push_back(buffer_of[node.shortcut]);
+      continue;
+    }
+    // Values that are kept are in use from the first group of one stage to the last of another.
+    const int reader = std::min(needed_until[i], count - 1);
+    const bool kept = reader >= stage_of(i).second;
+    const int from = kept ? stage_of(i).first : i;
+    const std::size_t buffer =
+        std::ranges::find_if(busy_until, [&](int until) { return until < from; }) -
+        busy_until.begin();
+    busy_until.resize(std::max(busy_until.size(), buffer + 1));
+    buffer_floats.resize(busy_until.size());
+    busy_until[buffer] = kept ? stage_of(reader).second - 1 : reader;
+    buffer_floats[buffer] =
+        std::max(buffer_floats[buffer], (kept ? batch : images_at_once[i]) * node.layer.out.size());
+    outlasts_stage.push_back(kept);
+    buffer_of.push_back(buffer);
+  }
 }
 
 std::int64_t Schedule::bytes() const {

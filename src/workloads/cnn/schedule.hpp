@@ -9,21 +9,38 @@ namespace bench::workloads::cnn {
 /// float32 values, whichever type is then stored.
 struct Schedule {
   Network nodes;
-  std::vector<bool> fusable;           ///< Whether each node may be run with the one before it.
+  int batch;
+  std::vector<bool> fusable;  ///< Whether each node may be run with the one before it.
+
+  /// How many images each node takes at once. Neighbours that agree in this make up a stage, which
+  /// takes one group of images through all its nodes before it starts on the next group.
+  std::vector<int> images_at_once;
+
+  /// Whether each node's output is kept for a later stage. Its buffer then has room for the whole
+  /// batch. Otherwise each group uses the same memory, which stays in a CPU's cache.
+  std::vector<bool> outlasts_stage;
+
   std::vector<std::size_t> buffer_of;  ///< Each node's output; the last has the logits instead.
   Shape buffer_floats;
   std::int64_t staging_floats = 0;
   std::int64_t trial_floats = 0;  ///< Weights that stand in for any layer's while plans compete.
-  /// Where each node finds those. On a GPU they are apart, so that they fill its cache as the real
-  /// weights will.
+  /// Where each node finds those. They are apart, so that they fill the cache as the real weights
+  /// will.
   Shape trial_offsets;
   std::int64_t weight_floats = 0;
   std::int64_t workspace_bytes = 0;
 
   Schedule(const Case& task, const Network& network);
 
+  /// The first node of the stage that has `node`, and the one after its last.
+  [[nodiscard]] std::pair<int, int> stage_of(int node) const;
+
   /// All of that memory.
   [[nodiscard]] std::int64_t bytes() const;
+
+ private:
+  void divide_into_stages();
+  void assign_buffers();
 };
 
 }  // namespace bench::workloads::cnn
