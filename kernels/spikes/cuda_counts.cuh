@@ -66,41 +66,58 @@ struct ByteCounters {
       sums[3] += word.w;
     }
   }
+  __device__ void finish() {}
   __device__ unsigned at(int slot) const { return sums[slot / 4] >> (slot % 4 * 8) & 0xFF; }
 
   unsigned sums[4] = {};
 };
 
-/// Thirty-two 8-bit counters, one for each bit of a word. A carry-save adder first reduces each
-/// three words to a word of ones and a word of twos. A batch is then summed in 4-bit counters,
-/// which its 15 words cannot overflow.
+/// Thirty-two 8-bit counters, one for each bit of a word. They are bit-sliced: the `i`th word holds
+/// bit `i` of each. A tree of carry-save adders then takes two instructions for each word that it
+/// adds (the Harley-Seal method).
 struct BitCounters {
   using Word = unsigned;
   static constexpr int kSlots = 32;
-  static constexpr int kBatch = 15;
+  static constexpr int kLevels = 4;
+  static constexpr int kBatch = 1 << kLevels;
 
-  __device__ void add(const Word (&words)[kBatch]) {
-    unsigned halves[4] = {};
+  __device__ void add(Word (&words)[kBatch]) {
 #pragma unroll
-    for (int i = 0; i < kBatch; i += 3) {
-      const unsigned ones = words[i] ^ words[i + 1] ^ words[i + 2];
-      const unsigned twos = (words[i] & words[i + 1]) | ((words[i] | words[i + 1]) & words[i + 2]);
-      // Within each half-byte, `even` holds the two-bit sums for bits 0 and 2, and `odd` holds
-      // those for bits 1 and 3.
-      const unsigned even = (ones & 0x55555555) | (twos << 1 & 0xAAAAAAAA);
-      const unsigned odd = (ones >> 1 & 0x55555555) | (twos & 0xAAAAAAAA);
-      halves[0] += even & 0x33333333;
-      halves[1] += odd & 0x33333333;
-      halves[2] += even >> 2 & 0x33333333;
-      halves[3] += odd >> 2 & 0x33333333;
+    for (int level = 0; level < kLevels; ++level) {
+#pragma unroll
+      for (int i = 0; i < kBatch / 2; ++i) {
+        if (i >= kBatch >> (level + 1)) continue;
+        const unsigned first = words[2 * i];
+        const unsigned second = words[2 * i + 1];
+        words[i] = (first & second) | ((first | second) & sums[level]);
+        sums[level] ^= first ^ second;
+      }
     }
 #pragma unroll
-    for (int bit = 0; bit < 4; ++bit) {
-      sums[bit] += halves[bit] & 0x0F0F0F0F;
-      sums[bit + 4] += halves[bit] >> 4 & 0x0F0F0F0F;
+    for (int level = kLevels; level < 8; ++level) {
+      sums[level] ^= words[0];
+      words[0] &= ~sums[level];
     }
   }
-  __device__ unsigned at(int slot) const { return sums[slot % 8] >> (slot / 8 * 8) & 0xFF; }
+
+  /// Transposes the 8 x 8 bits in each byte of the words, so that each counter is a byte.
+  __device__ void finish() {
+    constexpr unsigned kLowBits[] = {0x55555555, 0x33333333, 0x0F0F0F0F};
+#pragma unroll
+    for (int n = 0; n < 3 * 8; ++n) {
+      const int distance = 1 << n / 8;
+      const int i = n % 8;
+      if ((i & distance) != 0) continue;
+      const unsigned low = kLowBits[n / 8];
+      const unsigned first = sums[i];
+      const unsigned second = sums[i | distance];
+      sums[i] = (first & low) | (second << distance & ~low);
+      sums[i | distance] = (first >> distance & low) | (second & ~low);
+    }
+  }
+  __device__ unsigned at(int slot) const {
+    return __byte_perm(sums[slot % 8], 0, 0x4440 + slot / 8);
+  }
 
   unsigned sums[8] = {};
 };
@@ -140,6 +157,7 @@ __device__ void count_folded(Slots record, const void* data, const Share& share,
         }
         counters.add(batch);
       }
+      counters.finish();
 #pragma unroll
       for (int slot = 0; slot < Counters::kSlots; ++slot) {
         add(neuron, counters.at(slot));

@@ -120,7 +120,7 @@ TEST_P(CnnWorkload, PassesInEitherLayout) {
 TEST_P(CnnWorkload, EveryCandidatePassesInStages) {
   if (on_gpu()) GTEST_SKIP() << "a GPU takes the whole batch through each layer";
   if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
-  const Flags flags{{"model", "mobilenet"}, {"batch", "4"}, {"size", "160"}};
+  const testing::Flags flags{{"model", "mobilenet"}, {"batch", "4"}, {"size", "160"}};
   const Schedule schedule(spec_for(cnn, request_for(flags)).task(),
                           network_for("mobilenet", 160, 160));
   ASSERT_LT(schedule.images_at_once.front(), schedule.images_at_once.back());
