@@ -44,6 +44,14 @@ void HelperProcess::kill_with_traceback() const {
   kill();
 }
 
+int helped_process() {
+  ucred peer{};
+  socklen_t size = sizeof(peer);
+  const bool is_known = getsockopt(kHelperSocket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0;
+  // Some sandboxes answer with the caller's own.
+  return is_known && peer.pid != getpid() ? peer.pid : getppid();
+}
+
 // Tools that follow child processes want the real path. If a rebuild has replaced that file, the
 // link still leads to the program that is running.
 std::string own_program() {

@@ -39,6 +39,10 @@ class HelperProcess {
   std::optional<ChildProcess> process_;
 };
 
+/// For a helper: the PID of the process that it works for. That is not its parent if a script
+/// stands between them, as one may for Python.
+int helped_process();
+
 /// A path at which a child finds the program that is running.
 std::string own_program();
 

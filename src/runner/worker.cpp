@@ -76,7 +76,8 @@ harness::Instruments instruments_for(const DeviceInfo& device, const Method& met
       const std::vector<int> listed = gpu.processes();
       // Finding our own means reading about every process, which a list of one does not need.
       return sensors::count_other_users(
-          listed, listed.size() > 1 ? sensors::own_gpu_users() : std::vector{getpid()});
+          listed, listed.size() > 1 ? sensors::own_gpu_users(process::helped_process())
+                                    : std::vector{getpid()});
     };
   }
   return instruments;

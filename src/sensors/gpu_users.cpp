@@ -12,23 +12,25 @@
 namespace bench::sensors {
 namespace {
 
-bool has_gpu_driver_open(int pid) {
-  return std::ranges::any_of(
-      platform::list_folder(fmt::format("/proc/{}/fd", pid), ""), [](const std::string& link) {
-        std::error_code ignored;
-        const std::string file = std::filesystem::read_symlink(link, ignored);
-        return file.starts_with("/dev/nvidia") || file == "/dev/dxg";  // The second is WSL's.
-      });
+bool has_file_open(int pid, const std::vector<std::string>& prefixes) {
+  for (const std::string& link : platform::list_folder(fmt::format("/proc/{}/fd", pid), "")) {
+    std::error_code ignored;
+    const std::string file = std::filesystem::read_symlink(link, ignored);
+    for (const std::string& prefix : prefixes) {
+      if (file.starts_with(prefix)) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
 
 // The runner is left out. It opens the driver to list the GPUs, but NVML lists only the processes
 // that have a context on one.
-std::vector<int> own_gpu_users() {
+std::vector<int> own_gpu_users(int runner, const std::vector<std::string>& drivers) {
   std::vector<int> own{getpid()};
-  for (const int pid : process::descendants_of(getppid())) {
-    if (pid != own.front() && has_gpu_driver_open(pid)) own.push_back(pid);
+  for (const int pid : process::descendants_of(runner)) {
+    if (pid != own.front() && has_file_open(pid, drivers)) own.push_back(pid);
   }
   return own;
 }

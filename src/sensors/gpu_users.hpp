@@ -3,13 +3,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace bench::sensors {
 
-/// For a worker: the processes of its run that have a GPU's driver open, with itself first. They
-/// are the idle workers of other files, and whatever users' code has started.
-std::vector<int> own_gpu_users();
+/// For a worker: itself, and then the other descendants of its `runner` that have a file open whose
+/// path starts as one of the `drivers` does. They are the idle workers of other files, and whatever
+/// users' code has started. The second default is the GPU's file under WSL.
+std::vector<int> own_gpu_users(int runner, const std::vector<std::string>& drivers = {"/dev/nvidia",
+                                                                                      "/dev/dxg"});
 
 /// How many of the processes that NVML has `listed` are not among `own`, of which the first is
 /// known to be on the GPU. Empty if the list is plainly incomplete.

@@ -1,13 +1,18 @@
 #include "sensors/gpu_sensors.hpp"
 
+#include <fcntl.h>
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstring>
+#include <filesystem>
 #include <map>
 #include <string_view>
 
+#include "files/temporary_folder.hpp"
 #include "harness/gpu_log.hpp"
+#include "process/child_process.hpp"
 #include "sensors/gpu_users.hpp"
 
 namespace bench::sensors {
@@ -119,6 +124,20 @@ TEST(GpuSensors, ListsProcessesIfTheDriverCan) {
         return 0;
       });
   EXPECT_EQ(driver.open().processes(), (std::vector{41, 42}));
+}
+
+TEST(GpuUsers, OurOwnAreTheDescendantsThatHaveTheDriverOpen) {
+  const TemporaryFolder folder;
+  folder.write("nvidia0", "");
+  const std::string driver = std::filesystem::canonical(folder.path()) / "nvidia";
+  const int file = open((driver + "0").c_str(), O_RDONLY | O_CLOEXEC);
+  const process::ChildProcess on_cpu({.words = {"sleep", "600"}});
+  const process::ChildProcess on_gpu({.words = {"sleep", "600"}, .descriptors = {{file, 99}}});
+  close(file);
+  const std::vector<int> own = own_gpu_users(getpid(), {driver});
+  ASSERT_EQ(own.size(), 2U);
+  EXPECT_EQ(own.front(), getpid());
+  EXPECT_TRUE(std::filesystem::exists("/proc/" + std::to_string(own.back()) + "/fd/99"));
 }
 
 TEST(GpuUsers, IdleWorkersAreNotStrangers) {
