@@ -6,8 +6,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <compare>
 #include <cstdint>
+#include <map>
+#include <tuple>
 
 #include "platform/cpu/sysfs.hpp"
 
@@ -15,19 +16,9 @@ namespace bench::platform {
 
 std::vector<int> cpus_by_preference(const std::string& sysfs_root, const CpuSet& cpus,
                                     const CpuSet& busy) {
-  struct Rank {
-    bool is_busy;
-    bool core_is_busy;
-    std::int64_t earlier_siblings;
-    std::size_t cluster;
-    std::int64_t socket;
-    int cpu;
-
-    auto operator<=>(const Rank&) const = default;
-  };
   const auto is_busy = [&](int cpu) { return std::ranges::binary_search(busy, cpu); };
   const std::vector<CpuSet> clusters = cpu_clusters(sysfs_root, cpus);
-  std::vector<Rank> ranks;
+  std::map<int, std::tuple<bool, bool, std::int64_t, std::size_t, std::int64_t>> ranks;
   for (const int cpu : cpus) {
     const CpuSet core = cpus_of_core(sysfs_root, cpu);
     const auto is_earlier = [&](int other) {
@@ -37,12 +28,11 @@ std::vector<int> cpus_by_preference(const std::string& sysfs_root, const CpuSet&
     while (cluster < clusters.size() && !std::ranges::binary_search(clusters[cluster], cpu))
       ++cluster;
     const auto socket = read_integer(cpu_folder(sysfs_root, cpu) + "/topology/physical_package_id");
-    ranks.push_back({is_busy(cpu), std::ranges::any_of(core, is_busy),
-                     std::ranges::count_if(core, is_earlier), cluster, socket.value_or(0), cpu});
+    ranks[cpu] = {is_busy(cpu), std::ranges::any_of(core, is_busy),
+                  std::ranges::count_if(core, is_earlier), cluster, socket.value_or(0)};
   }
-  std::sort(ranks.begin(), ranks.end());
-  std::vector<int> order(ranks.size());
-  std::ranges::transform(ranks, order.begin(), &Rank::cpu);
+  std::vector<int> order = cpus;
+  std::ranges::stable_sort(order, {}, [&](int cpu) { return ranks.at(cpu); });
   return order;
 }
 
