@@ -30,14 +30,13 @@ std::pair<std::string, std::optional<int>> device_and_threads(const CaseSpec& sp
 }
 
 // Keeps and reports the first warning of each kind that says that the device was busy.
-void note_load(const Result& result, const std::string& name, Ceilings& ceilings,
-               runner::Monitor& progress) {
+void note_load(const Result& result, Ceilings& ceilings, runner::Monitor& progress) {
   for (const Warning& warning : result.warnings) {
     if (!warning.is_about_load() ||
         std::ranges::count(ceilings.warnings, warning.code, &Warning::code) > 0)
       continue;
     ceilings.warnings.push_back(warning);
-    progress.warn(name + ": " + warning.message);
+    progress.warn("the ceilings of " + result.spec.device.id + ": " + warning.message);
   }
 }
 
@@ -64,7 +63,7 @@ std::optional<Ceilings> measure_ceilings(runner::Session& session, const DeviceI
       session.report_failure(name + ": " + result.reason);
     }
     if (!result.timings) continue;
-    note_load(result, name, ceilings, progress);
+    note_load(result, ceilings, progress);
     for (const Ceiling ceiling : gauge.ceilings) {
       const double value = workloads::reading(result, ceiling);
       if (std::isfinite(value) && value > 0) ceilings.known[ceiling] = value;

@@ -43,7 +43,7 @@ def test_a_case_that_shares_its_cpu_says_so(crowd, flags):
 def test_ceilings_say_so_once_and_keep_the_warning(crowd):
     put(f"devices/system/cpu/cpu{CPU}/cache/index0/size", "1024K")
     done = run(f"devices --ceilings {ON_IT} {ROOT} --format json")
-    assert done.stderr.count(f"ceiling of cpu:{CPU}: busy-cpu") == 1
+    assert done.stderr.count(f"ceilings of cpu:{CPU}: busy-cpu") == 1
     assert strict_json(done.stdout)["devices"][0]["ceilings"]["warning_codes"] == ["busy-cpu"]
 
 
