@@ -4,7 +4,9 @@
 // A pass is the steps between two observations. In a long pass, each thread keeps its elements and
 // their lambda values in registers through all the steps, and one read of shared memory fetches the
 // inputs of four steps, so the FMA rate bounds the speed. A short pass streams the state at 16
-// bytes per thread, and is bound by memory bandwidth.
+// bytes per thread, and is bound by memory bandwidth. If the state is larger than the L2 cache, an
+// evenly spread part of it stays there from pass to pass, and the rest is marked to be evicted
+// first.
 #include <array>
 
 #include "kernels/common/cuda_launch.cuh"
@@ -14,6 +16,7 @@ namespace bench::kernels::cuda {
 namespace {
 
 constexpr int kStreamThreads = 256;
+constexpr unsigned kShareSteps = 1024;
 constexpr int kStagedSteps = 2048;
 
 // The number of steps at which a pass's arithmetic starts to take longer than its loads and stores,
@@ -34,18 +37,62 @@ __device__ std::int64_t first_index(std::int64_t per_block, bool backwards) {
   return (backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * per_block + threadIdx.x;
 }
 
-__global__ void __launch_bounds__(kStreamThreads) advance_streaming(Decay decay) {
+// How the L2 cache is to treat a line. GPUs before Ampere take no such hints.
+class CachePolicy {
+ public:
+  __device__ explicit CachePolicy([[maybe_unused]] bool keep) {
+#if __CUDA_ARCH__ >= 800
+    if (keep) {
+      asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy_));
+    } else {
+      asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy_));
+    }
+#endif
+  }
+
+  __device__ float4 load(const float4* from) const {
+#if __CUDA_ARCH__ >= 800
+    float4 four;
+    asm volatile("ld.global.L2::cache_hint.v4.f32 {%0, %1, %2, %3}, [%4], %5;"
+                 : "=f"(four.x), "=f"(four.y), "=f"(four.z), "=f"(four.w)
+                 : "l"(from), "l"(policy_)
+                 : "memory");
+    return four;
+#else
+    return *from;
+#endif
+  }
+
+  __device__ void store(float4* to, float4 four) const {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("st.global.L2::cache_hint.v4.f32 [%4], {%0, %1, %2, %3}, %5;" ::"f"(four.x),
+                 "f"(four.y), "f"(four.z), "f"(four.w), "l"(to), "l"(policy_)
+                 : "memory");
+#else
+    *to = four;
+#endif
+  }
+
+ private:
+  [[maybe_unused]] std::uint64_t policy_ = 0;
+};
+
+// Of every `kShareSteps` blocks, `kept` have their part of the state stay in the cache.
+__global__ void __launch_bounds__(kStreamThreads) advance_streaming(Decay decay, unsigned kept) {
   const std::int64_t i = first_index(kStreamThreads, decay.backwards);
-  if (i >= decay.elements / 4) return;
-  float4 value = reinterpret_cast<const float4*>(decay.state)[i];
+  const CachePolicy policy(static_cast<unsigned>(i / kStreamThreads) * kept % kShareSteps < kept);
   const float4 factor =
       __ldg(reinterpret_cast<const float4*>(decay.lambda) + i % (decay.cells / 4));
+  await_previous();
+  if (i >= decay.elements / 4) return;
+  float4* own = reinterpret_cast<float4*>(decay.state) + i;
+  float4 value = policy.load(own);
   for (int t = 0; t < static_cast<int>(decay.steps); ++t) {
     const float drive = __ldg(decay.input + t);
     value = {fmaf(value.x, factor.x, drive), fmaf(value.y, factor.y, drive),
              fmaf(value.z, factor.z, drive), fmaf(value.w, factor.w, drive)};
   }
-  reinterpret_cast<float4*>(decay.state)[i] = value;
+  policy.store(own, value);
 }
 
 // The loads are scalar on purpose. Vector loads constrain which registers hold a value and its
@@ -120,6 +167,15 @@ Tiling choose_tiling(std::int64_t elements) {
                            [&](const Tiling& a, const Tiling& b) { return cost(a) < cost(b); });
 }
 
+// More than about half of the cache cannot be kept, since a line may be in both of its partitions.
+unsigned kept_share(const Decay& decay) {
+  constexpr double kKeptOfCache = 0.44;
+  const double cache_share = platform::cuda_attribute(cudaDevAttrL2CacheSize) /
+                             (static_cast<double>(decay.elements) * sizeof(float));
+  return cache_share >= 1 ? kShareSteps
+                          : static_cast<unsigned>(kKeptOfCache * cache_share * kShareSteps);
+}
+
 bool fits_float4(const Decay& decay) {
   const auto addresses = reinterpret_cast<std::uintptr_t>(decay.state) |
                          reinterpret_cast<std::uintptr_t>(decay.lambda);
@@ -139,9 +195,9 @@ void decay_baseline(const Decay& decay, void* stream) {
 void decay_tuned(const Decay& decay, void* stream) {
   const bool is_short = decay.steps <= kLongestStreamed;
   if (is_short && fits_float4(decay)) {
-    return launch(
-        {"advance_streaming", ceil_div(decay.elements, 4 * kStreamThreads), kStreamThreads, stream},
-        advance_streaming, decay);
+    return launch({"advance_streaming", ceil_div(decay.elements, 4 * kStreamThreads),
+                   kStreamThreads, stream, 0, decay.follows_pass ? Start::early : Start::after},
+                  advance_streaming, decay, kept_share(decay));
   }
   const Tiling used = is_short ? tiling<128, 7>() : choose_tiling(decay.elements);
   launch({"advance_in_registers", ceil_div(decay.elements, used.threads * used.elements),

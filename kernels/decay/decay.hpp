@@ -16,6 +16,8 @@ struct Decay {
   /// Asks the kernel to start at the end of the state, which the last pass may have left in a
   /// cache.
   bool backwards = false;
+  /// Whether another pass of the same run comes just before this one.
+  bool follows_pass = false;
 };
 
 }  // namespace bench::kernels

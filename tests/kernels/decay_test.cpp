@@ -96,6 +96,11 @@ TEST_P(DecayKernel, MatchesPlainLoopsInEveryTiling) {
   for (const std::int64_t per_lane : {2, 7, 16, 32}) check({per_lane, lanes - 3, 41, false});
 }
 
+TEST_P(DecayKernel, StreamsAStateLargerThanTheCache) {
+  if (!on_gpu()) GTEST_SKIP() << "only a GPU's kernel treats such a state differently";
+  check({17, 1'000'004, 2, true});
+}
+
 TEST_P(DecayKernel, FlushesSubnormalsOnTheCpuOnlyAndOnlyWhileItRuns) {
   const platform::Memory state = upload(std::vector{1e-37F});
   const platform::Memory lambda = upload(std::vector{0.01F});

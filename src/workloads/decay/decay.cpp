@@ -38,6 +38,7 @@ void run_passes(const kernels::Decay& whole, std::int64_t observe_every,
     pass.steps = std::min(stretch, whole.steps - done);
     advance(pass);
     pass.backwards = !pass.backwards;
+    pass.follows_pass = true;
   }
 }
 
