@@ -32,9 +32,13 @@ __device__ void await_stage() {
 #endif
 }
 
-/// Starts to bring the line at `address` into the L2 cache.
-__device__ inline void prefetch_to_l2(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+/// Starts to bring the line at `address` into the L2 cache, if that is `wanted`. The condition is
+/// in the instruction, so that it causes no branch.
+__device__ inline void prefetch_to_l2(const void* address, bool wanted = true) {
+  asm volatile(
+      "{\n.reg .pred wanted;\nsetp.ne.b32 wanted, %1, 0;\n@wanted prefetch.global.L2 [%0];\n}" ::
+          "l"(address),
+      "r"(int{wanted}));
 }
 
 /// The same for this multiprocessor's L1 cache.

@@ -1,9 +1,9 @@
 // The spike read-out on the GPU; spikes.hpp gives the maths and the layouts.
 //
 // The tuned form has two kernels. The first counts the spikes, usually with one block per sample,
-// and is bound by reading the record. A few extra blocks of that kernel meanwhile group the neurons
-// and the samples by label. The second kernel is short: some of its blocks score the samples, and
-// the others update the neurons.
+// and is bound by reading the record. A few extra blocks of that kernel meanwhile count or group
+// each label's neurons and samples. The second kernel is short: some of its blocks score the
+// samples, and the others update the neurons.
 #include <algorithm>
 #include <type_traits>
 
@@ -11,7 +11,8 @@
 #include "kernels/spikes/baseline.hpp"
 #include "kernels/spikes/cuda.hpp"
 #include "kernels/spikes/cuda_counts.cuh"
-#include "kernels/spikes/cuda_readout.cuh"
+#include "kernels/spikes/cuda_few_labels.cuh"
+#include "kernels/spikes/cuda_many_labels.cuh"
 
 namespace bench::kernels::cuda {
 namespace {
@@ -42,6 +43,10 @@ __host__ __device__ constexpr unsigned spread(unsigned neuron) {
   return kIsDense<Layout> || std::is_same_v<Layout, BitSpikes> ? neuron + neuron / 32 : neuron;
 }
 
+__host__ __device__ unsigned label_blocks(const SpikeSizes& size) {
+  return static_cast<unsigned>(size.labels) * (few_labels::suits(size) ? 1 : 2);
+}
+
 // The counts must be zeroed beforehand, unless each sample is counted by a single block in shared
 // memory.
 template <class Layout, bool kShared>
@@ -49,9 +54,13 @@ __global__ void __launch_bounds__(kCountThreads<Layout>, kResidentBlocks<Layout>
     count_spikes(Layout record, Readout r, int parts) {
   extern __shared__ int histogram[];
   await_previous();  // Lets the read-out start early.
-  if (blockIdx.x < 2 * r.labels) return group_label(r, blockIdx.x / 2, blockIdx.x % 2 == 0);
-  const unsigned block = blockIdx.x - static_cast<unsigned>(2 * r.labels);
+  if (blockIdx.x < label_blocks(r)) {
+    if (few_labels::suits(r)) return few_labels::survey_label(r, blockIdx.x);
+    return many_labels::group_label(r, blockIdx.x / 2, blockIdx.x % 2 == 0);
+  }
+  const unsigned block = blockIdx.x - label_blocks(r);
   const Share share{r, block / parts, static_cast<int>(block % parts), parts};
+  prefetch_share(record, share);
   int* counts = r.counts + share.sample * r.neurons;
   if constexpr (kShared) {
     const auto neurons = static_cast<unsigned>(r.neurons);
@@ -75,10 +84,16 @@ __global__ void __launch_bounds__(kCountThreads<Layout>, kResidentBlocks<Layout>
   }
 }
 
-__global__ void __launch_bounds__(kReadoutThreads, 2) read_out(Readout r, unsigned neuron_blocks) {
-  await_previous();
-  if (blockIdx.x < neuron_blocks) return update_neurons(r, blockIdx.x);
-  score_samples(r, blockIdx.x - neuron_blocks);
+__global__ void __launch_bounds__(few_labels::kThreads, 3)
+    read_out_few_labels(Readout r, unsigned neuron_blocks) {
+  if (blockIdx.x < neuron_blocks) return few_labels::update_neurons(r, blockIdx.x);
+  few_labels::score_samples(r, blockIdx.x - neuron_blocks);
+}
+
+__global__ void __launch_bounds__(many_labels::kThreads, 2)
+    read_out_many_labels(Readout r, unsigned neuron_blocks) {
+  if (blockIdx.x < neuron_blocks) return many_labels::update_neurons(r, blockIdx.x);
+  many_labels::score_samples(r, blockIdx.x - neuron_blocks);
 }
 
 // Returns how many blocks share a sample. It is more than one only if one block per sample would
@@ -99,7 +114,7 @@ void count_tuned(const Layout& record, const Readout& r, void* stream) {
                          "cudaMemsetAsync");
   }
   const std::size_t shared_bytes = shared ? spread<Layout>(r.neurons) * sizeof(int) : 0;
-  launch({"count_spikes", 2 * r.labels + r.samples * parts, kCountThreads<Layout>, stream,
+  launch({"count_spikes", label_blocks(r) + r.samples * parts, kCountThreads<Layout>, stream,
           shared_bytes},
          shared ? count_spikes<Layout, true> : count_spikes<Layout, false>, record, r, parts);
 }
@@ -115,10 +130,18 @@ void spikes_baseline(const SpikeRecord& record, const Readout& readout, void* st
 
 void spikes_tuned(const SpikeRecord& record, const Readout& readout, void* stream) {
   std::visit([&](const auto& layout) { count_tuned(layout, readout, stream); }, record);
-  const std::int64_t neuron_blocks = ceil_div(readout.neurons, kNeuronsPerBlock);
-  launch({"read_out", neuron_blocks + ceil_div(readout.samples, kSamplesPerBlock), kReadoutThreads,
-          stream, 0, Start::early},
-         read_out, readout, static_cast<unsigned>(neuron_blocks));
+  const auto read_out = [&](auto* kernel, unsigned threads, int neurons_each, Start start) {
+    const std::int64_t neuron_blocks = ceil_div(readout.neurons, neurons_each);
+    launch({"read_out", neuron_blocks + ceil_div(readout.samples, threads / 32), threads, stream, 0,
+            start},
+           kernel, readout, static_cast<unsigned>(neuron_blocks));
+  };
+  if (few_labels::suits(readout))
+    return read_out(read_out_few_labels, few_labels::kThreads, few_labels::kNeuronsPerBlock,
+                    Start::early);
+  // This one cannot start early, because it loads the counts through the read-only cache.
+  read_out(read_out_many_labels, many_labels::kThreads, many_labels::kNeuronsPerBlock,
+           Start::after);
 }
 
 }  // namespace bench::kernels::cuda

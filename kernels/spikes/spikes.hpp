@@ -85,9 +85,11 @@ struct Readout : SpikeSizes {
   Groups neurons_by_label;
   Groups samples_by_label;
   /// [neurons]: each neuron's proportion for its own label, in the order of `neurons_by_label`
+  /// if that is used
   float* member_weights;
   std::int64_t* label_sums;     ///< [labels, neurons]: counts summed over a label's samples
   std::int32_t* label_samples;  ///< [labels]: how many samples have the label
+  std::int32_t* label_neurons;  ///< [labels]: the same for neurons
   double* scores;               ///< [samples, labels], for the baseline only
 };
 
@@ -113,17 +115,16 @@ BENCH_PORTABLE inline double label_score(double total, std::int64_t members) {
 
 /// Returns a neuron's new rate for a label. `samples` is the number of samples with that label, and
 /// `sum` is the neuron's total count over them.
-BENCH_PORTABLE inline double updated_rate(const Readout& r, std::int64_t neuron, std::int64_t label,
-                                          std::int64_t sum, std::int64_t samples) {
-  const double old = r.old_rates[neuron * r.labels + label];
-  return samples == 0 ? old : r.alpha * old + label_score(static_cast<double>(sum), samples);
+BENCH_PORTABLE inline double updated_rate(double alpha, double old, std::int64_t sum,
+                                          std::int64_t samples) {
+  return samples == 0 ? old : alpha * old + label_score(static_cast<double>(sum), samples);
 }
 
 /// Works out one neuron's new rates, proportions and assignment from `label_sums`.
 BENCH_PORTABLE inline void update_neuron(const Readout& r, std::int64_t neuron) {
   const auto new_rate = [&](std::int64_t label) {
-    return updated_rate(r, neuron, label, r.label_sums[label * r.neurons + neuron],
-                        r.label_samples[label]);
+    return updated_rate(r.alpha, r.old_rates[neuron * r.labels + label],
+                        r.label_sums[label * r.neurons + neuron], r.label_samples[label]);
   };
   double total = 0;
   for (std::int64_t label = 0; label < r.labels; ++label) total += new_rate(label);

@@ -132,7 +132,29 @@ TEST_P(SpikesKernel, TakesManyNeurons) {
 }
 
 // With this many, a GPU gives each sample just one block.
-TEST_P(SpikesKernel, TakesManySamples) { check(flags_for({1103, 17, 23, 5}, "0.1")); }
+TEST_P(SpikesKernel, TakesManySamples) {
+  for (const std::int64_t labels : {16, 17}) check(flags_for({1603, 17, 23, labels}, "0.1"));
+}
+
+// The search in a COO record starts from a guess, which is far out if the samples are uneven.
+TEST_P(SpikesKernel, TakesSamplesWithVeryDifferentNumbersOfSpikes) {
+  const Shape record{9, 100, 300};
+  Flags flags = flags_for({record[0], record[1], record[2], 3}, "1");
+  flags["layout"] = "coo";
+  for (const std::int64_t busy : {0, 4, 7}) {
+    Array slots(DType::boolean, record);
+    for (std::int64_t i = 0; i < slots.size(); ++i) {
+      const std::int64_t sample = i / (record[1] * record[2]);
+      slots.data<std::uint8_t>()[i] =
+          sample / 2 == busy / 2 || (sample % 3 == 0 && i % 997 == 0) ? 1 : 0;
+    }
+    CaseSpec spec = spec_for(spikes, request_for(flags));
+    spec.params.set("density", {});
+    Arrays given;
+    given.emplace("spikes", std::move(slots));
+    EXPECT_EQ(measure(spikes, spec, std::move(given)).reason, "") << busy;
+  }
+}
 
 TEST_P(SpikesKernel, TakesOddSizes) {
   check_odd_sizes(impls());

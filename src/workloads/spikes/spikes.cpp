@@ -146,6 +146,7 @@ kernels::Readout bind_readout(const Case& task, Context& context) {
       context.scratch<float>(size.neurons),
       context.scratch<std::int64_t>(size.labels * size.neurons),
       context.scratch<std::int32_t>(size.labels),
+      context.scratch<std::int32_t>(size.labels),
       task.impl == Impl::baseline ? context.scratch<double>(size.samples * size.labels) : nullptr};
 }
 

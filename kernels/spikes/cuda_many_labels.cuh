@@ -1,24 +1,22 @@
-// The device code for the steps after counting: predicting each sample's label and updating the
-// neurons. spikes.hpp gives the maths and the layouts. The neurons and the samples are grouped by
-// label, so every sum is a gather and needs no atomics. The counts are in the L2 cache, whose
-// latency bounds the speed.
+// The device code for the steps after counting, for any number of labels: predicting each sample's
+// label and updating the neurons. spikes.hpp gives the maths and the layouts. The neurons and the
+// samples are grouped by label, so every sum is a gather and needs no atomics. The counts are in
+// the L2 cache, whose latency bounds the speed.
 #pragma once
 
 #include <cstdint>
 
-#include "kernels/common/cuda_async.cuh"
-#include "kernels/spikes/spikes.hpp"
+#include "kernels/spikes/cuda_best_label.cuh"
 
-namespace bench::kernels::cuda {
+namespace bench::kernels::cuda::many_labels {
 
-constexpr int kReadoutThreads = 512;
-constexpr int kWarps = kReadoutThreads / 32;
+constexpr int kThreads = 512;
+constexpr int kWarps = kThreads / 32;
 constexpr int kSamplesPerBlock = kWarps;
 constexpr int kNeuronsPerBlock = 4;
 // The number of loads that a thread has in flight. A load past the end of a group reads the group's
 // last member again, and its result is ignored.
 constexpr int kGathered = 8;
-constexpr int kSamplesGathered = 24;
 
 /// Writes one label's group in the list of neurons, or of samples, sorted by label. It first counts
 /// the members of all lower labels, to find where the group starts.
@@ -48,18 +46,6 @@ __device__ inline void group_label(const Readout& r, int label, bool of_neurons)
   groups.starts[label + 1] = cursor;
 }
 
-/// Starts to bring the start of an array into the L1 cache, shared among `threads` threads. Reads
-/// that depend on one another then wait for the L2 cache only once.
-template <class Word>
-__device__ void warm_up(const Word* array, std::int64_t length, int thread, int threads) {
-  constexpr int kPerSector = 32 / sizeof(Word);
-#pragma unroll
-  for (int turn = 0; turn < 2; ++turn) {
-    const int at = (turn * threads + thread) * kPerSector;
-    if (at < length) prefetch_to_l1(array + at);
-  }
-}
-
 /// Predicts the labels of this block's samples. Each warp handles one sample, and each group of
 /// eight lanes scores one label at a time.
 __device__ inline void score_samples(const Readout& r, unsigned block) {
@@ -70,27 +56,23 @@ __device__ inline void score_samples(const Readout& r, unsigned block) {
   const Groups& groups = r.neurons_by_label;
   const unsigned lane = threadIdx.x % 32;
 
-  warm_up(counts, r.neurons, lane, 32);
-  warm_up(groups.members, r.neurons, threadIdx.x, kReadoutThreads);
-  warm_up(r.member_weights, r.neurons, threadIdx.x, kReadoutThreads);
-
   BestLabel plain = BestLabel::none();
   BestLabel weighted = BestLabel::none();
   for (int first = 0; first < r.labels; first += 32 / kTeam) {
     const int label = first + lane / kTeam;
     const bool exists = label < r.labels;
-    const unsigned begin = exists ? groups.starts[label] : 0;
-    const unsigned end = exists ? groups.starts[label + 1] : 0;
+    const unsigned begin = exists ? __ldg(groups.starts + label) : 0;
+    const unsigned end = exists ? __ldg(groups.starts + label + 1) : 0;
     double total = 0;
     double weighted_total = 0;
     for (unsigned batch = begin + lane % kTeam; batch < end; batch += kGathered * kTeam) {
 #pragma unroll
       for (unsigned i = batch, step = 0; step < kGathered; ++step, i += kTeam) {
         const unsigned at = min(i, end - 1);
-        const int count = counts[groups.members[at]];
+        const int count = __ldg(counts + __ldg(groups.members + at));
         const double counted = i < end ? count : 0;
         total += counted;
-        weighted_total += counted * r.member_weights[at];
+        weighted_total += counted * __ldg(r.member_weights + at);
       }
     }
     for (int distance = 1; distance < kTeam; distance *= 2) {
@@ -101,15 +83,8 @@ __device__ inline void score_samples(const Readout& r, unsigned block) {
     plain.offer(label_score(total, end - begin), label);
     weighted.offer(label_score(weighted_total, end - begin), label);
   }
-  const auto best_of_teams = [](BestLabel best) {
-    for (int distance = kTeam; distance < 32; distance *= 2) {
-      best.offer(__shfl_xor_sync(kWholeWarp, best.score, distance),
-                 __shfl_xor_sync(kWholeWarp, best.label, distance));
-    }
-    return best.label;
-  };
-  const int plain_label = best_of_teams(plain);
-  const int weighted_label = best_of_teams(weighted);
+  const int plain_label = best_of_lanes(plain, kTeam).label;
+  const int weighted_label = best_of_lanes(weighted, kTeam).label;
   if (lane != 0) return;
   r.all_activity[sample] = plain_label;
   r.proportion_weighting[sample] = weighted_label;
@@ -128,27 +103,25 @@ __device__ inline void update_neurons(const Readout& r, unsigned block) {
   const bool writes = lane < kNeuronsPerBlock && wanted == neuron;
   const Groups& groups = r.samples_by_label;
 
-  warm_up(groups.members, r.samples, threadIdx.x, kReadoutThreads);
-  warm_up(r.old_rates + neuron * r.labels, r.labels, threadIdx.x / kNeuronsPerBlock,
-          kReadoutThreads);
-
   double total = 0;
   for (int label = warp; label < r.labels; label += kWarps) {
-    const unsigned begin = groups.starts[label];
-    const unsigned end = groups.starts[label + 1];
+    const unsigned begin = __ldg(groups.starts + label);
+    const unsigned end = __ldg(groups.starts + label + 1);
     std::int64_t sum = 0;
     for (unsigned batch = begin + lane / kNeuronsPerBlock; batch < end;
-         batch += kSamplesGathered * kAtOnce) {
+         batch += kGathered * kAtOnce) {
 #pragma unroll
-      for (unsigned i = batch, step = 0; step < kSamplesGathered; ++step, i += kAtOnce) {
-        const int count = r.counts[groups.members[min(i, end - 1)] * r.neurons + neuron];
+      for (unsigned i = batch, step = 0; step < kGathered; ++step, i += kAtOnce) {
+        const int count =
+            __ldg(r.counts + __ldg(groups.members + min(i, end - 1)) * r.neurons + neuron);
         sum += i < end ? count : 0;
       }
     }
     for (int distance = kNeuronsPerBlock; distance < 32; distance *= 2) {
       sum += __shfl_xor_sync(kWholeWarp, sum, distance);
     }
-    const double rate = updated_rate(r, neuron, label, sum, end - begin);
+    const double rate =
+        updated_rate(r.alpha, r.old_rates[neuron * r.labels + label], sum, end - begin);
     if (writes) r.rates[neuron * r.labels + label] = static_cast<float>(rate);
     total += rate;
   }
@@ -175,4 +148,4 @@ __device__ inline void update_neurons(const Readout& r, unsigned block) {
   r.assignments[neuron] = best.label;
 }
 
-}  // namespace bench::kernels::cuda
+}  // namespace bench::kernels::cuda::many_labels
