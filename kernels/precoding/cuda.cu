@@ -160,10 +160,20 @@ __global__ void __launch_bounds__(kMostThreads)
   block.sweep();
   block.store(first, end, swept_rows);
   __syncthreads();
-  for (int i = threadIdx.x; i < (end - first) * aps; i += blockDim.x) {
+  // A node's two lanes each sum half of its entry of the pseudo-inverse. One then forms the
+  // features of the gain, and the other those of that entry.
+  const int count = (end - first) * aps;
+  const int lane = threadIdx.x % 2;
+  const int begin = lane * (k / 2);
+  for (int done = 0; done < count; done += blockDim.x / 2) {
+    const int i = min(done + static_cast<int>(threadIdx.x / 2), count - 1);
     const Complex<float>* gains = run.g + i % aps * k;
-    store_features(run, first * aps + i, gains[first + i / aps],
-                   pseudo_inverse_of(gains, swept_rows + i / aps * k, k));
+    const Complex<float> gain = gains[first + i / aps];
+    const ComplexDouble half = pseudo_inverse_of(gains + begin, swept_rows + i / aps * k + begin,
+                                                 lane == 0 ? k / 2 : k - begin);
+    const Complex<float> inverse = narrow({sum_over_lanes(half.re, 2), sum_over_lanes(half.im, 2)});
+    if (done + threadIdx.x / 2 < count)
+      store_feature_pair(run, first * aps + i, lane == 1, lane == 0 ? gain : inverse);
   }
 }
 
@@ -184,7 +194,7 @@ void preprocess(const Precoding& run, ComplexDouble* grams, void* stream) {
   const std::int64_t users =
       std::min(ceil_div(run.ues, std::max<std::int64_t>(spare, 1)), kMostUsersPerBlock);
   const std::int64_t threads =
-      std::max(pairs * (pairs + 1) / 2, std::min<std::int64_t>(users * run.aps, 256));
+      std::max(pairs * (pairs + 1) / 2, std::min<std::int64_t>(2 * users * run.aps, 256));
   launch({"invert_and_form_features", run.channels * ceil_div(run.ues, users),
           static_cast<unsigned>(round_up(threads, 32)), stream,
           users * run.ues * sizeof(ComplexDouble), Start::early},

@@ -14,6 +14,7 @@ namespace {
 
 using namespace graph;
 
+constexpr std::int64_t kFewestWarps = 8;  // Those without a team help to load the nodes.
 constexpr int kMostWarps = 16;
 constexpr int kWidestForTeams = 32;
 
@@ -25,6 +26,7 @@ struct Cliques {
   unsigned clique_stride;  // The distances between the numbers of nodes.
   unsigned member_stride;
   unsigned teams;
+  unsigned teams_per_block;
   const float* weights;
   float* terms;
 
@@ -193,11 +195,11 @@ __global__ void __launch_bounds__(32 * kMostWarps, 2)
   const auto weights = Weights<kWidth>::stage(side.weights, job.out, same_ap, team_memory);
   float* staged = weights.end + warps * job.team_floats;
 
-  const unsigned first_team = (blockIdx.x - (same_ap ? job.user_blocks : 0)) * warps;
+  const unsigned first_team = (blockIdx.x - (same_ap ? job.user_blocks : 0)) * side.teams_per_block;
+  const unsigned end_team = min(first_team + side.teams_per_block, side.teams);
   const unsigned own_team = first_team + threadIdx.x / 32;
   const unsigned first_clique = side.teams_each.divide(first_team).quotient;
-  const unsigned last_clique =
-      side.teams_each.divide(min(first_team + warps, side.teams) - 1).quotient;
+  const unsigned last_clique = side.teams_each.divide(end_team - 1).quotient;
   const int size = side.size.value();
   stage_nodes(NodeReader<kWidth>(job.source), (last_clique - first_clique + 1) * size, staged,
               [&](unsigned place) {
@@ -205,7 +207,7 @@ __global__ void __launch_bounds__(32 * kMostWarps, 2)
                 return side.node(first_clique + clique, member);
               });
   __syncthreads();
-  if (own_team >= side.teams) return;
+  if (own_team >= end_team) return;
 
   const auto [clique, within] = side.teams_each.divide(own_team);
   const int first = within * kTeam;
@@ -223,10 +225,19 @@ __global__ void __launch_bounds__(32 * kMostWarps, 2)
   }
 }
 
+// A user's clique is the larger, so its blocks are given `user_teams` each. The access points'
+// teams are spread over the remaining multiprocessors.
 template <int kTeam>
-void launch_teams(const Precoding& run, const Layers& net, std::size_t index, int warps,
+void launch_teams(const Precoding& run, const Layers& net, std::size_t index, int user_teams,
                   void* stream) {
   const FoldedLayer& layer = net.layers[index];
+  const auto teams_of = [&](std::int64_t size) {
+    return run.all_nodes() / size * ceil_div(size, kTeam);
+  };
+  const std::int64_t user_blocks = ceil_div(teams_of(run.aps), user_teams);
+  const std::int64_t spare = platform::cuda_attribute(cudaDevAttrMultiProcessorCount) - user_blocks;
+  const std::int64_t ap_teams = std::clamp<std::int64_t>(
+      ceil_div(teams_of(run.ues), std::max<std::int64_t>(spare, 1)), user_teams, kMostWarps);
   const auto cliques = [&](Side side) {
     const std::int64_t size = side == kSameUser ? run.aps : run.ues;
     const auto aps = static_cast<unsigned>(run.aps);
@@ -235,34 +246,28 @@ void launch_teams(const Precoding& run, const Layers& net, std::size_t index, in
                    Divisor(run.nodes() / size),
                    side == kSameUser ? aps : 1,
                    side == kSameUser ? 1 : aps,
-                   static_cast<unsigned>(run.all_nodes() / size * ceil_div(size, kTeam)),
+                   static_cast<unsigned>(teams_of(size)),
+                   static_cast<unsigned>(side == kSameUser ? user_teams : ap_teams),
                    net.weights + layer.scores[side],
                    net.term(run, index, side)};
   };
-  TeamJob job{net.source(run, index),
-              {cliques(kSameUser), cliques(kSameAp)},
-              0,
-              layer.out,
-              static_cast<int>(round_up(kTeam * (layer.in + run.aps), 4))};
-  const auto blocks = [&](Side side, int each) { return ceil_div(job.sides[side].teams, each); };
-  if (warps == 0) {
-    const int multiprocessors = platform::cuda_attribute(cudaDevAttrMultiProcessorCount);
-    warps = 4;
-    while (warps < kMostWarps &&
-           blocks(kSameUser, warps) + blocks(kSameAp, warps) > multiprocessors)
-      ++warps;
-  }
-  job.user_blocks = static_cast<unsigned>(blocks(kSameUser, warps));
-  const auto touched = [&](std::int64_t size) {
-    return (ceil_div(warps - 1, ceil_div(size, kTeam)) + 1) * size;
+  const TeamJob job{net.source(run, index),
+                    {cliques(kSameUser), cliques(kSameAp)},
+                    static_cast<unsigned>(user_blocks),
+                    layer.out,
+                    static_cast<int>(round_up(kTeam * (layer.in + run.aps), 4))};
+  const auto touched = [&](std::int64_t size, std::int64_t teams) {
+    return (ceil_div(teams - 1, ceil_div(size, kTeam)) + 1) * size;
   };
-  const std::size_t floats = weight_count(layer.in, layer.out, true) + warps * job.team_floats +
-                             std::max(touched(run.aps), touched(run.ues)) * (layer.in + kPadding);
+  const auto warps = static_cast<unsigned>(std::max(ap_teams, kFewestWarps));
+  const std::size_t floats =
+      weight_count(layer.in, layer.out, true) + warps * job.team_floats +
+      std::max(touched(run.aps, user_teams), touched(run.ues, ap_teams)) * (layer.in + kPadding);
   const auto kernel = layer.in == 4    ? attend_in_teams<4, kTeam>
                       : layer.in == 16 ? attend_in_teams<16, kTeam>
                                        : attend_in_teams<kWidestForTeams, kTeam>;
-  launch({"attend_in_teams", job.user_blocks + blocks(kSameAp, warps), 32U * warps, stream,
-          floats * sizeof(float), Start::early},
+  launch({"attend_in_teams", user_blocks + ceil_div(teams_of(run.ues), ap_teams), 32 * warps,
+          stream, floats * sizeof(float), Start::early},
          kernel, job);
 }
 
@@ -278,11 +283,10 @@ std::vector<PrecodingStage> graph::team_inferences(CellSizes size, const Layers&
     return {};
   std::vector<PrecodingStage> stages;
   for (const auto launch_layer : {launch_teams<2>, launch_teams<4>}) {
-    // With 0, a block has the fewest warps that give it a multiprocessor of its own.
-    for (const int warps : {0, 8}) {
+    for (const int teams : {2, 4, 8, 12}) {
       stages.emplace_back([=](const Precoding& run) {
         for (std::size_t i = 0; i < net.layers.size(); ++i)
-          launch_layer(run, net, i, warps, stream);
+          launch_layer(run, net, i, teams, stream);
       });
     }
   }

@@ -33,6 +33,9 @@ struct alignas(2 * sizeof(T)) Complex {
 using ComplexDouble = Complex<double>;
 
 BENCH_PORTABLE inline ComplexDouble widen(Complex<float> z) { return {z.re, z.im}; }
+BENCH_PORTABLE inline Complex<float> narrow(ComplexDouble z) {
+  return {static_cast<float>(z.re), static_cast<float>(z.im)};
+}
 BENCH_PORTABLE inline ComplexDouble conjugate(ComplexDouble z) { return {z.re, -z.im}; }
 BENCH_PORTABLE inline ComplexDouble scale(ComplexDouble z, double factor) {
   return {z.re * factor, z.im * factor};
@@ -124,20 +127,23 @@ BENCH_PORTABLE inline ComplexDouble pseudo_inverse_at(const Precoding& run,
                            swept_grams + node / run.aps * run.ues, static_cast<int>(run.ues));
 }
 
-BENCH_PORTABLE inline void store_features(const Precoding& run, std::int64_t node, Complex<float> g,
-                                          ComplexDouble inverse) {
-  const Complex<float> p{static_cast<float>(inverse.re), static_cast<float>(inverse.im)};
-  const float raw[kNodeFeatures] = {log2f(hypotf(g.re, g.im)), atan2f(g.im, g.re),
-                                    log2f(hypotf(p.re, p.im) + 1), atan2f(p.im, p.re)};
-  for (int f = 0; f < kNodeFeatures; ++f) {
-    run.features[node * kNodeFeatures + f] =
-        (raw[f] - run.normalisation.x_mean[f]) / run.normalisation.x_std[f];
+/// Stores the two features that come from a node's gain or, if `of_inverse`, from its entry of the
+/// pseudo-inverse.
+BENCH_PORTABLE inline void store_feature_pair(const Precoding& run, std::int64_t node,
+                                              bool of_inverse, Complex<float> z) {
+  const float raw[] = {log2f(hypotf(z.re, z.im) + (of_inverse ? 1.0F : 0.0F)), atan2f(z.im, z.re)};
+  const Normalisation& by = run.normalisation;
+  for (int f = 0; f < 2; ++f) {
+    run.features[node * kNodeFeatures + (of_inverse ? 2 + f : f)] =
+        (raw[f] - (of_inverse ? by.x_mean[2 + f] : by.x_mean[f])) /
+        (of_inverse ? by.x_std[2 + f] : by.x_std[f]);
   }
 }
 
 BENCH_PORTABLE inline void store_features(const Precoding& run, std::int64_t node,
                                           ComplexDouble inverse) {
-  store_features(run, node, run.g[run.entry_of(node)], inverse);
+  store_feature_pair(run, node, false, run.g[run.entry_of(node)]);
+  store_feature_pair(run, node, true, narrow(inverse));
 }
 
 /// One of the three complex numbers whose sum is a node's entry of `delta`, from the network's
