@@ -61,6 +61,67 @@ struct alignas(16) RecurrentMemory {
   };
 };
 
+// What a thread reads from global memory on its way through the steps. If a step is too short to
+// wait for a load, it loads each value a step early.
+template <class Engine>
+class Trail {
+  using ByRow = Floats<Engine::kOwnRows>;
+
+ public:
+  // The pointers are to the block's first row in its first step. `outputs` may be null.
+  __device__ Trail(const OwnPlaces<Engine>& places, const float* hidden, const float* inputs,
+                   const float* outputs, std::int64_t step_rows, int width, int steps)
+      : places_(places),
+        hidden_(hidden),
+        inputs_(inputs),
+        outputs_(outputs),
+        step_rows_(step_rows),
+        step_floats_(step_rows * width),
+        left_(steps) {
+    next = places.load(hidden);
+    if (Engine::kHasShortSteps) fetch();
+  }
+
+  // Moves on to the next step or, the first time, to the first.
+  __device__ void advance() {
+    if (!Engine::kHasShortSteps) fetch();
+    cached = next;
+    next = after_next_;
+    input = next_input_;
+    output = next_output_;
+    if (Engine::kHasShortSteps) fetch();
+  }
+
+  Own cached;  // The hidden layer's activations.
+  Own next;    // Those of the next step.
+  ByRow input;
+  ByRow output;
+
+ private:
+  __device__ void fetch() {
+    hidden_ += step_floats_;
+    after_next_ = places_.load(hidden_, left_ > 1);
+    next_input_ = places_.load_column(inputs_, left_ > 0);
+    next_output_ = places_.load_column(outputs_, outputs_ != nullptr && left_ > 0);
+    places_.prefetch(hidden_ + kStepsAhead * step_floats_, left_ > kStepsAhead + 1);
+    prefetch_to_l2(inputs_ + kStepsAhead * step_rows_, left_ > kStepsAhead && threadIdx.x == 0);
+    inputs_ += step_rows_;
+    if (outputs_ != nullptr) outputs_ += step_rows_;
+    --left_;
+  }
+
+  const OwnPlaces<Engine>& places_;
+  const float* hidden_;
+  const float* inputs_;
+  const float* outputs_;
+  std::int64_t step_rows_;
+  std::int64_t step_floats_;
+  int left_;
+  Own after_next_;
+  ByRow next_input_;
+  ByRow next_output_;
+};
+
 template <class Engine>
 class Walker {
   static constexpr int kOwnRows = Engine::kOwnRows;
@@ -86,15 +147,14 @@ class Walker {
     for_each_tile([&](std::int64_t row, const Places& places) {
       ByUnit bias = by_unit(product_.v + net_.loop_bias());
       bias.add(1, of_bias);
-      Own cached = places.load(hidden(row));
-      start_sheets(0, cached);
+      Trail<Engine> trail = trail_from(places, row, nullptr, net_.batch);
+      float* share = output_share(Engine::share(), row);
+      start_sheets(0, trail.next);
       typename Engine::Sums sums;
 #pragma unroll 1
-      for (int t = 0; t < net_.steps; ++t, row += net_.batch) {
-        if (t + kStepsAhead < net_.steps) prefetch(places, row + kStepsAhead * net_.batch);
-        const Own next = places.load(hidden(row + net_.batch), t + 1 < net_.steps);
-        const ByRow input = by_row(places, product_.cache + net_.inputs + row);
+      for (int t = 0; t < net_.steps; ++t, share += net_.batch) {
         __syncthreads();
+        trail.advance();
         Engine::add_product(sums, memory_.signal[t & 1], matrix);
         Own signal = Engine::total(sums, memory_.room);
         sums = {};
@@ -104,15 +164,14 @@ class Walker {
         for (int i = 0; i < kOwn; ++i) {
           const int unit = i / kOwnRows;
           const float sum =
-              signal.at[i] + bias.at[unit] + input.at[i % kOwnRows] * of_input.at[unit];
-          signal.at[i] = gated(sum, Gate::slope, cached.at[i]);
+              signal.at[i] + bias.at[unit] + trail.input.at[i % kOwnRows] * of_input.at[unit];
+          signal.at[i] = gated(sum, Gate::slope, trail.cached.at[i]);
           output.at[i % kOwnRows] +=
-              signal.at[i] * to_output.at[unit] + cached.at[i] * of_output.at[unit];
+              signal.at[i] * to_output.at[unit] + trail.cached.at[i] * of_output.at[unit];
         }
         Engine::publish(memory_.signal[~t & 1], signal);
-        Engine::publish(memory_.cached[~t & 1], next);
-        store_share(places, row, output);
-        cached = next;
+        Engine::publish(memory_.cached[~t & 1], trail.next);
+        store_share(places, share, output);
         bias = of_bias;
       }
     });
@@ -141,42 +200,39 @@ class Walker {
     const ByUnit to_output = by_unit(product_.weights + net_.output_weights);
     Gradients gradients;
     bool stored = false;
+    __syncthreads();
     for_each_tile([&](std::int64_t row, const Places& places) {
       int t = net_.steps - 1;
-      row += t * net_.batch;
-      Own cached = places.load(hidden(row));
-      start_sheets(t, cached);
+      const std::int64_t last_row = row + t * net_.batch;
+      Trail<Engine> trail = trail_from(places, last_row, output_share(0, last_row), -net_.batch);
+      start_sheets(t, trail.next);
       while (t >= 0) {
 #pragma unroll 1
-        for (const int last = max(t - kStepsPerSum + 1, 0); t >= last; --t, row -= net_.batch) {
-          if (t >= kStepsAhead) prefetch(places, row - kStepsAhead * net_.batch);
-          const Own next = places.load(hidden(row - net_.batch), t > 0);
-          const ByRow input = by_row(places, product_.cache + net_.inputs + row);
-          const ByRow output = by_row(places, output_share(0, row));
+        for (const int last = max(t - kStepsPerSum + 1, 0); t >= last; --t) {
           __syncthreads();
+          trail.advance();
           typename Engine::Sums sums;
           Engine::add_product(sums, memory_.signal[t & 1], matrix);
           Own signal = Engine::total(sums, memory_.room);
-          Engine::add_outer(gradients.matrix, memory_.cached[t & 1], cached, memory_.signal[t & 1]);
+          Engine::add_outer(gradients.matrix, memory_.cached[t & 1], trail.cached,
+                            memory_.signal[t & 1]);
 #pragma unroll
           for (int i = 0; i < kOwn; ++i) {
             const int unit = i / kOwnRows;
-            const float after = output.at[i % kOwnRows];
+            const float after = trail.output.at[i % kOwnRows];
             signal.at[i] =
-                gated(signal.at[i] + after * to_output.at[unit], Gate::slope, cached.at[i]);
-            gradients.vectors[kOfInput][unit] += input.at[i % kOwnRows] * signal.at[i];
+                gated(signal.at[i] + after * to_output.at[unit], Gate::slope, trail.cached.at[i]);
+            gradients.vectors[kOfInput][unit] += trail.input.at[i % kOwnRows] * signal.at[i];
             gradients.vectors[kOfBias][unit] += signal.at[i];
-            gradients.vectors[kOfOutput][unit] += cached.at[i] * after;
+            gradients.vectors[kOfOutput][unit] += trail.cached.at[i] * after;
             if (t == 0) gradients.vectors[kOfLoopBias][unit] += signal.at[i];
             if (unit == 0) gradients.vectors[kOfOutputBias][0] += after;
           }
           Engine::publish(memory_.signal[~t & 1], signal);
-          Engine::publish(memory_.cached[~t & 1], next);
-          cached = next;
+          Engine::publish(memory_.cached[~t & 1], trail.next);
         }
         gradients.steps += min(net_.steps, kStepsPerSum);
-        if (gradients.steps < kStepsPerSum && row + net_.batch + tile_stride() < net_.batch)
-          continue;
+        if (gradients.steps < kStepsPerSum && row + tile_stride() < net_.batch) continue;
         store(gradients, stored);
         gradients = {};
         stored = true;
@@ -202,8 +258,15 @@ class Walker {
   }
 
   // Rows are numbered through all the steps.
-  __device__ const float* hidden(std::int64_t row) const {
-    return product_.cache + net_.hidden + row * net_.width;
+  __device__ Trail<Engine> trail_from(const Places& places, std::int64_t row, const float* outputs,
+                                      std::int64_t step_rows) const {
+    return {places,
+            product_.cache + net_.hidden + row * net_.width,
+            product_.cache + net_.inputs + row,
+            outputs,
+            step_rows,
+            net_.width,
+            net_.steps};
   }
   __device__ float* output_share(int share, std::int64_t row) const {
     return net_.output_signal + share * net_.steps * net_.batch + row;
@@ -217,18 +280,6 @@ class Walker {
     return own;
   }
 
-  __device__ static ByRow by_row(const Places& places, const float* column) {
-    ByRow own;
-#pragma unroll
-    for (int i = 0; i < kOwnRows; ++i) own.at[i] = places.has_row(i) ? column[Engine::row(i)] : 0;
-    return own;
-  }
-
-  __device__ void prefetch(const Places& places, std::int64_t row) const {
-    places.prefetch(hidden(row));
-    if (threadIdx.x == 0) prefetch_to_l2(product_.cache + net_.inputs + row);
-  }
-
   // No signal reaches the first step of a walk.
   __device__ void start_sheets(int t, const Own& cached) const {
     __syncthreads();
@@ -236,12 +287,12 @@ class Walker {
     Engine::publish(memory_.cached[t & 1], cached);
   }
 
-  __device__ void store_share(const Places& places, std::int64_t row, const ByRow& output) const {
+  __device__ void store_share(const Places& places, float* share, const ByRow& output) const {
 #pragma unroll
     for (int i = 0; i < kOwnRows; ++i) {
       const float sum = Engine::sum_over_units(output.at[i]);
       if (Engine::leads_share() && places.has_row(i))
-        output_share(Engine::share(), row)[Engine::row(i)] = sum;
+        share[static_cast<unsigned>(Engine::row(i))] = sum;
     }
   }
 

@@ -62,6 +62,7 @@ class Fma {
   static constexpr int kOwnRows = 1;
   static constexpr int kOwnUnits = 4;
   static constexpr int kShares = 1;
+  static constexpr bool kHasShortSteps = kWidth <= 64;
 
   using Sheet = Own[kRows][kGroups];
   using Room = Sheet[kRows];
@@ -93,14 +94,16 @@ class Fma {
 #pragma unroll
       for (int p = 0; p < kOwn; ++p) words[p] = matrix.get(four * kOwn + p);
 #pragma unroll
-      for (int r = 0; r < kRows; ++r) {
-        const Own values = sheet[r][part() * kFours + four];
+      for (int first = 0; first < kRows; first += kOwn) {
+        Own values[kOwn];
+#pragma unroll
+        for (int r = 0; r < kOwn; ++r) values[r] = sheet[first + r][part() * kFours + four];
 #pragma unroll
         for (int p = 0; p < kOwn; ++p) {
-          sums.at[r][0] += values.at[p] * __uint_as_float(words[p].x);
-          sums.at[r][1] += values.at[p] * __uint_as_float(words[p].y);
-          sums.at[r][2] += values.at[p] * __uint_as_float(words[p].z);
-          sums.at[r][3] += values.at[p] * __uint_as_float(words[p].w);
+          const Own column{{values[0].at[p], values[1].at[p], values[2].at[p], values[3].at[p]}};
+          add_block(sums.at + first, column,
+                    {{__uint_as_float(words[p].x), __uint_as_float(words[p].y),
+                      __uint_as_float(words[p].z), __uint_as_float(words[p].w)}});
         }
       }
     }
@@ -125,13 +128,8 @@ class Fma {
     for (int r = 0; r < kRows; ++r) {
       const Own factors = right[r][group()];
 #pragma unroll
-      for (int four = 0; four < kFours; ++four) {
-        const Own values = left[r][part() * kFours + four];
-#pragma unroll
-        for (int i = 0; i < kOwn * kOwn; ++i)
-          gradient.at[four * kOwn + i / kOwn][i % kOwn] +=
-              values.at[i / kOwn] * factors.at[i % kOwn];
-      }
+      for (int four = 0; four < kFours; ++four)
+        add_block(gradient.at + four * kOwn, Own(left[r][part() * kFours + four]), factors);
     }
   }
 
@@ -153,6 +151,16 @@ class Fma {
   __device__ static int group() { return threadIdx.x % kGroups; }
   __device__ static int part() { return threadIdx.x / kGroups; }
 
+  // Adds an outer product to 4 x 4 sums, in serpentine order so that each FMA reuses an operand.
+  __device__ static void add_block(float (*sums)[kOwn], const Own& column, const Own& row) {
+#pragma unroll
+    for (int turn = 0; turn < kOwn * kOwn; ++turn) {
+      const int i = turn / kOwn;
+      const int j = i % 2 == 0 ? turn % kOwn : kOwn - 1 - turn % kOwn;
+      sums[i][j] = fmaf(column.at[i], row.at[j], sums[i][j]);
+    }
+  }
+
   // The unit of the `p`th value in the thread's part of a row.
   __device__ static int unit_at(int p) { return part() * kFours + p / kOwn + p % kOwn * kGroups; }
 };
@@ -167,6 +175,7 @@ class Tensor {
   static constexpr int kOwnRows = 2;
   static constexpr int kOwnUnits = 2;
   static constexpr int kShares = kWidth / 16;
+  static constexpr bool kHasShortSteps = true;
 
   /// The eight rows of a unit fill 16 bytes.
   struct Sheet {
@@ -236,7 +245,6 @@ class Tensor {
     return own;
   }
 
-  // The instruction's depth of 16 is the eight high parts of `right`, and then its low parts.
   __device__ static void add_outer(Gradient& gradient, const Sheet& /*left*/, const Own& own_left,
                                    const Sheet& right) {
     uint2 high;
@@ -248,13 +256,13 @@ class Tensor {
 #pragma unroll
     for (int n = 0; n < kWidth / 8; n += 2) {
       const uint4 parts = load_squares<false>(shared_address(own + 8 * n));
-      const auto multiply = [&](uint2 part) {
-        const uint4 twice{part.x, part.y, part.x, part.y};
-        multiply_fragments<Half>(twice, uint2{parts.x, parts.y}, gradient.at[n]);
-        multiply_fragments<Half>(twice, uint2{parts.z, parts.w}, gradient.at[n + 1]);
+      const auto multiply = [&](uint2 left, unsigned first, unsigned second) {
+        multiply_shallow_fragments(left, first, gradient.at[n]);
+        multiply_shallow_fragments(left, second, gradient.at[n + 1]);
       };
-      multiply(low);
-      multiply(high);
+      multiply(low, parts.x, parts.z);
+      multiply(high, parts.y, parts.w);
+      multiply(high, parts.x, parts.z);
     }
   }
 
@@ -294,6 +302,15 @@ class OwnPlaces {
     return own;
   }
 
+  /// Loads a value for each of the thread's rows.
+  __device__ Floats<Engine::kOwnRows> load_column(const float* from, bool exists = true) const {
+    Floats<Engine::kOwnRows> own;
+#pragma unroll
+    for (int i = 0; i < Engine::kOwnRows; ++i)
+      own.at[i] = exists && has_row(i) ? from[static_cast<unsigned>(Engine::row(i))] : 0;
+    return own;
+  }
+
   __device__ void store(float* to, const Own& own) const {
 #pragma unroll
     for (int i = 0; i < kOwn; ++i) {
@@ -302,15 +319,15 @@ class OwnPlaces {
   }
 
   /// Has the block's rows brought into the L2 cache, since a step is too short to wait for memory.
-  __device__ void prefetch(const float* from) const {
-    if (kOwn * threadIdx.x < rows_ * width_) prefetch_to_l2(from + kOwn * threadIdx.x);
+  __device__ void prefetch(const float* from, bool exists) const {
+    prefetch_to_l2(from + kOwn * threadIdx.x, exists && kOwn * threadIdx.x < rows_ * width_);
   }
 
  private:
   __device__ bool has(int i) const {
     return has_row(i % Engine::kOwnRows) && Engine::unit(i / Engine::kOwnRows) < width_;
   }
-  __device__ int offset(int i) const {
+  __device__ unsigned offset(int i) const {
     return Engine::row(i % Engine::kOwnRows) * width_ + Engine::unit(i / Engine::kOwnRows);
   }
 
@@ -319,7 +336,7 @@ class OwnPlaces {
 };
 
 /// How many steps ahead to prefetch.
-inline constexpr int kStepsAhead = 4;
+inline constexpr int kStepsAhead = 5;
 
 /// Calls `use` with the engine of the first of the widths that `width` fits in, or of the last.
 template <int kWidth, int... kWider, class Use>

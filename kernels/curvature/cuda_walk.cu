@@ -1,5 +1,5 @@
 // Runs all the steps of a recurrent layer in one launch. Each step computes
-//   c[t] = slope(gates[t]) * (c[t] + c[t - 1] * matrix)
+//   c[t] = slope(gates[t]) * (c[t] + outer products + c[t - 1] * matrix)
 // on row-major [batch, width] matrices; the backward pass takes the steps in reverse (see `Walk` in
 // passes.hpp). A block takes eight rows of the batch, as cuda_step.cuh describes. The product and
 // the barriers of each step bound the speed.
@@ -14,6 +14,7 @@ using namespace step;
 template <class Engine>
 struct alignas(16) WalkMemory {
   typename Engine::Sheet sheets[2];
+  float outer_rows[Walk::kMostOuters][Engine::kWidth];
   typename Engine::Room room;
 };
 
@@ -32,26 +33,46 @@ __global__ void __launch_bounds__(2 * Engine::kWidth, 1) walk_through_steps(cons
   float* c = walk.c + first * width;
   const float* gates = walk.gates + first * width;
 
-  await_previous();
-  Own terms = places.load(c);
-  Own cached = places.load(gates);
+  const std::int64_t step_rows = walk.step < 0 ? -walk.rows : walk.rows;
+  std::int64_t row = first;
+  if (threadIdx.x < Engine::kWidth) {
+#pragma unroll
+    for (int o = 0; o < Walk::kMostOuters; ++o) {
+      const float* values = walk.outers[o].row;
+      memory.outer_rows[o][threadIdx.x] =
+          values != nullptr && threadIdx.x < width ? values[threadIdx.x] : 0;
+    }
+  }
+
   Engine::publish(memory.sheets[walk.repeats % 2], places.load(c - walk.step));
 #pragma unroll 1
-  for (std::int64_t left = walk.repeats; left > 0; --left, c += walk.step, gates += walk.step) {
-    if (left > kStepsAhead) {
-      places.prefetch(c + kStepsAhead * walk.step);
-      places.prefetch(gates + kStepsAhead * walk.step);
-    }
+  for (std::int64_t left = walk.repeats; left > 0;
+       --left, c += walk.step, gates += walk.step, row += step_rows) {
+    const Own terms = places.load(c, walk.keep);
+    const Own cached = places.load(gates);
+    Floats<Engine::kOwnRows> columns[Walk::kMostOuters];
+#pragma unroll
+    for (int o = 0; o < Walk::kMostOuters; ++o)
+      columns[o] =
+          places.load_column(walk.outers[o].column + row, walk.outers[o].column != nullptr);
     __syncthreads();
+    places.prefetch(c + kStepsAhead * walk.step, walk.keep && left > kStepsAhead);
+    places.prefetch(gates + kStepsAhead * walk.step, left > kStepsAhead);
     typename Engine::Sums sums;
     Engine::add_product(sums, memory.sheets[left & 1], matrix);
     Own own = Engine::total(sums, memory.room);
 #pragma unroll
-    for (int i = 0; i < kOwn; ++i)
-      own.at[i] = gated(own.at[i] + terms.at[i], Gate::slope, cached.at[i]);
+    for (int i = 0; i < kOwn; ++i) {
+      float sum = own.at[i] + terms.at[i];
+#pragma unroll
+      for (int o = 0; o < Walk::kMostOuters; ++o) {
+        const float factor =
+            walk.outers[o].column != nullptr ? columns[o].at[i % Engine::kOwnRows] : 1;
+        sum += factor * memory.outer_rows[o][Engine::unit(i / Engine::kOwnRows)];
+      }
+      own.at[i] = gated(sum, Gate::slope, cached.at[i]);
+    }
     Engine::publish(memory.sheets[~left & 1], own);
-    terms = places.load(c + walk.step, left > 1);
-    cached = places.load(gates + walk.step, left > 1);
     places.store(c, own);
   }
 }

@@ -71,9 +71,12 @@ class LayeredCurvature::Memory {
   }
 
   [[nodiscard]] Walk walk(const Update& update) const {
-    return {to(update.c),  from(update.gates), from(update.terms.front().b),
-            update.rows,   update.columns,     update.c.step,
-            update.repeats};
+    Walk made{to(update.c),   from(update.gates), from(update.terms.front().b),
+              update.rows,    update.columns,     update.c.step,
+              update.repeats, update.keep,        {}};
+    for (std::size_t i = 1; i < update.terms.size(); ++i)
+      made.outers[i - 1] = {from(update.terms[i].a), from(update.terms[i].b)};
+    return made;
   }
 
  private:
@@ -94,8 +97,7 @@ LayeredCurvature::LayeredCurvature(const Schedule& schedule, Options options)
     const bool walks = update.recurs() && update.columns <= options.widest_walk;
     groups_.push_back({update.pass, walks ? 1 : update.repeats, {}});
     if (walks) {
-      has_walks_ = true;
-      groups_.back().steps.push_back({Step::walk, update});
+      add_walk(update);
     } else if (update.pass == Pass::gradient) {
       lower_gradient(update);
     } else if (options.fused) {
@@ -149,6 +151,24 @@ void LayeredCurvature::add_multiply(Update update, Term term, Place c) {
   update.c = c;
   update.terms = {term};
   groups_.back().steps.push_back({Step::multiply, std::move(update), {}, plans_++});
+}
+
+// The update before a walk gives its steps their other terms. If that ends in a pass which only
+// adds outer products, the walk adds them instead.
+void LayeredCurvature::add_walk(Update update) {
+  has_walks_ = true;
+  std::vector<Step>& before = groups_[groups_.size() - 2].steps;
+  const auto is_outer = [](const Term& term) { return term.depth == 1; };
+  if (const Step& pass = before.back(); pass.kind == Step::combine && pass.addends.size() <= 1 &&
+                                        pass.update.terms.size() <= Walk::kMostOuters &&
+                                        std::ranges::all_of(pass.update.terms, is_outer)) {
+    const std::int64_t first_row = (update.c.offset - pass.update.c.offset) / update.columns;
+    for (const Term& term : pass.update.terms)
+      update.terms.push_back({term.a.plus(first_row), term.b, 1});
+    update.keep = !pass.addends.empty();
+    before.pop_back();
+  }
+  groups_.back().steps.push_back({Step::walk, std::move(update)});
 }
 
 void LayeredCurvature::lower_fused(const Update& update) {

@@ -33,6 +33,7 @@ class LayeredCurvature {
   struct Step {
     enum Kind { multiply, combine, walk } kind;
     Update update;  // Has a single matrix product, or else only products with a vector.
+                    // A walk has both, in that order.
     std::vector<Place> addends{};
     std::size_t plan = 0;
     bool joins_next = false;  // This step and the next are both combines, and run as one pass.
@@ -59,6 +60,7 @@ class LayeredCurvature {
   Place reuse(std::size_t slot, std::int64_t floats);
   void add_combine(Update update, std::vector<Term> terms, std::vector<Place> addends);
   void add_multiply(Update update, Term term, Place c);
+  void add_walk(Update update);
   void lower_fused(const Update& update);
   void lower_plainly(const Update& update);
   void lower_gradient(const Update& update);

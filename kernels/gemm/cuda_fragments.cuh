@@ -75,6 +75,18 @@ __device__ void multiply_fragments(uint4 a, uint4 b, float* sums) {
   multiply_fragments<Half>(a, uint2{b.y, b.w}, sums + 4);
 }
 
+/// The same for 16 x 8 of a and 8 x 8 of b, in bfloat16, and four sums.
+__device__ inline void multiply_shallow_fragments([[maybe_unused]] uint2 a,
+                                                  [[maybe_unused]] unsigned b,
+                                                  [[maybe_unused]] float* sums) {
+#if __CUDA_ARCH__ >= 800
+  asm("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%0, %1, %2, %3};"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(a.x), "r"(a.y), "r"(b));
+#endif
+}
+
 /// Splits two floats into high and low bfloat16 parts, which together keep 16 bits of each.
 __device__ inline void split_pair(float first, float second, unsigned& high, unsigned& low) {
   high = pack_pair<__nv_bfloat16>(first, second);
