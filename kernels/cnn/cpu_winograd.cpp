@@ -3,10 +3,10 @@
 //
 // Each element of a transformed tile is called a point. For each point, the sum over the channels
 // is a matrix product whose rows are the tiles. The transformed inputs are [point][tile][channel],
-// and the weights [group][panel][point][channel][width]. A thread takes a block of tiles through
-// every point of one panel, and transforms the sums back while they are in its cache. The FMA rate
-// bounds the speed or, with few tiles, the reading of the weights, which are up to four times
-// larger.
+// and the weights [strip][point][panel][channel][width], where a strip is a few panels of filters.
+// A thread takes a block of tiles through every point of one strip, and transforms the sums back
+// while they are in its cache. The FMA rate bounds the speed or, with few tiles, the reading of the
+// weights, which are up to four times larger.
 #include "kernels/cnn/cpu_winograd.hpp"
 
 #include <fmt/core.h>
@@ -231,7 +231,7 @@ void transform_filter(const float* weights, float* to, std::int64_t per_point) {
 }
 
 template <int kWindow, int kOutputs>
-Arrangement transformed_weights(const Layer& layer, std::int64_t width) {
+Arrangement transformed_weights(const Layer& layer, std::int64_t strip, std::int64_t width) {
   constexpr std::int64_t kSide = kOutputs + kWindow - 1;
   const std::int64_t channels = layer.in.channels / layer.groups;
   const std::int64_t per_filter = kSide * kSide * channels;
@@ -239,10 +239,12 @@ Arrangement transformed_weights(const Layer& layer, std::int64_t width) {
           [=](const float* from, void* to) {
 #pragma omp parallel for
             for (std::int64_t first = 0; first < layer.out.channels; first += width) {
+              float* panel = static_cast<float*>(to) + first / strip * strip * per_filter +
+                             first % strip * channels;
               for (std::int64_t i = 0; i < channels * width; ++i) {
                 transform_filter<kWindow, kOutputs>(
                     from + (first + i % width) * layer.depth() + i / width * layer.taps(),
-                    static_cast<float*>(to) + first * per_filter + i, channels * width);
+                    panel + i, channels * strip);
               }
             }
           }};
@@ -252,7 +254,8 @@ struct MinimalFiltering {
   Layer layer;
   Transforms transforms;
   std::int64_t points;
-  Grid grid;  // Of tiles by output channels. Its grain of columns is the width of a panel.
+  Grid grid;  // Of tiles by output channels. Its grain of columns is a strip.
+  std::int64_t width;
   float* workspace;
   int threads;
 
@@ -288,8 +291,8 @@ struct MinimalFiltering {
       Points own = sums();
       own.data = workspace + thread * own.per_point() * points;
       const Range filters = grid.columns_of(block);
-      for (std::int64_t panel = 0; panel < filters.pieces(own.channels); ++panel) {
-        const Range channels = filters.piece(own.channels, panel);
+      for (std::int64_t strip = 0; strip < filters.pieces(own.channels); ++strip) {
+        const Range channels = filters.piece(own.channels, strip);
         multiply(at, tiles, channels, given, own);
         transforms.sums(layer, at, tiles, channels, own);
       }
@@ -300,19 +303,19 @@ struct MinimalFiltering {
                 Points to) const {
     const std::int64_t depth = layer.in.channels / layer.groups;
     const std::int64_t group = channels.begin / (layer.out.channels / layer.groups);
-    const std::int64_t width = to.channels;
+
     PanelProduct product{from.tile(shares_inputs() ? tiles.begin : 0) + group * depth,
                          from.channels,
                          static_cast<const float*>(at.weights) + channels.begin * points * depth,
                          depth * width,
                          width,
                          to.data,
-                         width,
+                         to.channels,
                          tiles.length(),
-                         width,
+                         to.channels,
                          depth};
     for (std::int64_t point = 0; point < points; ++point) {
-      product.next_panel = product.b + product.panel_stride;
+      product.next_panel = product.b + depth * to.channels;
       multiply_panels(product);
       product.a += from.per_point();
       product.b = product.next_panel;
@@ -330,12 +333,13 @@ void add_plans(const Layer& layer, const LayerSetting& setting, LayerPlans& plan
   const int threads = threads_for_layer(layer, setting);
   for (const std::int64_t width : panel_widths_for(filters)) {
     if (layer.window != kWindow || filters % width != 0) continue;
+    // A wide strip reads the inputs less often, and a narrow one leaves work for more threads.
+    const bool is_wide = width == panel_widths().back() && filters % kWidestPanel == 0;
+    const std::int64_t strip = is_wide ? kWidestPanel : width;
     for (const std::int64_t most_tiles : {18, 66}) {
-      MinimalFiltering plan{layer,
-                            HWY_DYNAMIC_DISPATCH(transforms_for)(kWindow, kOutputs),
-                            kSide * kSide,
-                            {{tiles, 1}, {layer.out.channels, width}},
-                            static_cast<float*>(setting.workspace),
+      MinimalFiltering plan{layer,         HWY_DYNAMIC_DISPATCH(transforms_for)(kWindow, kOutputs),
+                            kSide * kSide, {{tiles, 1}, {layer.out.channels, strip}},
+                            width,         static_cast<float*>(setting.workspace),
                             threads};
       plan.grid.divide_among(threads, 32, 32);
       plan.grid.rows.limit(most_tiles);
@@ -343,7 +347,7 @@ void add_plans(const Layer& layer, const LayerSetting& setting, LayerPlans& plan
           fmt::format("Winograd {}, {}x{}", kOutputs, plan.grid.rows.longest(), width);
       if (std::ranges::count(plans, variant, &LayerPlan::variant) > 0) continue;
       if (plan.workspace_floats() * bytes_of(Element::float32) > setting.workspace_bytes) continue;
-      plans.push_back({"ours", plan, transformed_weights<kWindow, kOutputs>(layer, width)});
+      plans.push_back({"ours", plan, transformed_weights<kWindow, kOutputs>(layer, strip, width)});
       plans.back().variant = variant;
     }
   }

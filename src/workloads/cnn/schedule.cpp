@@ -42,7 +42,7 @@ Schedule::Schedule(const Case& task, const Network& network)
                  readers[i - 1] == i && can_fuse(before, node.layer) &&
                  (on_gpu || before.is_depthwise());
   }
-  if (tuned && !on_gpu) divide_into_stages();
+  if (tuned && !on_gpu) divide_into_stages(task.threads);
   assign_buffers();
 
   for (const NetworkNode& node : nodes) {
@@ -63,13 +63,16 @@ Schedule::Schedule(const Case& task, const Network& network)
 
 // The early layers have large values and few weights, and the late ones the reverse. So the groups
 // grow through the network, each as large as the cache allows, and the last layers take the batch.
-void Schedule::divide_into_stages() {
-  constexpr std::int64_t kMostCachedFloats = 2 << 20;
+void Schedule::divide_into_stages(int threads) {
+  constexpr std::int64_t kFloatsPerMebibyte = 1 << 18;
+  const std::int64_t cached_floats = (2 + threads / 2) * kFloatsPerMebibyte;
   int images = batch;
   for (auto i = std::ssize(nodes) - 1; i >= 0; --i) {
     const Layer& layer = nodes[i].layer;
     if (!layer.is_global()) {
-      const std::int64_t fitting = kMostCachedFloats / (layer.in.size() + layer.out.size());
+      // Large weights are worth reading less often, even if the values then leave the cache.
+      const std::int64_t fitting =
+          std::max(cached_floats, 2 * layer.weight_count()) / (layer.in.size() + layer.out.size());
       images = static_cast<int>(std::clamp<std::int64_t>(fitting, 1, images));
       while (batch % images != 0) --images;
     }

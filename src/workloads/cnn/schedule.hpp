@@ -39,7 +39,7 @@ struct Schedule {
   [[nodiscard]] std::int64_t bytes() const;
 
  private:
-  void divide_into_stages();
+  void divide_into_stages(int threads);
   void assign_buffers();
 };
 
