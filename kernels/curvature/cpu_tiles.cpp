@@ -180,7 +180,7 @@ std::vector<std::int64_t> curvature_tile_rows(const Schedule& whole) {
   std::vector<std::int64_t> candidates;
   if (whole.parameters > kMostParameters) return candidates;
   const std::int64_t per_row = Tile::value_floats(whole) / whole.network.batch;
-  for (const std::int64_t rows : {4, 8, 12, 24, 64}) {
+  for (const std::int64_t rows : {4, 6, 8, 12, 24, 64}) {
     if (!candidates.empty() &&
         (rows * per_row > kMostTileFloats || candidates.back() == whole.network.batch))
       break;

@@ -19,46 +19,62 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr int kWidest = hn::MaxLanes(hn::CappedTag<float, 16>());
 constexpr int kMostRows = kWidest == 16 || HWY_ARCH_ARM_A64 ? 8 : 6;  // For 32 or 16 registers.
 
-// Updates a register tile of c, of `kRows` rows by `kVectors` vectors. The terms are summed before
-// the old c is added, which keeps the long sums of the gradient accurate.
+// Adds the old c to a register tile's sums, applies the gate, and stores the result at `first`.
+template <int kVectors, int kSums, class Floats>
+HWY_INLINE void finish_register_tile(Floats d, const ResolvedUpdate& job, std::int64_t first,
+                                     hn::Vec<Floats> (&sums)[kSums]) {
+  const auto at = [columns = job.columns](int i) {
+    return i / kVectors * columns + i % kVectors * static_cast<int>(hn::MaxLanes(Floats()));
+  };
+  float* const c = job.c + first;
+  if (job.keep) {
+#pragma GCC unroll 16
+    for (int i = 0; i < kSums; ++i) sums[i] = hn::Add(sums[i], hn::LoadU(d, c + at(i)));
+  }
+  if (job.gate == Gate::slope) {
+#pragma GCC unroll 16
+    for (int i = 0; i < kSums; ++i) {
+      const auto y = hn::LoadU(d, job.gates + first + at(i));
+      sums[i] = hn::Mul(sums[i], hn::NegMulAdd(y, y, y));
+    }
+  } else if (job.gate == Gate::factor) {
+#pragma GCC unroll 16
+    for (int i = 0; i < kSums; ++i)
+      sums[i] = hn::Mul(sums[i], hn::LoadU(d, job.gates + first + at(i)));
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < kSums; ++i) hn::StoreU(sums[i], d, c + at(i));
+}
+
+// Updates register tiles of c, of `kRows` rows by `kVectors` vectors, from `row` down to `end`. The
+// terms are summed before the old c is added, which keeps the long sums of the gradient accurate.
 template <int kRows, int kVectors, class Floats>
-HWY_NOINLINE void update_register_tile(const ResolvedUpdate& job, std::int64_t row,
-                                       std::int64_t column) {
+HWY_NOINLINE void update_register_tiles(const ResolvedUpdate& job, std::int64_t row,
+                                        std::int64_t end, std::int64_t column) {
   const Floats d;
   constexpr int kLanes = hn::MaxLanes(Floats());
-  const std::int64_t columns = job.columns;
-  hn::Vec<Floats> sums[kRows * kVectors];
+  for (; row < end; row += kRows) {
+    hn::Vec<Floats> sums[kRows * kVectors];
 #pragma GCC unroll 16
-  for (int i = 0; i < kRows * kVectors; ++i) sums[i] = hn::Zero(d);
-  for (int t = 0; t < job.count; ++t) {
-    const auto [first, per_row, per_depth, top, depth, strips] = job.products[t];
-    const bool packed = kVectors == 2 && strips != nullptr;
-    const float* a = first + row * per_row;
-    const float* b = packed ? strips + column * depth : top + column;
-    const std::int64_t b_stride = packed ? kVectors * kLanes : columns;
+    for (int i = 0; i < kRows * kVectors; ++i) sums[i] = hn::Zero(d);
+    for (int t = 0; t < job.count; ++t) {
+      const auto [first, per_row, per_depth, top, depth, strips] = job.products[t];
+      const bool packed = kVectors == 2 && strips != nullptr;
+      const float* a = first + row * per_row;
+      const float* b = packed ? strips + column * depth : top + column;
+      const std::int64_t b_stride = packed ? kVectors * kLanes : job.columns;
 #pragma GCC unroll 2
-    for (std::int64_t p = depth; p > 0; --p, a += per_depth, b += b_stride) {
-      const hn::Vec<Floats> across[2] = {hn::LoadU(d, b),
-                                         hn::LoadU(d, b + (kVectors - 1) * kLanes)};
+      for (std::int64_t p = depth; p > 0; --p, a += per_depth, b += b_stride) {
+        const hn::Vec<Floats> across[2] = {hn::LoadU(d, b),
+                                           hn::LoadU(d, b + (kVectors - 1) * kLanes)};
 #pragma GCC unroll 16
-      for (int i = 0; i < kRows * kVectors; ++i) {
-        sums[i] = hn::MulAdd(hn::Set(d, a[i / kVectors * per_row]), across[i % kVectors], sums[i]);
+        for (int i = 0; i < kRows * kVectors; ++i) {
+          sums[i] =
+              hn::MulAdd(hn::Set(d, a[i / kVectors * per_row]), across[i % kVectors], sums[i]);
+        }
       }
     }
-  }
-  float* const c = job.c;
-  const float* const gates = job.gates;
-  const bool keep = job.keep;
-  const Gate gate = job.gate;
-#pragma GCC unroll 16
-  for (int i = 0; i < kRows * kVectors; ++i) {
-    const std::int64_t at = (row + i / kVectors) * columns + column + i % kVectors * kLanes;
-    auto value = keep ? hn::Add(sums[i], hn::LoadU(d, c + at)) : sums[i];
-    if (gate != Gate::none) {
-      const auto y = hn::LoadU(d, gates + at);
-      value = hn::Mul(value, gate == Gate::slope ? hn::NegMulAdd(y, y, y) : y);
-    }
-    hn::StoreU(value, d, c + at);
+    finish_register_tile<kVectors>(d, job, row * job.columns + column, sums);
   }
 }
 
@@ -68,14 +84,16 @@ template <int kVectors, int kLanes>
 std::int64_t update_strips(const ResolvedUpdate& job, std::int64_t column) {
   using Floats = hn::CappedTag<float, kLanes>;
   constexpr int kStrip = kVectors * hn::MaxLanes(Floats());
+  std::int64_t high_end = job.rows / kMostRows * kMostRows;
+  // Eight rows are better taken as four and four than as six, one and one.
+  if (kMostRows == 6 && high_end > 0 && job.rows - high_end == 2) high_end -= kMostRows;
+  const std::int64_t low_end = job.rows - (job.rows - high_end) % 4;
   for (; column + kStrip <= job.columns; column += kStrip) {
-    std::int64_t row = 0;
-    // Eight rows that are left are better taken as four and four than as six, one and one.
-    for (; row + kMostRows <= job.rows && (kMostRows == 8 || row + 8 != job.rows); row += kMostRows)
-      update_register_tile<kMostRows, kVectors, Floats>(job, row, column);
-    for (; row + 4 <= job.rows; row += 4)
-      update_register_tile<4, kVectors, Floats>(job, row, column);
-    for (; row < job.rows; ++row) update_register_tile<1, kVectors, Floats>(job, row, column);
+    if (high_end > 0) update_register_tiles<kMostRows, kVectors, Floats>(job, 0, high_end, column);
+    if (low_end > high_end)
+      update_register_tiles<4, kVectors, Floats>(job, high_end, low_end, column);
+    if (job.rows > low_end)
+      update_register_tiles<1, kVectors, Floats>(job, low_end, job.rows, column);
   }
   return column;
 }
