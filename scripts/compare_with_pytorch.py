@@ -51,10 +51,19 @@ def duration(seconds: float) -> str:
     return f"{seconds * scale:#.3g}".rstrip(".") + f" {unit}"
 
 
+def table_row(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
 def print_table(results: list[Result]) -> None:
     timed = [result for result in results if result["status"] == "ok"]
     print(results[0]["device"]["name"], end="\n\n")
-    print("| Case | bench | Best peer | Its name | Times faster |\n|---|---:|---:|---|---:|")
+    columns = {"Case": "", "bench": ":", "Best peer": ":", "Its name": "", "Times faster": ":"}
+    with_limits = any(result.get("bound") for result in timed)
+    if with_limits:
+        columns |= {"Bound by": "", "Share": ":"}
+    print(table_row(list(columns)))
+    print("".join(f"|---{alignment}" for alignment in columns.values()) + "|")
     for ours in timed:
         rivals = [(*times(ours, peer), peer) for peer in timed if is_rival(peer, ours)]
         if "source" in ours or not rivals:
@@ -63,9 +72,11 @@ def print_table(results: list[Result]) -> None:
         shown = flags({name: ours["params"][name] for name in SHOWN[ours["workload"]]})
         name = peer["impl"] + ("" if peer["timer"] == ours["timer"] else ", by the host's clock")
         case = " ".join([ours["workload"], *shown])
-        print(
-            f"| `{case}` | {duration(mine)} | {duration(theirs)} | {name} | {theirs / mine:.2f} |"
-        )
+        cells = [f"`{case}`", duration(mine), duration(theirs), name, f"{theirs / mine:.2f}"]
+        if with_limits:
+            bound = ours.get("bound")
+            cells += [bound["by"], f"{bound['share']:.0%}"] if bound else ["", ""]
+        print(table_row(cells))
 
 
 def main() -> int:
@@ -75,8 +86,11 @@ def main() -> int:
     parser.add_argument("--filter", help="only these cases, as for 'bench run'")
     parser.add_argument("--rounds", help="how often each case is measured (default: 3)")
     parser.add_argument("-o", "--out", help="also keep bench's results in this file")
+    parser.add_argument("--suite", default=SUITE, help="the cases (default: peers/suite.json)")
+    parser.add_argument("--ceilings", action="store_true", help="also give our share of the limit")
     options = vars(parser.parse_args())
-    command = [options.pop("bench"), "run", SUITE, "--python", sys.executable, "--format=json"]
+    command = [options.pop("bench"), "run", options.pop("suite"), "--python", sys.executable]
+    command += ["--format=json", *(["--ceilings"] if options.pop("ceilings") else [])]
     try:
         done = subprocess.run([*command, *flags(options)], stdout=subprocess.PIPE, check=False)
     except OSError as error:
