@@ -196,7 +196,7 @@ LayerPlans product_plans(const Layer& layer, const LayerSetting& setting, const 
   LayerPlans plans;
   for (const std::int64_t width : panel_widths_for(filters_of(layer))) {
     for (const auto& [most_pixels, most_depth] :
-         {std::pair{42, 256}, {126, 256}, {84, 512}, {252, 128}}) {
+         {std::pair{42, 256}, {18, 512}, {42, 1024}, {84, 512}}) {
       Convolution plan{layer,
                        gather,
                        {{setting.batch * layer.out.pixels(), 1}, {filters_of(layer), width}},

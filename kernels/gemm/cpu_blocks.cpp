@@ -78,15 +78,16 @@ void pack_block_of_b(const Gemm& gemm, const Block& block, const PanelProduct& p
 }  // namespace
 
 void multiply_block_by_panels(const Gemm& gemm, const Block& block, std::int64_t width,
-                              std::int64_t rows_at_once, float* buffer) {
+                              float* buffer) {
+  constexpr std::int64_t kRowsAtOnce = 8 * kPanelRows;
   const std::int64_t depth = block.depth.length();
   PanelProduct product{nullptr, gemm.k, buffer, depth * width + kLine,  width,
                        nullptr, gemm.n, 0,      block.columns.length(), depth};
   product.adds = block.depth.begin > 0;
   pack_block_of_b(gemm, block, product, buffer);
   float* copy = buffer + block.columns.pieces(width) * product.panel_stride;
-  for (std::int64_t i = 0; i < block.rows.pieces(rows_at_once); ++i) {
-    const Range rows = block.rows.piece(rows_at_once, i);
+  for (std::int64_t i = 0; i < block.rows.pieces(kRowsAtOnce); ++i) {
+    const Range rows = block.rows.piece(kRowsAtOnce, i);
     product.rows = rows.length();
     product.c = gemm.c + rows.begin * gemm.n + block.columns.begin;
     if (gemm.transposed_a) {
@@ -114,17 +115,16 @@ std::int64_t block_workspace_bytes(int threads) {
 }
 
 GemmPlans block_gemm_plans(const Gemm& gemm, void* workspace, int threads) {
-  constexpr std::int64_t kRowsAtOnce = 8 * kPanelRows;
   const double multiply_adds = static_cast<double>(gemm.m * gemm.n) * static_cast<double>(gemm.k);
   const int used = threads_for(multiply_adds, 1 << 19, threads);
   const std::int64_t width = panel_widths().back();
   const auto kernel = [width](const Gemm& at, const Block& block, float* buffer) {
-    HWY_DYNAMIC_DISPATCH(multiply_block_by_panels)(at, block, width, kRowsAtOnce, buffer);
+    HWY_DYNAMIC_DISPATCH(multiply_block_by_panels)(at, block, width, buffer);
   };
   const Grid whole{{gemm.m, 1}, {gemm.n, width}};
   GemmPlans plans;
   for (const BlockLimits limits :
-       {BlockLimits{2048, 1024, 256}, {2048, 512, 512}, {1024, 256, 512}, {1024, 512, 128}}) {
+       {BlockLimits{2048, 512, 512}, {1024, 256, 512}, {128, 256, 1024}}) {
     plans.push_back({fmt::format("blocks {}x{}x{}", limits.rows, limits.columns, limits.depth),
                      Arithmetic::fp32, run_in_blocks(whole, limits, kernel, workspace, used)});
   }

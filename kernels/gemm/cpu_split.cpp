@@ -124,9 +124,16 @@ void multiply_split_block(const TileUnit& unit, const Gemm& gemm, const Block& b
   std::uint32_t* right = left + deep * kSquareWords;
 
   // The squares of b are taken in the order in which they are stored.
+  const auto place_of = [&](std::int64_t square) {
+    return b.transposed ? std::pair{square % deep, square / deep}
+                        : std::pair{square / across, square % across};
+  };
   for (std::int64_t square = 0; square < deep * across; ++square) {
-    const std::int64_t p = b.transposed ? square % deep : square / across;
-    const std::int64_t j = b.transposed ? square / deep : square % across;
+    if (square + 2 < deep * across) {
+      const auto [p, j] = place_of(square + 2);
+      b.prefetch(block.depth.piece(kSquareSide, p), block.columns.piece(kSquareSide, j));
+    }
+    const auto [p, j] = place_of(square);
     split_square<false>(b, block.depth.piece(kSquareSide, p), block.columns.piece(kSquareSide, j),
                         right + (j * deep + p) * kSquareWords);
   }
@@ -168,8 +175,11 @@ GemmPlans split_gemm_plans(const Gemm& gemm, const TileUnit& unit, void* workspa
   };
   const Grid whole{{gemm.m, kSquareSide}, {gemm.n, kSquareSide}};
   GemmPlans plans;
-  for (const BlockLimits limits :
-       {BlockLimits{256, 256, 256}, {1024, 512, 256}, {1024, 256, 512}, {1024, 512, 512}}) {
+  for (const BlockLimits limits : {BlockLimits{256, 256, 256},
+                                   {1024, 512, 256},
+                                   {1024, 256, 512},
+                                   {1024, 512, 512},
+                                   {512, 256, 1024}}) {
     plans.push_back({fmt::format("AMX {}x{}x{}", limits.rows, limits.columns, limits.depth),
                      Arithmetic::split, run_in_blocks(whole, limits, kernel, workspace, used)});
   }
