@@ -20,6 +20,8 @@ enum class Start {
   /// While the previous kernel is still finishing, on GPUs that support programmatic dependent
   /// launch. The kernel must call `await_previous`.
   early,
+  /// As `after`, and all at once (a cooperative launch), so that they can wait for one another.
+  together,
 };
 
 struct Launch {
@@ -72,6 +74,13 @@ static void launch(const Launch& how, void (*kernel)(Parameters...), Arguments..
     allow_shared_bytes(kernel, how.shared_bytes, how.name);
   const dim3 grid(static_cast<unsigned>(how.blocks));
   const auto stream = static_cast<cudaStream_t>(how.stream);
+  if (how.start == Start::together) {
+    cudaLaunchAttribute attribute{};
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
+    const cudaLaunchConfig_t config{grid, how.threads, how.shared_bytes, stream, &attribute, 1};
+    return platform::check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), how.name);
+  }
 #if CUDART_VERSION >= 12030
   if ((how.start == Start::early || how.cluster_blocks > 1) && has_hopper_launches()) {
     cudaLaunchAttribute attributes[2]{};

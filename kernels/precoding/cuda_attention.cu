@@ -76,9 +76,9 @@ __global__ void __launch_bounds__(kThreads) attend_cliques(const __grid_constant
   constexpr int kStride = kWidth + kPadding;
   extern __shared__ float4 attention_memory[];
   const bool same_ap = blockIdx.x >= job.blocks_per_side;
-  const auto weights =
-      Weights<kWidth>::stage(job.weights[same_ap], job.out, same_ap, attention_memory);
-  float* staged = weights.end;
+  auto* memory = reinterpret_cast<float*>(attention_memory);
+  const Weights weights(memory, kWidth, job.out);
+  float* staged = start_weights(job.weights[same_ap], kWidth, job.out, same_ap, memory);
 
   const unsigned size = same_ap ? job.ues : job.aps;
   const unsigned per_block = kThreads / job.lanes;
@@ -98,7 +98,6 @@ __global__ void __launch_bounds__(kThreads) attend_cliques(const __grid_constant
     __syncthreads();
     stage_nodes(reader, to - from, staged,
                 [&](unsigned place) { return node_at(job, same_ap, from + place); });
-    __syncthreads();
   };
   const float* x = staged + (own - (fits ? begin : first)) * kStride;
   float* result = job.terms[same_ap] + std::int64_t{node_at(job, same_ap, own)} * job.out;

@@ -5,7 +5,7 @@
 // and applies the ReLU and the LayerNorm as it loads a node, which saves a launch.
 #pragma once
 
-#include "kernels/common/cuda_launch.cuh"
+#include "kernels/common/cuda_async.cuh"
 #include "kernels/precoding/cuda.hpp"
 
 namespace bench::kernels::cuda::graph {
@@ -70,7 +70,8 @@ class NodeReader {
 };
 
 /// Waits for the previous kernel, and loads `count` nodes into padded rows in shared memory.
-/// `node_at` gives the node for each row. The whole block must call this.
+/// `node_at` gives the node for each row. The whole block must call this, and can then read the
+/// rows and the weights that it has started to copy.
 template <int kWidth, class NodeAt>
 __device__ void stage_nodes(const NodeReader<kWidth>& reader, unsigned count, float* staged,
                             const NodeAt& node_at) {
@@ -99,29 +100,31 @@ __device__ void stage_nodes(const NodeReader<kWidth>& reader, unsigned count, fl
       if (place < count) *reinterpret_cast<float4*>(to) = x;
     }
   }
+  await_stage<0>();
+  __syncthreads();
 }
 
 __host__ __device__ constexpr int weight_count(int in, int out, bool with_skip) {
   return (in + 1) * (in + kPadding) + (in + 1) * out + (with_skip ? in * out : 0);
 }
 
-/// One side's weights in shared memory, as `FoldedLayer` lays them out.
-template <int kWidth>
+/// Starts to copy one side's weights to shared memory, and returns the end of their room.
+__device__ inline float* start_weights(const float* from, int in, int out, bool with_skip,
+                                       float* to) {
+  for (int i = 4 * threadIdx.x; i < weight_count(in, out, with_skip); i += 4 * blockDim.x)
+    start_copy(to + i, from + i);
+  end_stage();
+  return to + weight_count(in, out, true);
+}
+
+/// The parts of those weights, as `FoldedLayer` lays them out.
 struct Weights {
   const float* scores;
   const float* values;
   const float* skip;
-  float* end;
 
-  /// The block must meet at a barrier before it reads them.
-  __device__ static Weights stage(const float* from, int out, bool with_skip, float4* to) {
-#pragma unroll 4
-    for (int i = threadIdx.x; i < weight_count(kWidth, out, with_skip) / 4; i += blockDim.x)
-      to[i] = load4(from + 4 * i);
-    auto* scores = reinterpret_cast<float*>(to);
-    const float* values = scores + (kWidth + 1) * (kWidth + kPadding);
-    return {scores, values, values + (kWidth + 1) * out, scores + weight_count(kWidth, out, true)};
-  }
+  __device__ Weights(const float* first, int in, int out)
+      : scores(first), values(scores + (in + 1) * (in + kPadding)), skip(values + (in + 1) * out) {}
 };
 
 /// A node's values, in registers.

@@ -1,10 +1,16 @@
-// Runs a layer of the graph transformer with the least latency, for runs of a few channels;
+// Runs all the layers of the graph transformer in one launch, for runs of a few channels;
 // `FoldedLayer` in graph_network.hpp gives the maths, and cuda_attention.cu has the general kernel.
+//
+// Each block has a multiprocessor to itself, and keeps the same nodes of one side through the
+// layers, between which the whole grid meets at a barrier. A chain of launches would be slower,
+// because blocks that start early crowd onto the multiprocessors that are free first.
 //
 // A warp computes one side's term (see cuda_nodes.cuh) for a *team* of two or four nodes of a
 // clique. Its lanes divide whichever dimension a step does not sum over: the query's values, then
 // the neighbours, and then the output's values. Few sums thus cross lanes, and every load from
 // shared memory serves the whole team.
+#include <cooperative_groups.h>
+
 #include "kernels/common/cuda_divisor.cuh"
 #include "kernels/common/cuda_floats.cuh"
 #include "kernels/precoding/cuda_nodes.cuh"
@@ -14,8 +20,8 @@ namespace {
 
 using namespace graph;
 
-constexpr std::int64_t kFewestWarps = 8;  // Those without a team help to load the nodes.
-constexpr int kMostWarps = 16;
+constexpr int kWarps = 16;
+constexpr int kMostLayers = 8;
 constexpr int kWidestForTeams = 32;
 
 // The cliques of one side, numbered through all the channels.
@@ -27,8 +33,6 @@ struct Cliques {
   unsigned member_stride;
   unsigned teams;
   unsigned teams_per_block;
-  const float* weights;
-  float* terms;
 
   __device__ unsigned node(unsigned clique, unsigned member) const {
     const auto [channel, within] = per_channel.divide(clique);
@@ -37,12 +41,20 @@ struct Cliques {
   }
 };
 
-struct TeamJob {
+struct TeamLayer {
   Source source;
+  const float* weights[kSides];
+  float* terms[kSides];
+  int in;
+  int out;
+};
+
+struct TeamJob {
+  TeamLayer layers[kMostLayers];
+  int layer_count;
   Cliques sides[kSides];
   unsigned user_blocks;  // The blocks of the first side.
-  int out;
-  int team_floats;  // A warp's own shared memory.
+  int team_floats;       // A warp's own shared memory.
 };
 
 // A warp's steps. `vectors` has the team's queries, and later their means. `shares` has each
@@ -113,6 +125,8 @@ class Team {
     ByNode highest = all(-INFINITY);
 #pragma unroll 1
     for (int other = lane(); other < size_; other += 32) {
+      // Otherwise the compiler loads the queries before the loop, and runs out of registers.
+      if (kTeam * kWidth > 64) asm volatile("" ::: "memory");
       const auto neighbour = Vector<kWidth>::load(clique_ + other * kStride);
       ByNode scores;
 #pragma unroll
@@ -184,110 +198,157 @@ class Team {
   ByNode* shares_;
 };
 
+// The teams [first, end) of one side, and the cliques that they are in.
+struct BlockShare {
+  Side side;
+  unsigned first;
+  unsigned end;
+  unsigned first_clique;
+  unsigned nodes;  // Of those cliques.
+};
+
+// `memory` has room for each warp's team, and then for the cliques.
 template <int kWidth, int kTeam>
-__global__ void __launch_bounds__(32 * kMostWarps, 2)
-    attend_in_teams(const __grid_constant__ TeamJob job) {
-  constexpr int kStride = kWidth + kPadding;
-  extern __shared__ float4 team_memory[];
-  const bool same_ap = blockIdx.x >= job.user_blocks;
-  const Cliques& side = job.sides[same_ap];
-  const unsigned warps = blockDim.x / 32;
-  const auto weights = Weights<kWidth>::stage(side.weights, job.out, same_ap, team_memory);
-  float* staged = weights.end + warps * job.team_floats;
-
-  const unsigned first_team = (blockIdx.x - (same_ap ? job.user_blocks : 0)) * side.teams_per_block;
-  const unsigned end_team = min(first_team + side.teams_per_block, side.teams);
-  const unsigned own_team = first_team + threadIdx.x / 32;
-  const unsigned first_clique = side.teams_each.divide(first_team).quotient;
-  const unsigned last_clique = side.teams_each.divide(end_team - 1).quotient;
+__device__ void attend_layer(const TeamJob& job, const TeamLayer& layer, const BlockShare& share,
+                             const Weights weights, float* memory, bool follows_layer) {
+  const Cliques& side = job.sides[share.side];
   const int size = side.size.value();
-  stage_nodes(NodeReader<kWidth>(job.source), (last_clique - first_clique + 1) * size, staged,
-              [&](unsigned place) {
-                const auto [clique, member] = side.size.divide(place);
-                return side.node(first_clique + clique, member);
-              });
-  __syncthreads();
-  if (own_team >= end_team) return;
+  float* staged = memory + kWarps * job.team_floats;
+  const NodeReader<kWidth> reader(layer.source);
+  if (follows_layer) cooperative_groups::this_grid().sync();
+  stage_nodes(reader, share.nodes, staged, [&](unsigned place) {
+    const auto [clique, member] = side.size.divide(place);
+    return side.node(share.first_clique + clique, member);
+  });
 
-  const auto [clique, within] = side.teams_each.divide(own_team);
-  const int first = within * kTeam;
-  const Team<kWidth, kTeam> team(staged + (clique - first_clique) * size * kStride, size, first,
-                                 weights.end + threadIdx.x / 32 * job.team_floats);
-  const int column = min(static_cast<int>(threadIdx.x % 32), job.out - 1);
-  auto sums = team.all(weights.values[kWidth * job.out + column]);
-  if (same_ap) sums = team.project_nodes(weights.skip + column, job.out, sums);
-  team.attend(weights.scores);
-  sums = team.project_means(weights.values + column, job.out, sums);
+  const int column = min(static_cast<int>(threadIdx.x % 32), layer.out - 1);
+#pragma unroll 1
+  for (unsigned own = share.first + threadIdx.x / 32; own < share.end; own += kWarps) {
+    const auto [clique, within] = side.teams_each.divide(own);
+    const int first = within * kTeam;
+    const Team<kWidth, kTeam> team(
+        staged + (clique - share.first_clique) * size * (kWidth + kPadding), size, first,
+        memory + threadIdx.x / 32 * job.team_floats);
+    auto sums = team.all(weights.values[kWidth * layer.out + column]);
+    if (share.side == kSameAp) sums = team.project_nodes(weights.skip + column, layer.out, sums);
+    team.attend(weights.scores);
+    sums = team.project_means(weights.values + column, layer.out, sums);
 #pragma unroll
-  for (int n = 0; n < kTeam; ++n) {
-    if (first + n < size && threadIdx.x % 32 < job.out)
-      side.terms[std::int64_t{side.node(clique, first + n)} * job.out + column] = sums.at[n];
+    for (int n = 0; n < kTeam; ++n) {
+      if (first + n < size && threadIdx.x % 32 < layer.out)
+        layer.terms[share.side][side.node(clique, first + n) * layer.out + column] = sums.at[n];
+    }
+    __syncwarp();
   }
 }
 
-// A user's clique is the larger, so its blocks are given `user_teams` each. The access points'
-// teams are spread over the remaining multiprocessors.
 template <int kTeam>
-void launch_teams(const Precoding& run, const Layers& net, std::size_t index, int user_teams,
-                  void* stream) {
-  const FoldedLayer& layer = net.layers[index];
-  const auto teams_of = [&](std::int64_t size) {
-    return run.all_nodes() / size * ceil_div(size, kTeam);
+__global__ void __launch_bounds__(32 * kWarps, 1)
+    attend_in_teams(const __grid_constant__ TeamJob job) {
+  extern __shared__ float4 team_memory[];
+  BlockShare share{blockIdx.x < job.user_blocks ? kSameUser : kSameAp};
+  const Cliques& side = job.sides[share.side];
+  share.first = (blockIdx.x - (share.side == kSameAp ? job.user_blocks : 0)) * side.teams_per_block;
+  share.end = min(share.first + side.teams_per_block, side.teams);
+  share.first_clique = side.teams_each.divide(share.first).quotient;
+  share.nodes =
+      (side.teams_each.divide(share.end - 1).quotient - share.first_clique + 1) * side.size.value();
+
+  const float* weights = reinterpret_cast<float*>(team_memory);
+  auto* memory = reinterpret_cast<float*>(team_memory);
+  for (int i = 0; i < job.layer_count; ++i) {
+    const TeamLayer& layer = job.layers[i];
+    memory = start_weights(layer.weights[share.side], layer.in, layer.out, share.side == kSameAp,
+                           memory);
+  }
+#pragma unroll 1
+  for (int i = 0; i < job.layer_count; ++i) {
+    const TeamLayer& layer = job.layers[i];
+    const Weights own(weights, layer.in, layer.out);
+    if (layer.in == 4) {
+      attend_layer<4, kTeam>(job, layer, share, own, memory, i > 0);
+    } else if (layer.in == 16) {
+      attend_layer<16, kTeam>(job, layer, share, own, memory, i > 0);
+    } else {
+      attend_layer<kWidestForTeams, kTeam>(job, layer, share, own, memory, i > 0);
+    }
+    weights += weight_count(layer.in, layer.out, true);
+  }
+}
+
+Cliques cliques_of(Side side, CellSizes cell, int team, std::int64_t blocks) {
+  const std::int64_t size = side == kSameUser ? cell.aps : cell.ues;
+  const std::int64_t teams = cell.all_nodes() / size * ceil_div(size, team);
+  const auto aps = static_cast<unsigned>(cell.aps);
+  return {Divisor(size),
+          Divisor(ceil_div(size, team)),
+          Divisor(cell.nodes() / size),
+          side == kSameUser ? aps : 1,
+          side == kSameUser ? 1 : aps,
+          static_cast<unsigned>(teams),
+          static_cast<unsigned>(ceil_div(teams, blocks))};
+}
+
+// The users' cliques are the larger, so they get the `user_share` of the multiprocessors, which is
+// over half. Returns an empty function if a block would need too much shared memory.
+template <int kTeam>
+PrecodingStage in_teams(CellSizes cell, const Layers& net, double user_share, void* stream) {
+  const int multiprocessors = platform::cuda_attribute(cudaDevAttrMultiProcessorCount);
+  const auto blocks_of = [](const Cliques& side) {
+    return ceil_div(side.teams, side.teams_per_block);
   };
-  const std::int64_t user_blocks = ceil_div(teams_of(run.aps), user_teams);
-  const std::int64_t spare = platform::cuda_attribute(cudaDevAttrMultiProcessorCount) - user_blocks;
-  const std::int64_t ap_teams = std::clamp<std::int64_t>(
-      ceil_div(teams_of(run.ues), std::max<std::int64_t>(spare, 1)), user_teams, kMostWarps);
-  const auto cliques = [&](Side side) {
-    const std::int64_t size = side == kSameUser ? run.aps : run.ues;
-    const auto aps = static_cast<unsigned>(run.aps);
-    return Cliques{Divisor(size),
-                   Divisor(ceil_div(size, kTeam)),
-                   Divisor(run.nodes() / size),
-                   side == kSameUser ? aps : 1,
-                   side == kSameUser ? 1 : aps,
-                   static_cast<unsigned>(teams_of(size)),
-                   static_cast<unsigned>(side == kSameUser ? user_teams : ap_teams),
-                   net.weights + layer.scores[side],
-                   net.term(run, index, side)};
+  TeamJob job{};
+  job.layer_count = static_cast<int>(net.layers.size());
+  job.sides[kSameUser] =
+      cliques_of(kSameUser, cell, kTeam, static_cast<int>(user_share * multiprocessors));
+  job.user_blocks = static_cast<unsigned>(blocks_of(job.sides[kSameUser]));
+  job.sides[kSameAp] = cliques_of(kSameAp, cell, kTeam, multiprocessors - job.user_blocks);
+  job.team_floats = static_cast<int>(round_up(kTeam * (net.widest + cell.aps), 4));
+
+  const auto touched = [&](Side side, std::int64_t size) {
+    return (ceil_div(job.sides[side].teams_per_block - 1, ceil_div(size, kTeam)) + 1) * size;
   };
-  const TeamJob job{net.source(run, index),
-                    {cliques(kSameUser), cliques(kSameAp)},
-                    static_cast<unsigned>(user_blocks),
-                    layer.out,
-                    static_cast<int>(round_up(kTeam * (layer.in + run.aps), 4))};
-  const auto touched = [&](std::int64_t size, std::int64_t teams) {
-    return (ceil_div(teams - 1, ceil_div(size, kTeam)) + 1) * size;
+  std::size_t floats =
+      kWarps * job.team_floats +
+      std::max(touched(kSameUser, cell.aps), touched(kSameAp, cell.ues)) * (net.widest + kPadding);
+  for (const FoldedLayer& layer : net.layers) floats += weight_count(layer.in, layer.out, true);
+  if (floats * sizeof(float) > most_shared_bytes()) return {};
+
+  const Launch how{"attend_in_teams",
+                   job.user_blocks + blocks_of(job.sides[kSameAp]),
+                   32 * kWarps,
+                   stream,
+                   floats * sizeof(float),
+                   Start::together};
+  return [=](const Precoding& run) {
+    TeamJob bound = job;
+    for (int i = 0; i < job.layer_count; ++i) {
+      const FoldedLayer& layer = net.layers[i];
+      bound.layers[i] = {
+          net.source(run, i),
+          {net.weights + layer.scores[kSameUser], net.weights + layer.scores[kSameAp]},
+          {net.term(run, i, kSameUser), net.term(run, i, kSameAp)},
+          layer.in,
+          layer.out};
+    }
+    launch(how, attend_in_teams<kTeam>, bound);
   };
-  const auto warps = static_cast<unsigned>(std::max(ap_teams, kFewestWarps));
-  const std::size_t floats =
-      weight_count(layer.in, layer.out, true) + warps * job.team_floats +
-      std::max(touched(run.aps, user_teams), touched(run.ues, ap_teams)) * (layer.in + kPadding);
-  const auto kernel = layer.in == 4    ? attend_in_teams<4, kTeam>
-                      : layer.in == 16 ? attend_in_teams<16, kTeam>
-                                       : attend_in_teams<kWidestForTeams, kTeam>;
-  launch({"attend_in_teams", user_blocks + ceil_div(teams_of(run.ues), ap_teams), 32 * warps,
-          stream, floats * sizeof(float), Start::early},
-         kernel, job);
 }
 
 }  // namespace
 
 std::vector<PrecodingStage> graph::team_inferences(CellSizes size, const Layers& net,
                                                    void* stream) {
-  constexpr std::int64_t kLargestClique = 128;
-  constexpr std::int64_t kMostNodes = 1 << 17;
-  constexpr std::size_t kMostSharedBytes = 96 << 10;  // What a block needs within those limits.
-  if (most_shared_bytes() < kMostSharedBytes || net.widest > kWidestForTeams ||
-      size.aps > kLargestClique || size.all_nodes() > kMostNodes)
+  constexpr std::int64_t kMostNodes = 1 << 15;
+  if (net.widest > kWidestForTeams || net.layers.size() > kMostLayers ||
+      size.all_nodes() > kMostNodes ||
+      platform::cuda_attribute(cudaDevAttrCooperativeLaunch) == 0 ||
+      platform::cuda_attribute(cudaDevAttrMultiProcessorCount) < 2)
     return {};
   std::vector<PrecodingStage> stages;
-  for (const auto launch_layer : {launch_teams<2>, launch_teams<4>}) {
-    for (const int teams : {2, 4, 8, 12}) {
-      stages.emplace_back([=](const Precoding& run) {
-        for (std::size_t i = 0; i < net.layers.size(); ++i)
-          launch_layer(run, net, i, teams, stream);
-      });
+  for (const auto make : {in_teams<2>, in_teams<4>}) {
+    for (const double user_share : {0.55, 0.64, 0.73}) {
+      if (PrecodingStage stage = make(size, net, user_share, stream)) stages.push_back(stage);
     }
   }
   return stages;

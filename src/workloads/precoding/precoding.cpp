@@ -177,8 +177,14 @@ Kernel Precoding::prepare(const Case& task, Context& context) const {
   const kernels::PrecodingPlan plan = precoding_plan(task, size, weights, context);
   context.metric("algorithm", plan.name);
   std::vector<std::function<void()>> candidates;
-  for (const auto& infer : plan.inferences) candidates.emplace_back([&] { infer(first); });
-  plan.preprocess(first);
+  // On a GPU the stages overlap, so an inference is timed between the other two.
+  for (const auto& infer : plan.inferences) {
+    candidates.emplace_back([&] {
+      plan.preprocess(first);
+      infer(first);
+      plan.postprocess(first);
+    });
+  }
   return [first, plan, infer = plan.inferences[context.fastest(candidates)]](Call& call) {
     const kernels::Precoding run =
         first.from_channel(call.index() * first.channels, first.channels);
