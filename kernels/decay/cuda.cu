@@ -15,7 +15,7 @@
 namespace bench::kernels::cuda {
 namespace {
 
-constexpr int kStreamThreads = 256;
+constexpr int kStreamThreads = 512;
 constexpr unsigned kShareSteps = 1024;
 constexpr int kStagedSteps = 2048;
 

@@ -30,7 +30,9 @@ constexpr int kMostShortBlocks = 12;
 constexpr int kMostShortBlocks = 8;
 #endif
 template <class Layout>
-constexpr int kResidentBlocks = kIsDense<Layout> ? 4 : kMostShortBlocks;
+constexpr int kResidentBlocks = kIsDense<Layout>                    ? 4
+                                : std::is_same_v<Layout, BitSpikes> ? 8
+                                                                    : kMostShortBlocks;
 
 // With more neurons than this, a block adds straight to the counts in global memory.
 constexpr std::int64_t kMostInShared = 8192;
@@ -60,7 +62,6 @@ __global__ void __launch_bounds__(kCountThreads<Layout>, kResidentBlocks<Layout>
   }
   const unsigned block = blockIdx.x - label_blocks(r);
   const Share share{r, block / parts, static_cast<int>(block % parts), parts};
-  prefetch_share(record, share);
   int* counts = r.counts + share.sample * r.neurons;
   if constexpr (kShared) {
     const auto neurons = static_cast<unsigned>(r.neurons);

@@ -11,7 +11,7 @@
 
 #include <cstdint>
 
-#include "kernels/common/cuda_async.cuh"
+#include "kernels/common/cuda_launch.cuh"
 #include "kernels/spikes/spikes.hpp"
 
 namespace bench::kernels::cuda {
@@ -176,22 +176,6 @@ template <class Add>
 __device__ void count_share(BitSpikes record, const Share& share, const Add& add) {
   count_folded<BitCounters>(record, record.words, share, add);
 }
-
-/// A short bit record is read in a few batches, in step with every other block's. Asking for all of
-/// it at the start keeps the memory busy in between.
-__device__ inline void prefetch_share(BitSpikes record, const Share& share) {
-  constexpr int kLineWords = 32;
-  const std::int64_t slots = share.size.steps * share.size.neurons;
-  const Span own = share.of({share.sample * slots, (share.sample + 1) * slots});
-#pragma unroll
-  for (int turn = 0; turn < 2; ++turn) {
-    const std::int64_t word = own.begin / 32 + (turn * blockDim.x + threadIdx.x) * kLineWords;
-    prefetch_to_l2(record.words + word, 32 * word < own.end);
-  }
-}
-
-template <class Layout>
-__device__ void prefetch_share(const Layout& /*record*/, const Share& /*share*/) {}
 
 /// Returns the index of a sample's first spike. The whole warp searches together, with each lane
 /// probing one position in each round. Each probe costs a read of memory, so the first round's lie
