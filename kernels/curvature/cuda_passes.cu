@@ -4,6 +4,8 @@
 //
 // Memory bandwidth bounds a large reduction, and launch overhead bounds a small one. So the row
 // sums of different layers share a launch, and so do the segments of Gv.
+#include <tuple>
+
 #include "kernels/common/cuda_launch.cuh"
 #include "kernels/curvature/cuda.hpp"
 
@@ -48,44 +50,70 @@ constexpr int kPerLane = 4;
 constexpr int kStripColumns = 32 * kPerLane;
 
 // Sums the rows [`first`, `end`) of a strip of 32 * `kColumnsEach` columns, with the warps taking
-// rows in turn. Thread i returns the sum of the strip's column i.
+// rows in turn. Thread i returns the sums of the strip's column i: the weighted, and the plain.
 template <int kColumnsEach>
-__device__ float sum_strip(const float* weights, const float* matrix, std::int64_t columns,
-                           std::int64_t column, std::int64_t first, std::int64_t end) {
-  __shared__ float partial[kWarps][32 * kColumnsEach];
+__device__ float2 sum_strip(const float* weights, const float* matrix, std::int64_t columns,
+                            std::int64_t column, std::int64_t first, std::int64_t end) {
+  __shared__ float2 partial[kWarps][32 * kColumnsEach];
   const int lane = threadIdx.x % 32;
-  float sums[kColumnsEach] = {};
+  float2 sums[kColumnsEach] = {};
 #pragma unroll 8
   for (std::int64_t row = first + threadIdx.x / 32; row < end; row += kWarps) {
     const float weight = weights != nullptr ? weights[row] : 1;
 #pragma unroll
     for (int i = 0; i < kColumnsEach; ++i) {
-      sums[i] += weight * matrix[row * columns + min(column + 32 * i + lane, columns - 1)];
+      const float value = matrix[row * columns + min(column + 32 * i + lane, columns - 1)];
+      sums[i] = {sums[i].x + weight * value, sums[i].y + value};
     }
   }
 #pragma unroll
   for (int i = 0; i < kColumnsEach; ++i) partial[threadIdx.x / 32][32 * i + lane] = sums[i];
   __syncthreads();
-  float sum = 0;
+  float2 sum{};
 #pragma unroll
-  for (int warp = 0; warp < kWarps; ++warp) sum += partial[warp][threadIdx.x % (32 * kColumnsEach)];
+  for (const auto& of_warp : partial) {
+    const float2 part = of_warp[threadIdx.x % (32 * kColumnsEach)];
+    sum = {sum.x + part.x, sum.y + part.y};
+  }
   return sum;
 }
 
+// The gradients of a single input's weights and of the bias beside them sum the same rows.
+struct PairedRowSum : RowSum {
+  float* plain_partials;  // Null, or where the sums without weights go.
+};
+
+std::vector<PairedRowSum> paired(const std::vector<RowSum>& all) {
+  const auto rows_of = [](const RowSum& job) {
+    return std::tuple(job.matrix, job.rows, job.columns, job.slices);
+  };
+  std::vector<PairedRowSum> pairs;
+  for (const RowSum& job : all) {
+    if (!pairs.empty() && pairs.back().plain_partials == nullptr && job.weights == nullptr &&
+        rows_of(job) == rows_of(pairs.back())) {
+      pairs.back().plain_partials = job.partials;
+    } else {
+      pairs.push_back({job, nullptr});
+    }
+  }
+  return pairs;
+}
+
 __global__ void __launch_bounds__(kThreads)
-    sum_row_slices(const __grid_constant__ Jobs<RowSum> jobs) {
+    sum_row_slices(const __grid_constant__ Jobs<PairedRowSum> jobs) {
   unsigned block = 0;
-  const RowSum job = jobs.own(block);
+  const PairedRowSum job = jobs.own(block);
   const auto strips = static_cast<unsigned>(ceil_div(job.columns, kStripColumns));
   const std::int64_t slice = block / strips;
   const std::int64_t column = std::int64_t{block % strips} * kStripColumns;
   const std::int64_t rows = ceil_div(job.rows, job.slices);
   await_previous();
-  const float sum = sum_strip<kPerLane>(job.weights, job.matrix, job.columns, column, slice * rows,
-                                        min((slice + 1) * rows, job.rows));
-  if (threadIdx.x < kStripColumns && column + threadIdx.x < job.columns) {
-    job.partials[slice * job.columns + column + threadIdx.x] = sum;
-  }
+  const float2 sum = sum_strip<kPerLane>(job.weights, job.matrix, job.columns, column, slice * rows,
+                                         min((slice + 1) * rows, job.rows));
+  if (threadIdx.x >= kStripColumns || column + threadIdx.x >= job.columns) return;
+  const std::int64_t at = slice * job.columns + column + threadIdx.x;
+  job.partials[at] = sum.x;
+  if (job.plain_partials != nullptr) job.plain_partials[at] = sum.y;
 }
 
 __host__ __device__ int finished_per_block(const Segment& segment) {
@@ -108,7 +136,7 @@ __global__ void __launch_bounds__(kThreads)
     sums[i] = at < end && segment.count == 1 ? segment.partials[at] : 0;
   }
   if (segment.count > 1)
-    sums[0] = sum_strip<1>(nullptr, segment.partials, segment.length, first, 0, segment.count);
+    sums[0] = sum_strip<1>(nullptr, segment.partials, segment.length, first, 0, segment.count).y;
 #pragma unroll
   for (int i = 0; i < kPerLane; ++i) {
     const std::int64_t at = first + i * kThreads + threadIdx.x;
@@ -132,8 +160,9 @@ void finish_product(const Curvature& product, const std::vector<Segment>& segmen
 CurvaturePasses curvature_passes(Arithmetic of_walks, void* stream) {
   const auto sum_rows = [=](const std::vector<RowSum>& all) {
     launch_jobs(
-        all, [](const RowSum& job) { return job.slices * ceil_div(job.columns, kStripColumns); },
-        [&](const Jobs<RowSum>& some, std::int64_t blocks) {
+        paired(all),
+        [](const RowSum& job) { return job.slices * ceil_div(job.columns, kStripColumns); },
+        [&](const Jobs<PairedRowSum>& some, std::int64_t blocks) {
           launch({"sum_row_slices", blocks, kThreads, stream, 0, Start::early}, sum_row_slices,
                  some);
         });

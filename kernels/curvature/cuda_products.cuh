@@ -193,6 +193,12 @@ class OwnTile {
     extern __shared__ __align__(1024) float packed_memory[];
     static_assert(sizeof(ResultTile) <= Engine::kSharedBytes);
     result_ = reinterpret_cast<ResultTile*>(packed_memory);
+    for (int j = threadIdx.x / kTile; j < kColumns; j += kThreads / kTile) {
+      const int own_row = down * kTile + threadIdx.x % kTile;
+      const int first = across * kTile + 32 * j;
+      prefetch_to_l2(matrix_.values + own_row * matrix_.columns + first,
+                     own_row < matrix_.rows && first < matrix_.columns);
+    }
     Engine engine;
     if (!engine.multiply(a.tile(down, 0), b.tile(across, 0), a.depth_tiles, packed_memory))
       return false;

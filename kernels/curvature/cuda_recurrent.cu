@@ -68,7 +68,7 @@ class Trail {
   using ByRow = Floats<Engine::kOwnRows>;
 
  public:
-  // The pointers are to the block's first row in its first step. `outputs` may be null.
+  // The pointers are to the block's first row in its first step.
   __device__ Trail(const OwnPlaces<Engine>& places, const float* hidden, const float* inputs,
                    const float* outputs, std::int64_t step_rows, int width, int steps)
       : places_(places),
@@ -78,7 +78,7 @@ class Trail {
         step_rows_(step_rows),
         step_floats_(step_rows * width),
         left_(steps) {
-    next = places.load(hidden);
+    next = places.inside(places.load(hidden));
     if (Engine::kHasShortSteps) fetch();
   }
 
@@ -86,7 +86,7 @@ class Trail {
   __device__ void advance() {
     if (!Engine::kHasShortSteps) fetch();
     cached = next;
-    next = after_next_;
+    next = places_.inside(after_next_);
     input = next_input_;
     output = next_output_;
     if (Engine::kHasShortSteps) fetch();
@@ -98,16 +98,17 @@ class Trail {
   ByRow output;
 
  private:
+  // The last step's values also stand in for those beyond it, which are never used.
   __device__ void fetch() {
-    hidden_ += step_floats_;
-    after_next_ = places_.load(hidden_, left_ > 1);
-    next_input_ = places_.load_column(inputs_, left_ > 0);
-    next_output_ = places_.load_column(outputs_, outputs_ != nullptr && left_ > 0);
-    places_.prefetch(hidden_ + kStepsAhead * step_floats_, left_ > kStepsAhead + 1);
-    prefetch_to_l2(inputs_ + kStepsAhead * step_rows_, left_ > kStepsAhead && threadIdx.x == 0);
-    inputs_ += step_rows_;
-    if (outputs_ != nullptr) outputs_ += step_rows_;
-    --left_;
+    next_input_ = places_.load_column(inputs_);
+    next_output_ = places_.load_column(outputs_);
+    if (--left_ > 0) {
+      hidden_ += step_floats_;
+      inputs_ += step_rows_;
+      outputs_ += step_rows_;
+    }
+    after_next_ = places_.load(hidden_);
+    places_.prefetch(hidden_ + kStepsAhead * step_floats_, left_ > kStepsAhead);
   }
 
   const OwnPlaces<Engine>& places_;
@@ -147,7 +148,7 @@ class Walker {
     for_each_tile([&](std::int64_t row, const Places& places) {
       ByUnit bias = by_unit(product_.v + net_.loop_bias());
       bias.add(1, of_bias);
-      Trail<Engine> trail = trail_from(places, row, nullptr, net_.batch);
+      Trail<Engine> trail = trail_from(places, row, output_share(0, row), net_.batch);
       float* share = output_share(Engine::share(), row);
       start_sheets(0, trail.next);
       typename Engine::Sums sums;
@@ -219,7 +220,7 @@ class Walker {
 #pragma unroll
           for (int i = 0; i < kOwn; ++i) {
             const int unit = i / kOwnRows;
-            const float after = trail.output.at[i % kOwnRows];
+            const float after = places.has_row(i % kOwnRows) ? trail.output.at[i % kOwnRows] : 0;
             signal.at[i] =
                 gated(signal.at[i] + after * to_output.at[unit], Gate::slope, trail.cached.at[i]);
             gradients.vectors[kOfInput][unit] += trail.input.at[i % kOwnRows] * signal.at[i];
@@ -229,7 +230,7 @@ class Walker {
             if (unit == 0) gradients.vectors[kOfOutputBias][0] += after;
           }
           Engine::publish(memory_.signal[~t & 1], signal);
-          Engine::publish(memory_.cached[~t & 1], trail.next);
+          if (Engine::kNeedsLeftSheet) Engine::publish(memory_.cached[~t & 1], trail.next);
         }
         gradients.steps += min(net_.steps, kStepsPerSum);
         if (gradients.steps < kStepsPerSum && row + tile_stride() < net_.batch) continue;

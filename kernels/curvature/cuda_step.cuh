@@ -63,6 +63,7 @@ class Fma {
   static constexpr int kOwnUnits = 4;
   static constexpr int kShares = 1;
   static constexpr bool kHasShortSteps = kWidth <= 64;
+  static constexpr bool kNeedsLeftSheet = true;  ///< In `add_outer`.
 
   using Sheet = Own[kRows][kGroups];
   using Room = Sheet[kRows];
@@ -151,14 +152,12 @@ class Fma {
   __device__ static int group() { return threadIdx.x % kGroups; }
   __device__ static int part() { return threadIdx.x / kGroups; }
 
-  // Adds an outer product to 4 x 4 sums, in serpentine order so that each FMA reuses an operand.
+  // Adds an outer product to 4 x 4 sums.
   __device__ static void add_block(float (*sums)[kOwn], const Own& column, const Own& row) {
 #pragma unroll
-    for (int turn = 0; turn < kOwn * kOwn; ++turn) {
-      const int i = turn / kOwn;
-      const int j = i % 2 == 0 ? turn % kOwn : kOwn - 1 - turn % kOwn;
-      sums[i][j] = fmaf(column.at[i], row.at[j], sums[i][j]);
-    }
+    for (int n = 0; n < kOwn * kOwn; ++n)
+      sums[n / kOwn][n % kOwn] =
+          fmaf(column.at[n / kOwn], row.at[n % kOwn], sums[n / kOwn][n % kOwn]);
   }
 
   // The unit of the `p`th value in the thread's part of a row.
@@ -176,6 +175,7 @@ class Tensor {
   static constexpr int kOwnUnits = 2;
   static constexpr int kShares = kWidth / 16;
   static constexpr bool kHasShortSteps = true;
+  static constexpr bool kNeedsLeftSheet = false;
 
   /// The eight rows of a unit fill 16 bytes.
   struct Sheet {
@@ -286,35 +286,52 @@ class Tensor {
 };
 
 /// Where a thread's own values are in a row-major matrix [rows, width], from the first of its
-/// block's rows on. Those outside the matrix read as 0, and are not written.
+/// block's rows on.
 template <class Engine>
 class OwnPlaces {
  public:
+  using ByRow = Floats<Engine::kOwnRows>;
+
   __device__ OwnPlaces(std::int64_t rows_left, int width)
-      : rows_(static_cast<int>(min(rows_left, std::int64_t{kRows}))), width_(width) {}
+      : rows_(static_cast<int>(min(rows_left, std::int64_t{kRows}))), width_(width) {
+#pragma unroll
+    for (int i = 0; i < kOwn; ++i) {
+      offsets_[i] =
+          has(i) ? Engine::row(i % Engine::kOwnRows) * width + Engine::unit(i / Engine::kOwnRows)
+                 : 0;
+    }
+  }
 
   __device__ bool has_row(int i) const { return Engine::row(i) < rows_; }
 
-  __device__ Own load(const float* from, bool exists = true) const {
+  /// A place outside the matrix is given its first value, which spares the load a condition.
+  __device__ Own load(const float* from) const {
     Own own;
 #pragma unroll
-    for (int i = 0; i < kOwn; ++i) own.at[i] = exists && has(i) ? from[offset(i)] : 0;
+    for (int i = 0; i < kOwn; ++i) own.at[i] = from[offsets_[i]];
     return own;
   }
 
-  /// Loads a value for each of the thread's rows.
-  __device__ Floats<Engine::kOwnRows> load_column(const float* from, bool exists = true) const {
-    Floats<Engine::kOwnRows> own;
+  /// The same for a vector that has a value for each row.
+  __device__ ByRow load_column(const float* from) const {
+    ByRow own;
 #pragma unroll
     for (int i = 0; i < Engine::kOwnRows; ++i)
-      own.at[i] = exists && has_row(i) ? from[static_cast<unsigned>(Engine::row(i))] : 0;
+      own.at[i] = from[static_cast<unsigned>(has_row(i) ? Engine::row(i) : 0)];
+    return own;
+  }
+
+  /// Zeroes the values whose places are outside the matrix.
+  __device__ Own inside(Own own) const {
+#pragma unroll
+    for (int i = 0; i < kOwn; ++i) own.at[i] = has(i) ? own.at[i] : 0;
     return own;
   }
 
   __device__ void store(float* to, const Own& own) const {
 #pragma unroll
     for (int i = 0; i < kOwn; ++i) {
-      if (has(i)) to[offset(i)] = own.at[i];
+      if (has(i)) to[offsets_[i]] = own.at[i];
     }
   }
 
@@ -327,12 +344,10 @@ class OwnPlaces {
   __device__ bool has(int i) const {
     return has_row(i % Engine::kOwnRows) && Engine::unit(i / Engine::kOwnRows) < width_;
   }
-  __device__ unsigned offset(int i) const {
-    return Engine::row(i % Engine::kOwnRows) * width_ + Engine::unit(i / Engine::kOwnRows);
-  }
 
   int rows_;
   int width_;
+  unsigned offsets_[kOwn];
 };
 
 /// How many steps ahead to prefetch.

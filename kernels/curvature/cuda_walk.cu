@@ -33,6 +33,10 @@ __global__ void __launch_bounds__(2 * Engine::kWidth, 1) walk_through_steps(cons
   float* c = walk.c + first * width;
   const float* gates = walk.gates + first * width;
 
+  const auto prefetch = [&](int ahead, std::int64_t left) {
+    places.prefetch(c + ahead * walk.step, walk.keep && left > ahead);
+    places.prefetch(gates + ahead * walk.step, left > ahead);
+  };
   const std::int64_t step_rows = walk.step < 0 ? -walk.rows : walk.rows;
   std::int64_t row = first;
   if (threadIdx.x < Engine::kWidth) {
@@ -44,20 +48,20 @@ __global__ void __launch_bounds__(2 * Engine::kWidth, 1) walk_through_steps(cons
     }
   }
 
-  Engine::publish(memory.sheets[walk.repeats % 2], places.load(c - walk.step));
+  for (int step = 0; step < kStepsAhead; ++step) prefetch(step, walk.repeats);
+  Engine::publish(memory.sheets[walk.repeats % 2], places.inside(places.load(c - walk.step)));
 #pragma unroll 1
   for (std::int64_t left = walk.repeats; left > 0;
        --left, c += walk.step, gates += walk.step, row += step_rows) {
-    const Own terms = places.load(c, walk.keep);
+    const Own terms = walk.keep ? places.load(c) : Own{};
     const Own cached = places.load(gates);
     Floats<Engine::kOwnRows> columns[Walk::kMostOuters];
 #pragma unroll
     for (int o = 0; o < Walk::kMostOuters; ++o)
-      columns[o] =
-          places.load_column(walk.outers[o].column + row, walk.outers[o].column != nullptr);
+      columns[o] = places.load_column(walk.outers[o].column != nullptr ? walk.outers[o].column + row
+                                                                       : gates);
     __syncthreads();
-    places.prefetch(c + kStepsAhead * walk.step, walk.keep && left > kStepsAhead);
-    places.prefetch(gates + kStepsAhead * walk.step, left > kStepsAhead);
+    prefetch(kStepsAhead, left);
     typename Engine::Sums sums;
     Engine::add_product(sums, memory.sheets[left & 1], matrix);
     Own own = Engine::total(sums, memory.room);
@@ -72,7 +76,7 @@ __global__ void __launch_bounds__(2 * Engine::kWidth, 1) walk_through_steps(cons
       }
       own.at[i] = gated(sum, Gate::slope, cached.at[i]);
     }
-    Engine::publish(memory.sheets[~left & 1], own);
+    Engine::publish(memory.sheets[~left & 1], places.inside(own));
     places.store(c, own);
   }
 }

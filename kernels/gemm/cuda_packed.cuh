@@ -41,6 +41,7 @@ class PackedFma {
   static constexpr int kStageDepth = 32;
   static constexpr int kStages = 3;
   static constexpr int kPartFloats = kStageDepth * kTile;
+  static constexpr int kCopies = 2 * kPartFloats / (4 * kThreads);
 
  public:
   static constexpr int kBlockThreads = kThreads;
@@ -61,25 +62,35 @@ class PackedFma {
   /// whether this thread has a share of the result.
   __device__ bool multiply(const float* a, const float* b, int depth_tiles, float* shared) {
     const int stages = depth_tiles * (kPatch / kStageDepth);
-    const auto fetch = [&](int stage) {
-      float* to = shared + stage % kStages * 2 * kPartFloats;
-#pragma unroll
-      for (int first = 0; first < kPartFloats && stage < stages; first += 4 * kThreads) {
-        const int at = first + 4 * threadIdx.x;
-        start_copy(to + at, a + stage * kPartFloats + at);
-        start_copy(to + kPartFloats + at, b + stage * kPartFloats + at);
-      }
+    a += 4 * threadIdx.x;
+    b += 4 * threadIdx.x;
+    // Starts the `i`th of the thread's copies for a stage. Past the last stage, it writes zeros.
+    const auto copy = [&](int stage, int slot, int i) {
+      const int at = i / 2 * 4 * kThreads;
+      start_copy(shared + (2 * slot + i % 2) * kPartFloats + 4 * threadIdx.x + at,
+                 (i % 2 == 0 ? a : b) + at, stage < stages);
+      if (i < kCopies - 1) return;
       end_stage();
+      a += stage + 1 < stages ? kPartFloats : 0;
+      b += stage + 1 < stages ? kPartFloats : 0;
     };
     await_previous();
-    for (int stage = 0; stage < kStages - 1; ++stage) fetch(stage);
+#pragma unroll
+    for (int i = 0; i < (kStages - 1) * kCopies; ++i) copy(i / kCopies, i / kCopies, i % kCopies);
 #pragma unroll 1
-    for (int stage = 0; stage < stages; ++stage) {
+    for (int stage = 0, slot = 0, spare = kStages - 1; stage < stages; ++stage) {
       await_stage<kStages - 2>();
       __syncthreads();
-      fetch(stage + kStages - 1);
-      multiply_stage(shared + stage % kStages * 2 * kPartFloats);
+      // The copies are spread among the FMAs, which would otherwise wait for their addresses.
+#pragma unroll
+      for (int depth = 0; depth < kStageDepth; ++depth) {
+        multiply_step(shared + 2 * slot * kPartFloats + depth * kTile);
+        if (depth % 2 == 1 && depth / 2 < kCopies) copy(stage + kStages - 1, spare, depth / 2);
+      }
+      spare = slot;
+      slot = slot == kStages - 1 ? 0 : slot + 1;
     }
+    await_stage<0>();
     return true;
   }
 
@@ -103,20 +114,17 @@ class PackedFma {
     return threadIdx.x / 32 % 4 * 32 + threadIdx.x % 2 * 4 + threadIdx.x / 16 % 2 * 8;
   }
 
-  __device__ void multiply_stage(const float* stage) {
+  __device__ void multiply_step(const float* line) {
+    const float* of_a = line + row();
+    const float* of_b = line + kPartFloats + column();
+    const Floats<4> left[] = {Floats<4>::load(of_a), Floats<4>::load(of_a + 32)};
+    const Floats<4> right[] = {Floats<4>::load(of_b), Floats<4>::load(of_b + 16)};
 #pragma unroll
-    for (int depth = 0; depth < kStageDepth; ++depth) {
-      const float* of_a = stage + depth * kTile + row();
-      const float* of_b = stage + kPartFloats + depth * kTile + column();
-      const Floats<4> left[] = {Floats<4>::load(of_a), Floats<4>::load(of_a + 32)};
-      const Floats<4> right[] = {Floats<4>::load(of_b), Floats<4>::load(of_b + 16)};
-#pragma unroll
-      for (int turn = 0; turn < 64; ++turn) {
-        // The columns are visited in serpentine order, so that each FMA reuses an operand.
-        const int i = turn / 8;
-        const int j = i % 2 == 0 ? turn % 8 : 7 - turn % 8;
-        sums_[i][j] = fmaf(left[i / 4].at[i % 4], right[j / 4].at[j % 4], sums_[i][j]);
-      }
+    for (int turn = 0; turn < 64; ++turn) {
+      // The columns are visited in serpentine order, so that each FMA reuses an operand.
+      const int i = turn / 8;
+      const int j = i % 2 == 0 ? turn % 8 : 7 - turn % 8;
+      sums_[i][j] = fmaf(left[i / 4].at[i % 4], right[j / 4].at[j % 4], sums_[i][j]);
     }
   }
 
