@@ -120,11 +120,14 @@ TEST_P(CnnWorkload, PassesInEitherLayout) {
 TEST_P(CnnWorkload, EveryCandidatePassesInStages) {
   if (on_gpu()) GTEST_SKIP() << "a GPU takes the whole batch through each layer";
   if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
-  const testing::Flags flags{{"model", "mobilenet"}, {"batch", "4"}, {"size", "160"}};
-  const Schedule schedule(spec_for(cnn, request_for(flags)).task(),
-                          network_for("mobilenet", 160, 160));
-  ASSERT_LT(schedule.images_at_once.front(), schedule.images_at_once.back());
-  expect_every_candidate_ok(RememberingCnn(), flags);
+  info.usable_threads = 2;  // More threads would take larger groups.
+  for (const std::string model : {"mobilenet", "resnet50"}) {
+    const testing::Flags flags{{"model", model}, {"batch", "2"}, {"size", "160"}};
+    const CaseSpec spec = spec_for(cnn, request_for(flags));
+    const Schedule schedule(spec.task(), network_for(model, 160, 160));
+    ASSERT_LT(schedule.images_at_once.front(), schedule.images_at_once.back());
+    expect_every_candidate_ok(RememberingCnn(), flags);
+  }
 }
 
 TEST_P(CnnWorkload, SaysWhichArithmeticRan) {
