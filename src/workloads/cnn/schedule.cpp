@@ -84,8 +84,9 @@ void Schedule::divide_into_stages(int threads) {
 }
 
 std::pair<int, int> Schedule::stage_of(int node) const {
-  const auto stage = std::ranges::equal_range(images_at_once, images_at_once[node]);
-  return {stage.begin() - images_at_once.begin(), stage.end() - images_at_once.begin()};
+  const auto first = images_at_once.begin();
+  const auto [begin, end] = std::equal_range(first, images_at_once.end(), images_at_once[node]);
+  return {begin - first, end - first};
 }
 
 void Schedule::assign_buffers() {
