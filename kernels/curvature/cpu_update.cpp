@@ -17,6 +17,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int kWidest = hn::MaxLanes(hn::CappedTag<float, 16>());
+
 constexpr int kMostRows = kWidest == 16 || HWY_ARCH_ARM_A64 ? 8 : 6;  // For 32 or 16 registers.
 
 // Adds the old c to a register tile's sums, applies the gate, and stores the result at `first`.
@@ -58,15 +59,16 @@ HWY_NOINLINE void update_register_tiles(const ResolvedUpdate& job, std::int64_t 
 #pragma GCC unroll 16
     for (int i = 0; i < kRows * kVectors; ++i) sums[i] = hn::Zero(d);
     for (int t = 0; t < job.count; ++t) {
-      const auto [first, per_row, per_depth, top, depth, strips] = job.products[t];
+      const auto& [first, per_row, per_depth, top, depth, strips] = job.products[t];
       const bool packed = kVectors == 2 && strips != nullptr;
       const float* a = first + row * per_row;
       const float* b = packed ? strips + column * depth : top + column;
       const std::int64_t b_stride = packed ? kVectors * kLanes : job.columns;
 #pragma GCC unroll 2
       for (std::int64_t p = depth; p > 0; --p, a += per_depth, b += b_stride) {
-        const hn::Vec<Floats> across[2] = {hn::LoadU(d, b),
-                                           hn::LoadU(d, b + (kVectors - 1) * kLanes)};
+        hn::Vec<Floats> across[kVectors];
+#pragma GCC unroll 8
+        for (int j = 0; j < kVectors; ++j) across[j] = hn::LoadU(d, b + j * kLanes);
 #pragma GCC unroll 16
         for (int i = 0; i < kRows * kVectors; ++i) {
           sums[i] =
@@ -134,8 +136,15 @@ void target_pack_strips(const float* b, std::int64_t depth, std::int64_t columns
 
 void target_apply_update(const ResolvedUpdate& job) {
   if (job.columns == 1) return update_column(job);
-  update_strips<1, 1>(job, update_strips<1, 4>(job, update_strips<1, kWidest>(
-                                                        job, update_strips<2, kWidest>(job, 0))));
+  std::int64_t column = 0;
+  // A single row needs this many vectors to hide the latency of an FMA.
+  constexpr int kRowVectors = 8;
+  for (; job.rows == 1 && column + kRowVectors * kWidest <= job.columns;
+       column += kRowVectors * kWidest)
+    update_register_tiles<1, kRowVectors, hn::CappedTag<float, kWidest>>(job, 0, 1, column);
+  column = update_strips<2, kWidest>(job, column);
+  column = update_strips<1, kWidest>(job, column);
+  update_strips<1, 1>(job, update_strips<1, 4>(job, column));
 }
 
 }  // namespace bench::kernels::cpu::HWY_NAMESPACE

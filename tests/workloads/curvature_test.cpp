@@ -214,6 +214,7 @@ TEST_P(CurvatureWorkload, WideLayersKeepEveryPrecision) {
   for (const char* precision : {"fp32", "split", "tf32"}) {
     check_all({{3, 256, 128, 2}, false, 128, 1}, precision);
     check_all({{17, 201, 19}, true, 21, 3}, precision);
+    check_all({{2, 131, 1}, true, 13, 20}, precision);
     if (on_gpu()) check_all({{1, 100, 1}, true, 130, 12}, precision);
     if (!on_gpu()) return;
   }
