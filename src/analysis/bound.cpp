@@ -34,6 +34,9 @@ Known arithmetic_floor_s(const Result& result, const Ceilings& ceilings) {
   if (arithmetic == "fp32") return at_rate(flops, ceilings[Ceiling::fp32]);
   if (arithmetic == "tf32") return at_rate(flops, ceilings[Ceiling::tf32]);
   if (arithmetic == "bf16" || arithmetic == "fp16") return at_rate(flops, ceilings[Ceiling::bf16]);
+  // A CPU's bf16 ceiling is that of a library's whole product, which our split kernel exceeds.
+  if (arithmetic == "split" && result.spec.device.kind == DeviceKind::cpu)
+    return at_rate(flops, std::nullopt);
   if (arithmetic == "split") return at_rate(3 * flops, ceilings[Ceiling::bf16]);
   // A CPU's vectors hold half as many doubles.
   if (arithmetic == "fp64" && result.spec.device.kind == DeviceKind::cpu)

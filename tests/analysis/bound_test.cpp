@@ -60,6 +60,13 @@ TEST_F(FindBound, UsesTheRateOfTheArithmeticThatWasUsed) {
   expect_bound(Limit::arithmetic, 60);
 }
 
+TEST_F(FindBound, HasNoneForSplitOnACpu) {
+  result = testing::made_up("cpu", 1, 100);
+  result.work = {6000, 1};
+  result.metrics["arithmetic"] = "split";
+  EXPECT_FALSE(find_bound(result, ceilings));
+}
+
 TEST_F(FindBound, PricesLaunchesAsTheirTimerSeesThem) {
   result.work = {1, 1};
   expect_bound(Limit::launches, 1);
