@@ -40,12 +40,16 @@ __device__ std::int64_t first_index(std::int64_t per_block, bool backwards) {
 // How the L2 cache is to treat a line. GPUs before Ampere take no such hints.
 class CachePolicy {
  public:
-  __device__ explicit CachePolicy([[maybe_unused]] bool keep) {
+  enum class Evict { first, normally, last };
+
+  __device__ explicit CachePolicy([[maybe_unused]] Evict when) {
 #if __CUDA_ARCH__ >= 800
-    if (keep) {
+    if (when == Evict::first) {
+      asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy_));
+    } else if (when == Evict::normally) {
       asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy_));
     } else {
-      asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy_));
+      asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy_));
     }
 #endif
   }
@@ -77,16 +81,29 @@ class CachePolicy {
   [[maybe_unused]] std::uint64_t policy_ = 0;
 };
 
-// Of every `kShareSteps` blocks, `kept` have their part of the state stay in the cache.
-__global__ void __launch_bounds__(kStreamThreads) advance_streaming(Decay decay, unsigned kept) {
-  const std::int64_t i = first_index(kStreamThreads, decay.backwards);
-  const CachePolicy policy(static_cast<unsigned>(i / kStreamThreads) * kept % kShareSteps < kept);
-  const float4 factor =
-      __ldg(reinterpret_cast<const float4*>(decay.lambda) + i % (decay.cells / 4));
+// Of every `kShareSteps` blocks, `kept` have their part of the state stay in the cache, and `held`
+// of those are the last to be evicted.
+struct CacheShares {
+  unsigned kept;
+  unsigned held;
+};
+
+__global__ void __launch_bounds__(kStreamThreads)
+    advance_streaming(Decay decay, CacheShares shares) {
+  using Evict = CachePolicy::Evict;
+  const unsigned block = decay.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+  const std::int64_t i = std::int64_t{block} * kStreamThreads + threadIdx.x;
+  const unsigned rank = block * shares.kept % kShareSteps;
+  const CachePolicy policy(rank < shares.held   ? Evict::last
+                           : rank < shares.kept ? Evict::normally
+                                                : Evict::first);
   await_previous();
   if (i >= decay.elements / 4) return;
   float4* own = reinterpret_cast<float4*>(decay.state) + i;
   float4 value = policy.load(own);
+  const float4 factor =
+      __ldg(reinterpret_cast<const float4*>(decay.lambda) + i % (decay.cells / 4));
+#pragma unroll 4
   for (int t = 0; t < static_cast<int>(decay.steps); ++t) {
     const float drive = __ldg(decay.input + t);
     value = {fmaf(value.x, factor.x, drive), fmaf(value.y, factor.y, drive),
@@ -168,12 +185,14 @@ Tiling choose_tiling(std::int64_t elements) {
 }
 
 // More than about half of the cache cannot be kept, since a line may be in both of its partitions.
-unsigned kept_share(const Decay& decay) {
-  constexpr double kKeptOfCache = 0.44;
-  const double cache_share = platform::cuda_attribute(cudaDevAttrL2CacheSize) /
-                             (static_cast<double>(decay.elements) * sizeof(float));
-  return cache_share >= 1 ? kShareSteps
-                          : static_cast<unsigned>(kKeptOfCache * cache_share * kShareSteps);
+// Lines that are evicted last have only a small part of it.
+CacheShares cache_shares(const Decay& decay) {
+  constexpr double kKeptOfCache = 0.48;
+  constexpr double kHeldOfCache = 0.1;
+  const double cache = platform::cuda_attribute(cudaDevAttrL2CacheSize) /
+                       (static_cast<double>(decay.elements) * sizeof(float)) * kShareSteps;
+  if (cache >= kShareSteps) return {kShareSteps, 0};
+  return {static_cast<unsigned>(kKeptOfCache * cache), static_cast<unsigned>(kHeldOfCache * cache)};
 }
 
 bool fits_float4(const Decay& decay) {
@@ -197,7 +216,7 @@ void decay_tuned(const Decay& decay, void* stream) {
   if (is_short && fits_float4(decay)) {
     return launch({"advance_streaming", ceil_div(decay.elements, 4 * kStreamThreads),
                    kStreamThreads, stream, 0, decay.follows_pass ? Start::early : Start::after},
-                  advance_streaming, decay, kept_share(decay));
+                  advance_streaming, decay, cache_shares(decay));
   }
   const Tiling used = is_short ? tiling<128, 7>() : choose_tiling(decay.elements);
   launch({"advance_in_registers", ceil_div(decay.elements, used.threads * used.elements),
