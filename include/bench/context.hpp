@@ -24,6 +24,9 @@ class Call {
   /// Starts a named stage, which lasts until the next one or the end of the run. Stages are timed
   /// in runs of their own, so the total never contains a stage timer.
   virtual void stage(std::string_view name) = 0;
+
+  /// If not, `stage` does nothing in this run, so the kernel may launch all its stages as one.
+  [[nodiscard]] virtual bool wants_stages() const { return true; }
 };
 
 /// One run: the timed code. On a GPU it queues its work on `Context::stream()` and does not wait.

@@ -54,16 +54,28 @@ constexpr int kStripColumns = 32 * kPerLane;
 template <int kColumnsEach>
 __device__ float2 sum_strip(const float* weights, const float* matrix, std::int64_t columns,
                             std::int64_t column, std::int64_t first, std::int64_t end) {
+  constexpr int kBatch = 8;  // The rows whose loads a warp has in flight.
   __shared__ float2 partial[kWarps][32 * kColumnsEach];
   const int lane = threadIdx.x % 32;
   float2 sums[kColumnsEach] = {};
-#pragma unroll 8
-  for (std::int64_t row = first + threadIdx.x / 32; row < end; row += kWarps) {
-    const float weight = weights != nullptr ? weights[row] : 1;
+  const auto last = static_cast<int>(min(columns - 1 - column, std::int64_t{32 * kColumnsEach}));
+  for (std::int64_t row = first + threadIdx.x / 32; row < end; row += kBatch * kWarps) {
+    const auto left = static_cast<int>(min(end - row, std::int64_t{kBatch * kWarps}));
+    const float* line = matrix + row * columns + column;
+    float factors[kBatch];
+    float values[kBatch][kColumnsEach];
 #pragma unroll
-    for (int i = 0; i < kColumnsEach; ++i) {
-      const float value = matrix[row * columns + min(column + 32 * i + lane, columns - 1)];
-      sums[i] = {sums[i].x + weight * value, sums[i].y + value};
+    for (int b = 0; b < kBatch; ++b, line += kWarps * columns) {
+      factors[b] = weights != nullptr && b * kWarps < left ? weights[row + b * kWarps] : 1;
+#pragma unroll
+      for (int i = 0; i < kColumnsEach; ++i)
+        values[b][i] = b * kWarps < left && 32 * i + lane <= last ? line[32 * i + lane] : 0;
+    }
+#pragma unroll
+    for (int n = 0; n < kBatch * kColumnsEach; ++n) {
+      const float value = values[n / kColumnsEach][n % kColumnsEach];
+      float2& sum = sums[n % kColumnsEach];
+      sum = {sum.x + factors[n / kColumnsEach] * value, sum.y + value};
     }
   }
 #pragma unroll
@@ -99,7 +111,7 @@ std::vector<PairedRowSum> paired(const std::vector<RowSum>& all) {
   return pairs;
 }
 
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 4)
     sum_row_slices(const __grid_constant__ Jobs<PairedRowSum> jobs) {
   unsigned block = 0;
   const PairedRowSum job = jobs.own(block);

@@ -17,6 +17,7 @@ namespace {
 using namespace step;
 
 constexpr std::int64_t kWidestHeldTwice = 128;
+constexpr int kStepsAhead = 5;  // How many steps ahead to prefetch.
 constexpr int kMostShares = Tensor<kWidestHeldTwice>::kShares;
 
 // A block moves its gradient from registers to memory this often. That keeps each sum short, which

@@ -350,9 +350,6 @@ class OwnPlaces {
   unsigned offsets_[kOwn];
 };
 
-/// How many steps ahead to prefetch.
-inline constexpr int kStepsAhead = 5;
-
 /// Calls `use` with the engine of the first of the widths that `width` fits in, or of the last.
 template <int kWidth, int... kWider, class Use>
 void with_engine(bool on_tensor_cores, std::int64_t width, const Use& use) {

@@ -1,5 +1,5 @@
 // Runs all the steps of a recurrent layer in one launch. Each step computes
-//   c[t] = slope(gates[t]) * (c[t] + outer products + c[t - 1] * matrix)
+//   c[t] = slope(gates[t]) * (c[t] + bias + column[t] * row + c[t - 1] * matrix)
 // on row-major [batch, width] matrices; the backward pass takes the steps in reverse (see `Walk` in
 // passes.hpp). A block takes eight rows of the batch, as cuda_step.cuh describes. The product and
 // the barriers of each step bound the speed.
@@ -11,10 +11,12 @@ namespace {
 
 using namespace step;
 
+constexpr int kAhead = 2;  // How many steps ahead to prefetch.
+
 template <class Engine>
 struct alignas(16) WalkMemory {
   typename Engine::Sheet sheets[2];
-  float outer_rows[Walk::kMostOuters][Engine::kWidth];
+  float2 bias_and_row[Engine::kWidth];
   typename Engine::Room room;
 };
 
@@ -30,54 +32,50 @@ __global__ void __launch_bounds__(2 * Engine::kWidth, 1) walk_through_steps(cons
   Engine::load({walk.matrix, width}, matrix);
   const std::int64_t first = std::int64_t{blockIdx.x} * kRows;
   const OwnPlaces<Engine> places(walk.rows - first, width);
+  if (threadIdx.x < Engine::kWidth) {
+    const auto own = [&](const float* vector) {
+      return vector != nullptr && threadIdx.x < width ? vector[threadIdx.x] : 0;
+    };
+    memory.bias_and_row[threadIdx.x] = {own(walk.bias), own(walk.row)};
+  }
+  // The gates stand in for what is absent, and are multiplied by 0. That saves conditions.
   float* c = walk.c + first * width;
   const float* gates = walk.gates + first * width;
-
-  const auto prefetch = [&](int ahead, std::int64_t left) {
-    places.prefetch(c + ahead * walk.step, walk.keep && left > ahead);
+  const float* terms = walk.keep ? c : gates;
+  const float* column = (walk.column != nullptr ? walk.column : walk.gates) + first;
+  const float kept = walk.keep ? 1 : 0;
+  const std::int64_t step_rows = walk.step < 0 ? -walk.rows : walk.rows;
+  const auto prefetch = [&](int ahead, int left) {
+    places.prefetch(terms + ahead * walk.step, left > ahead);
     places.prefetch(gates + ahead * walk.step, left > ahead);
   };
-  const std::int64_t step_rows = walk.step < 0 ? -walk.rows : walk.rows;
-  std::int64_t row = first;
-  if (threadIdx.x < Engine::kWidth) {
-#pragma unroll
-    for (int o = 0; o < Walk::kMostOuters; ++o) {
-      const float* values = walk.outers[o].row;
-      memory.outer_rows[o][threadIdx.x] =
-          values != nullptr && threadIdx.x < width ? values[threadIdx.x] : 0;
-    }
-  }
 
-  for (int step = 0; step < kStepsAhead; ++step) prefetch(step, walk.repeats);
-  Engine::publish(memory.sheets[walk.repeats % 2], places.inside(places.load(c - walk.step)));
+  const auto repeats = static_cast<int>(walk.repeats);
+  for (int ahead = 0; ahead < kAhead; ++ahead) prefetch(ahead, repeats);
+  Engine::publish(memory.sheets[repeats & 1], places.inside(places.load(c - walk.step)));
 #pragma unroll 1
-  for (std::int64_t left = walk.repeats; left > 0;
-       --left, c += walk.step, gates += walk.step, row += step_rows) {
-    const Own terms = walk.keep ? places.load(c) : Own{};
-    const Own cached = places.load(gates);
-    Floats<Engine::kOwnRows> columns[Walk::kMostOuters];
-#pragma unroll
-    for (int o = 0; o < Walk::kMostOuters; ++o)
-      columns[o] = places.load_column(walk.outers[o].column != nullptr ? walk.outers[o].column + row
-                                                                       : gates);
+  for (int left = repeats; left > 0; --left) {
     __syncthreads();
-    prefetch(kStepsAhead, left);
+    const Own added = places.load(terms);
+    const Own cached = places.load(gates);
+    const auto factors = places.load_column(column);
+    prefetch(kAhead, left);
     typename Engine::Sums sums;
     Engine::add_product(sums, memory.sheets[left & 1], matrix);
     Own own = Engine::total(sums, memory.room);
+    own.add(kept, added);
 #pragma unroll
     for (int i = 0; i < kOwn; ++i) {
-      float sum = own.at[i] + terms.at[i];
-#pragma unroll
-      for (int o = 0; o < Walk::kMostOuters; ++o) {
-        const float factor =
-            walk.outers[o].column != nullptr ? columns[o].at[i % Engine::kOwnRows] : 1;
-        sum += factor * memory.outer_rows[o][Engine::unit(i / Engine::kOwnRows)];
-      }
-      own.at[i] = gated(sum, Gate::slope, cached.at[i]);
+      const float2 of_unit = memory.bias_and_row[Engine::unit(i / Engine::kOwnRows)];
+      own.at[i] = gated(own.at[i] + of_unit.x + factors.at[i % Engine::kOwnRows] * of_unit.y,
+                        Gate::slope, cached.at[i]);
     }
     Engine::publish(memory.sheets[~left & 1], places.inside(own));
     places.store(c, own);
+    c += walk.step;
+    gates += walk.step;
+    terms += walk.step;
+    column += step_rows;
   }
 }
 

@@ -71,11 +71,22 @@ class LayeredCurvature::Memory {
   }
 
   [[nodiscard]] Walk walk(const Update& update) const {
-    Walk made{to(update.c),   from(update.gates), from(update.terms.front().b),
-              update.rows,    update.columns,     update.c.step,
-              update.repeats, update.keep,        {}};
-    for (std::size_t i = 1; i < update.terms.size(); ++i)
-      made.outers[i - 1] = {from(update.terms[i].a), from(update.terms[i].b)};
+    Walk made{to(update.c),
+              from(update.gates),
+              from(update.terms.front().b),
+              update.rows,
+              update.columns,
+              update.c.step,
+              update.repeats,
+              update.keep,
+              nullptr,
+              nullptr,
+              nullptr};
+    for (std::size_t i = 1; i < update.terms.size(); ++i) {
+      const Term& term = update.terms[i];
+      if (term.a.space != Space::ones) made.column = from(term.a);
+      (term.a.space == Space::ones ? made.bias : made.row) = from(term.b);
+    }
     return made;
   }
 
@@ -94,7 +105,8 @@ LayeredCurvature::LayeredCurvature(const Schedule& schedule, Options options)
       temporaries_(kMostTerms, {{Space::signals}, 0}),
       floats_(schedule.signals.back()) {
   for (const Update& update : schedule.updates) {
-    const bool walks = update.recurs() && update.columns <= options.widest_walk;
+    const bool walks =
+        update.recurs() && update.columns <= options.widest_walk && update.repeats <= INT32_MAX;
     groups_.push_back({update.pass, walks ? 1 : update.repeats, {}});
     if (walks) {
       add_walk(update);
@@ -154,14 +166,15 @@ void LayeredCurvature::add_multiply(Update update, Term term, Place c) {
 }
 
 // The update before a walk gives its steps their other terms. If that ends in a pass which only
-// adds outer products, the walk adds them instead.
+// adds one outer product and, going forwards, the bias, the walk adds those instead.
 void LayeredCurvature::add_walk(Update update) {
   has_walks_ = true;
   std::vector<Step>& before = groups_[groups_.size() - 2].steps;
   const auto is_outer = [](const Term& term) { return term.depth == 1; };
-  if (const Step& pass = before.back(); pass.kind == Step::combine && pass.addends.size() <= 1 &&
-                                        pass.update.terms.size() <= Walk::kMostOuters &&
-                                        std::ranges::all_of(pass.update.terms, is_outer)) {
+  if (const Step& pass = before.back();
+      pass.kind == Step::combine && pass.addends.size() <= 1 &&
+      pass.update.terms.size() <= (update.pass == Pass::forward ? 2 : 1) &&
+      std::ranges::all_of(pass.update.terms, is_outer)) {
     const std::int64_t first_row = (update.c.offset - pass.update.c.offset) / update.columns;
     for (const Term& term : pass.update.terms)
       update.terms.push_back({term.a.plus(first_row), term.b, 1});

@@ -43,12 +43,10 @@ struct Combine {
 };
 
 /// The steps of a recurrent layer. Each repeat computes
-///   c = slope(gates) * (c, if `keep`, + the outer products + previous * matrix)
+///   c = slope(gates) * (c, if `keep`, + bias + column * row + previous * matrix)
 /// where `previous` is the matrix at the address c - step. Then c and gates advance by `step`, and
-/// the outer products' columns by as many rows.
+/// `column` by as many rows.
 struct Walk {
-  static constexpr int kMostOuters = 2;
-
   float* c;
   const float* gates;
   const float* matrix;
@@ -57,7 +55,9 @@ struct Walk {
   std::int64_t step;
   std::int64_t repeats;
   bool keep;
-  Combine::Outer outers[kMostOuters];
+  const float* bias;  ///< These three may be null.
+  const float* column;
+  const float* row;
 };
 
 /// A weighted sum of a matrix's rows. The rows are divided into `slices`, and each slice gives one

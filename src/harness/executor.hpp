@@ -60,6 +60,7 @@ class Executor final : private Call {
   };
 
   void stage(std::string_view name) override;
+  [[nodiscard]] bool wants_stages() const override { return pass_.stages || pass_.ranges; }
 
   void queue(std::int64_t runs);
   void queue_one();

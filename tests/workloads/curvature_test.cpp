@@ -163,6 +163,15 @@ TEST_P(CurvatureKernel, EveryWidthOfRecurrenceIsRight) {
   }
 }
 
+// A walk adds the terms of a single input or output itself, and otherwise finds them in memory.
+TEST_P(CurvatureKernel, WalksBesideNarrowAndWideLayersAreRight) {
+  method.choices = {0};
+  for (const char* precision : precisions()) {
+    for (const Shape& widths : {Shape{3, 20, 1}, {1, 20, 3}, {1, 1, 20, 1, 1}, {1, 20, 20, 1}})
+      expect_ok(workload, flags_for({widths, true, 11, 4}, precision));
+  }
+}
+
 TEST_P(CurvatureKernel, FusedWalksAreRight) {
   if (!on_gpu()) GTEST_SKIP() << "only a GPU has this form";
   for (const std::int64_t width : {1, 31, 64, 65, 128})

@@ -215,12 +215,12 @@ Kernel Curvature::prepare(const Case& task, Context& context) const {
       context.output<float>("Gv"),
       1 / static_cast<float>(schedule.network.batch),
       damping};
-  return [=, multiply = curvature_kernel(task, schedule, first, context)](Call& call) {
-    kernels::Curvature product = first;
-    product.v += call.index() * stride;
-    product.gv += call.index() * parameters;
-    multiply(product, [&](const char* name) { call.stage(name); });
-  };
+  std::vector products(kDirections, first);
+  for (std::int64_t run = 0; run < kDirections; ++run) {
+    products[run].v += run * stride;
+    products[run].gv += run * parameters;
+  }
+  return curvature_kernel(task, schedule, products, context);
 }
 
 // The code gets v and Gv as flat vectors, without the padding between the runs' slices.

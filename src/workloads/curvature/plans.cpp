@@ -8,6 +8,7 @@
 #include "kernels/gemm/cuda.hpp"
 #include "model/append.hpp"
 #include "platform/cuda/cuda.hpp"
+#include "platform/cuda/graph.hpp"
 #include "workloads/common.hpp"
 #include "workloads/gemm_choice.hpp"
 
@@ -31,13 +32,13 @@ struct Walks {
   std::int64_t widest = 0;  // A wider layer goes one step at a time, which needs more memory.
 };
 
-bool has_walks(const Case& task) {
+bool is_tuned_on_gpu(const Case& task) {
   return task.impl == Impl::tuned && task.device == DeviceKind::cuda;
 }
 
 Walks walks_on_device([[maybe_unused]] const Case& task) {
   if constexpr (platform::kHasCuda) {
-    if (has_walks(task)) {
+    if (is_tuned_on_gpu(task)) {
       const bool splits =
           precision_of(task.params) >= Arithmetic::split && kernels::cuda::has_tensor_cores();
       const Arithmetic arithmetic = splits ? Arithmetic::split : Arithmetic::fp32;
@@ -99,19 +100,36 @@ CurvaturePlan layered_plan(const Case& task, const Schedule& schedule,
           }}};
 }
 
+// A caller on the host would wait longer for many short launches than for one graph of them.
+std::function<void()> without_stages([[maybe_unused]] const Case& task, const CurvaturePlan& plan,
+                                     const kernels::Curvature& product,
+                                     [[maybe_unused]] Context& context) {
+  std::function<void()> run = [product, multiply = plan.prepared.run] {
+    multiply(product, [](const char*) {});
+  };
+  if constexpr (platform::kHasCuda) {
+    constexpr std::int64_t kMostDirect = 2;
+    if (is_tuned_on_gpu(task) &&
+        platform::count_graph_launches(context.stream(), run).value_or(0) > kMostDirect)
+      return platform::as_one_launch(context.stream(), std::move(run));
+  }
+  return run;
+}
+
 }  // namespace
 
 std::int64_t curvature_scratch_bytes(const Case& task, const Schedule& schedule) {
   const LayeredCurvature layers(
       schedule,
-      {task.impl == Impl::tuned, has_walks(task) ? kernels::cuda::kWidestWalkOnAnyGpu : 0});
+      {task.impl == Impl::tuned, is_tuned_on_gpu(task) ? kernels::cuda::kWidestWalkOnAnyGpu : 0});
   std::int64_t floats = layers.workspace_floats();
   for (const FusedCurvature& form : fused_forms(task, schedule)) floats += form.workspace_floats;
   return sum({byte_count(DType::float32, {floats}), gemm_scratch_bytes(task, layers.gemms())});
 }
 
-kernels::CurvatureKernel curvature_kernel(const Case& task, const Schedule& schedule,
-                                          const kernels::Curvature& trial, Context& context) {
+Kernel curvature_kernel(const Case& task, const Schedule& schedule,
+                        const std::vector<kernels::Curvature>& products, Context& context) {
+  const kernels::Curvature& trial = products.front();
   std::vector<CurvaturePlan> plans{layered_plan(task, schedule, trial, context)};
   for (const FusedCurvature& form : fused_forms(task, schedule)) {
     kernels::PreparedCurvature prepared =
@@ -121,12 +139,19 @@ kernels::CurvatureKernel curvature_kernel(const Case& task, const Schedule& sche
   std::vector<std::function<void()>> runs;
   runs.reserve(plans.size());
   for (const CurvaturePlan& plan : plans)
-    runs.emplace_back([&] { plan.prepared.run(trial, [](const char*) {}); });
+    runs.push_back(without_stages(task, plan, trial, context));
   const CurvaturePlan& best = plans[context.fastest(runs)];
   context.metric("algorithm", best.name);
   context.metric("arithmetic", name_of(best.arithmetic));
   if (best.prepared.prepare_constants) context.on_new_constants(best.prepared.prepare_constants);
-  return best.prepared.run;
+  std::vector<std::function<void()>> whole;
+  whole.reserve(products.size());
+  for (const kernels::Curvature& product : products)
+    whole.push_back(without_stages(task, best, product, context));
+  return [=, staged = best.prepared.run](Call& call) {
+    if (!call.wants_stages()) return whole[call.index()]();
+    staged(products[call.index()], [&](const char* name) { call.stage(name); });
+  };
 }
 
 }  // namespace bench::workloads

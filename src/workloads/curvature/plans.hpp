@@ -9,8 +9,8 @@ namespace bench::workloads {
 /// What `curvature_kernel` will take from the context.
 std::int64_t curvature_scratch_bytes(const Case& task, const kernels::Schedule& schedule);
 
-/// `trial` is any of the products that will be asked for. This also sets the metrics.
-kernels::CurvatureKernel curvature_kernel(const Case& task, const kernels::Schedule& schedule,
-                                          const kernels::Curvature& trial, Context& context);
+/// Run `i` of the cycle computes the `i`th of the `products`. This also sets the metrics.
+Kernel curvature_kernel(const Case& task, const kernels::Schedule& schedule,
+                        const std::vector<kernels::Curvature>& products, Context& context);
 
 }  // namespace bench::workloads
