@@ -32,6 +32,7 @@ __global__ void __launch_bounds__(2 * Engine::kWidth, 1) walk_through_steps(cons
   Engine::load({walk.matrix, width}, matrix);
   const std::int64_t first = std::int64_t{blockIdx.x} * kRows;
   const OwnPlaces<Engine> places(walk.rows - first, width);
+  await_previous();
   if (threadIdx.x < Engine::kWidth) {
     const auto own = [&](const float* vector) {
       return vector != nullptr && threadIdx.x < width ? vector[threadIdx.x] : 0;
@@ -87,14 +88,15 @@ std::int64_t widest_walk(Arithmetic arithmetic) {
   return bytes <= most_shared_bytes() ? 256 : kWidestWalkOnAnyGpu;
 }
 
-// This kernel does not use `Start::early`, because its blocks would then crowd onto the
-// multiprocessors that became free first.
+// Only blocks that fill a multiprocessor start early. Smaller ones would crowd onto those that
+// became free first.
 void walk_steps(const Walk& walk, Arithmetic arithmetic, void* stream) {
   const auto launch_with = [&](auto engine) {
     using Engine = decltype(engine);
-    launch({"walk_through_steps", ceil_div(walk.rows, kRows), 2 * Engine::kWidth, stream,
-            kWalkBytes<Engine>},
-           walk_through_steps<Engine>, walk);
+    launch(
+        {"walk_through_steps", ceil_div(walk.rows, kRows), 2 * Engine::kWidth, stream,
+         kWalkBytes<Engine>, Engine::kWidth >= kWidestWalkOnAnyGpu ? Start::early : Start::after},
+        walk_through_steps<Engine>, walk);
   };
   with_engine<32, 64, 96, 128, kWidestWalkOnAnyGpu, 256>(arithmetic == Arithmetic::split,
                                                          walk.width, launch_with);
