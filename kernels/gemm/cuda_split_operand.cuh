@@ -118,17 +118,19 @@ __device__ SplitTask split_task(const SplitProduct& product, unsigned index) {
   constexpr unsigned kPatchRows = 8;
   const auto down = static_cast<unsigned>(product.a.lines / kTileLines);
   const auto across = static_cast<unsigned>(ceil_div(product.n, kColumns));
-  const unsigned part = index / (down * across);
+  const unsigned part = product.parts > 1 ? index / (down * across) : 0;
   index -= part * down * across;
   const unsigned first = index / (kPatchRows * across) * kPatchRows;
   const unsigned within = index - first * across;
   const unsigned rows = min(kPatchRows, down - first);
+  const std::int64_t row = std::int64_t{first + within % rows} * kTileLines;
+  const std::int64_t column = std::int64_t{within / rows} * kColumns;
+  if (product.parts == 1) return {row, column, 0, product.a.depth_tiles, product.c};
   const unsigned stretches = (product.a.depth_tiles + kTilesPerStretch - 1) / kTilesPerStretch;
   const auto start_of = [&](unsigned some) {
     return static_cast<int>(stretches * some / product.parts * kTilesPerStretch);
   };
-  return {std::int64_t{first + within % rows} * kTileLines, std::int64_t{within / rows} * kColumns,
-          start_of(part), min(start_of(part + 1), product.a.depth_tiles),
+  return {row, column, start_of(part), min(start_of(part + 1), product.a.depth_tiles),
           product.c + part * product.m * product.n};
 }
 
