@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/health.hpp"
 #include "model/heat.hpp"
 #include "model/result.hpp"
 
@@ -16,6 +17,7 @@ struct ResultFile {
   RunContext context{};
   std::vector<Result> results{};
   std::optional<std::vector<HeatRun>> heat{};  ///< Only from `bench thermal`.
+  std::optional<Health> health{};              ///< Only from `bench health`.
 
   /// The results and the heating runs exactly as they were saved, with any keys that this version
   /// does not know. If they are here, they are written in place of the typed ones.

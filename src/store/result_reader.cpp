@@ -71,6 +71,8 @@ class ResultFileReader {
     if (!context_) read_context(top["context"]);
     for (Json& item : document.at("results")) add_result(item);
     read_heat(top["thermal"]);
+    if (document.contains("healthy"))
+      file_.health = {read_as<std::vector<DeviceHealth>>(top["devices"])};
     return std::move(file_);
   }
 

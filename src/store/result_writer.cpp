@@ -37,6 +37,10 @@ void write_result_file(const ResultFile& file, const TextSink& sink,
     writer.key("fit").value(runs->empty() ? Json() : json_of(runs->front().fit));
     write_array(writer.key("thermal"), *runs, originals ? &originals->heat : nullptr);
   }
+  if (const auto& health = file.health) {
+    writer.key("healthy").value(json_of(health->healthy()));
+    writer.key("devices").value(json_of(health->devices));
+  }
   if (add_keys) add_keys(writer);
   writer.end();
 }
