@@ -1,6 +1,6 @@
 // The CPU kernels that measure peak rates; gauges.hpp gives the maths. All the arrays are flat.
 //
-// Sums and copies are bound by memory bandwidth: each thread goes once through its own contiguous
+// Sums and copies are bound by memory bandwidth: each thread goes through its own contiguous
 // part. The FMA chains stay in registers through all their steps, so the FMA rate bounds them.
 #include "kernels/gauges/cpu.hpp"
 
@@ -23,20 +23,34 @@ constexpr std::int64_t kGaugeLanes = hn::MaxLanes(GaugeFloats());
 // A chunk is read as this many interleaved streams. The hardware prefetcher tracks each page
 // separately, so reading several pages at once keeps more cache lines in flight.
 constexpr std::int64_t kStrands = 4;
-constexpr std::int64_t kStrandFloats = kChunkFloats / kStrands;
 
-float sum_chunk(const float* from) {
+// Two sums for each strand hide the latency of an addition, even on data from the L1 cache.
+constexpr std::int64_t kGaugeSums = 2 * kStrands;
+static_assert(kChunkGrain % (kGaugeSums * kGaugeLanes) == 0);
+
+HWY_INLINE float sum_chunk(const float* from, std::int64_t length) {
   const GaugeFloats d;
-  hn::Vec<GaugeFloats> sums[kStrands];
+  const std::int64_t strand_length = length / kStrands;
+  hn::Vec<GaugeFloats> sums[kGaugeSums];
+#pragma GCC unroll 8
   for (auto& sum : sums) sum = hn::Zero(d);
-  for (std::int64_t i = 0; i < kStrandFloats; i += kGaugeLanes) {
-#pragma GCC unroll 4
-    for (std::int64_t strand = 0; strand < kStrands; ++strand)
-      sums[strand] = hn::Add(sums[strand], hn::Load(d, from + strand * kStrandFloats + i));
+  for (const float* at = from; at < from + strand_length; at += 2 * kGaugeLanes) {
+#pragma GCC unroll 8
+    for (std::int64_t i = 0; i < kGaugeSums; ++i)
+      sums[i] = hn::Add(sums[i], hn::Load(d, at + i / 2 * strand_length + i % 2 * kGaugeLanes));
   }
   auto total = hn::Zero(d);
+#pragma GCC unroll 8
   for (const auto& sum : sums) total = hn::Add(total, sum);
   return hn::GetLane(hn::SumOfLanes(d, total));
+}
+
+void sum_own_chunks(const ChunkSums& work, Range own) {
+  for (std::int64_t pass = 0; pass < work.passes; ++pass) {
+    for (std::int64_t chunk = own.begin; chunk < own.end; ++chunk)
+      work.sums[chunk * work.passes + pass] =
+          sum_chunk(work.from + chunk * work.length, work.length);
+  }
 }
 
 void copy_floats(const float* from, float* to, std::int64_t count, bool past_cache) {
@@ -77,13 +91,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bench::kernels::cpu {
 
-HWY_EXPORT(sum_chunk);
+HWY_EXPORT(sum_own_chunks);
 HWY_EXPORT(copy_floats);
 HWY_EXPORT(run_fma_part);
 
-void sum_chunks(const float* from, float* sums, std::int64_t chunks, int threads) {
-  EachOnThreads{threads}(chunks, [&](std::int64_t chunk) {
-    sums[chunk] = HWY_DYNAMIC_DISPATCH(sum_chunk)(from + chunk * kChunkFloats);
+void sum_chunks(const ChunkSums& work, int threads) {
+  parallel(threads, [&](int part) {
+    HWY_DYNAMIC_DISPATCH(sum_own_chunks)(work, share(work.chunks, 1, part, threads));
   });
 }
 

@@ -4,8 +4,8 @@
 
 namespace bench::kernels::cpu {
 
-/// Writes the sum of each chunk.
-void sum_chunks(const float* from, float* sums, std::int64_t chunks, int threads);
+/// Each thread has the same chunks in every pass, so they can stay in its own caches.
+void sum_chunks(const ChunkSums& work, int threads);
 
 /// With `past_cache` the stores are non-temporal, which avoids reading each cache line before it is
 /// written.

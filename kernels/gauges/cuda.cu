@@ -14,9 +14,11 @@ constexpr int kThreads = kFmaPartFloats / kFmaChains;
 constexpr int kWarps = kThreads / 32;
 constexpr int kBlockFloats = 4 * kThreads;
 
-__global__ void __launch_bounds__(kThreads) sum_chunk(const float* __restrict__ from, float* sums) {
+__global__ void __launch_bounds__(kThreads) sum_chunk(ChunkSums work) {
   __shared__ float warp_sums[kWarps];
-  const float* own = from + blockIdx.x * kChunkFloats + 4 * threadIdx.x;
+  const auto chunks = static_cast<unsigned>(work.chunks);
+  const unsigned chunk = blockIdx.x % chunks;
+  const float* own = work.from + chunk * kChunkFloats + 4 * threadIdx.x;
   Floats<4> four{};
 #pragma unroll
   for (int i = 0; i < kChunkFloats; i += kBlockFloats) four.add(1, Floats<4>::load(own + i));
@@ -25,8 +27,10 @@ __global__ void __launch_bounds__(kThreads) sum_chunk(const float* __restrict__ 
   __syncthreads();
   if (threadIdx.x >= 32) return;
   const float total = sum_over_lanes(warp_sums[threadIdx.x % kWarps], kWarps);
-  if (threadIdx.x == 0) sums[blockIdx.x] = total;
+  if (threadIdx.x == 0) work.sums[chunk * work.passes + blockIdx.x / chunks] = total;
 }
+
+__global__ void walk_alone(LinkWalk walk) { walk(blockIdx.x); }
 
 __global__ void copy_floats(const float* from, float* to) {
   Floats<4>::load(from + 4 * thread_index()).store(to + 4 * thread_index());
@@ -50,8 +54,12 @@ __global__ void write_number(std::int32_t* numbers, int number) { numbers[number
 
 }  // namespace
 
-void sum_chunks(const float* from, float* sums, std::int64_t chunks, void* stream) {
-  launch({"sum_chunks", chunks, kThreads, stream}, sum_chunk, from, sums);
+void sum_chunks(const ChunkSums& work, void* stream) {
+  launch({"sum_chunks", work.chunks * work.passes, kThreads, stream}, sum_chunk, work);
+}
+
+void walk_links(const LinkWalk& walk, void* stream) {
+  launch({"walk_links", walk.walkers, 1, stream}, walk_alone, walk);
 }
 
 void copy_chunks(const float* from, float* to, std::int64_t chunks, bool by_runtime, void* stream) {

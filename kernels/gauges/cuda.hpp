@@ -4,8 +4,10 @@
 
 namespace bench::kernels::cuda {
 
-/// Writes the sum of each chunk.
-void sum_chunks(const float* from, float* sums, std::int64_t chunks, void* stream);
+void sum_chunks(const ChunkSums& work, void* stream);
+
+/// Each walker is a block of one thread.
+void walk_links(const LinkWalk& walk, void* stream);
 
 /// Copies with cudaMemcpyAsync if `by_runtime`, and otherwise with our own kernel.
 void copy_chunks(const float* from, float* to, std::int64_t chunks, bool by_runtime, void* stream);

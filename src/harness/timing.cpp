@@ -21,9 +21,6 @@ constexpr std::int64_t kLongestRecordedCycle = 1024;
 constexpr double kSideShare = 0.1;
 constexpr double kLongestSideS = 0.2;
 
-// Long enough that the wait at its end leaves a GPU idle for a thousandth of the time.
-constexpr double kBurstS = 0.02;
-
 class PassWatch final : public Stopwatch {
  public:
   PassWatch(TakeSample take, Timer timer, double shortest_s, CpuLog& cpu_log, GpuLog* log)

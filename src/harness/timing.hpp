@@ -10,6 +10,9 @@
 
 namespace bench::harness {
 
+/// The length of a burst. The wait at its end leaves a GPU idle for a thousandth of the time.
+inline constexpr double kBurstS = 0.02;
+
 /// Takes one timed sample, as `Executor::run` does.
 using TakeSample = std::function<Lap(const Pass& pass, std::int64_t runs)>;
 

@@ -155,6 +155,9 @@ struct Method {
   /// After the case has passed, the worker holds it ready to run without end, as a load.
   bool sustain = false;
 
+  /// The kernel must give the same bits in every run, and each run of the load is held to that.
+  bool repeats_exactly = false;
+
   /// The result is to say which of its device's ceilings bounds it.
   bool ceilings = false;
 
@@ -174,6 +177,7 @@ struct Method {
     field("energy_window_s", energy_window_s);
     field("distribution", distribution);
     field("sustain", sustain);
+    field("repeats_exactly", repeats_exactly);
     field("ceilings", ceilings);
   }
 };

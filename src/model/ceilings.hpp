@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <vector>
@@ -44,6 +45,21 @@ inline constexpr std::array kNames<Ceiling>{"copy_bytes_per_s",
                                             "pageable_upload_bytes_per_s",
                                             "pageable_download_bytes_per_s"};
 
+/// How fast memory is for a program that keeps to so many bytes of it.
+struct WorkingSet {
+  std::int64_t bytes = 0;
+  std::optional<double> read_bytes_per_s{};  ///< Of all the threads, which share the bytes.
+  std::optional<double> latency_s{};         ///< Of one load, on a device that is otherwise idle.
+
+  bool operator==(const WorkingSet&) const = default;
+
+  void list_fields(auto& field) {
+    field("bytes", bytes, kRequired);
+    field("read_bytes_per_s", read_bytes_per_s);
+    field("latency_s", latency_s);
+  }
+};
+
 struct Ceilings {
   std::optional<int> threads;  ///< Of a CPU: how many they were measured on.
 
@@ -52,6 +68,8 @@ struct Ceilings {
 
   /// Says so if other programs were using the device as they were measured.
   std::vector<Warning> warnings{};
+
+  std::vector<WorkingSet> working_sets{};  ///< From the smallest.
 
   [[nodiscard]] std::optional<double> operator[](Ceiling ceiling) const {
     const auto found = known.find(ceiling);
@@ -71,6 +89,7 @@ struct Ceilings {
       field(kNames<Ceiling>[i], value);
       if (field.kReading && value > 0) known[ceiling] = *value;
     }
+    field("working_sets", working_sets);
     field.columns(warnings);
   }
 };

@@ -10,6 +10,10 @@
 
 namespace bench {
 
+// The throttle reasons that code looks for. Results may have others.
+inline constexpr const char* kPowerCapReason = "power-cap";
+inline constexpr const char* kThermalReason = "thermal";
+
 /// A GPU's condition at one moment, or over a case. What its driver does not tell is empty.
 struct GpuState {
   std::optional<double> sm_clock_hz{};
@@ -25,6 +29,10 @@ struct GpuState {
   std::optional<std::int64_t> other_processes{};
 
   [[nodiscard]] bool is_throttled() const { return throttle_reasons && !throttle_reasons->empty(); }
+
+  [[nodiscard]] bool is_power_capped() const {
+    return throttle_reasons && throttle_reasons->contains(kPowerCapReason);
+  }
 
   void list_fields(auto& field) {
     field("sm_clock_hz", sm_clock_hz);

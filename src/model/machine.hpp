@@ -11,6 +11,7 @@
 #include "bench/problem.hpp"
 #include "json/fields.hpp"
 #include "model/ceilings.hpp"
+#include "model/gpu_rating.hpp"
 #include "text/names.hpp"
 
 namespace bench {
@@ -37,6 +38,7 @@ struct DeviceInfo {
   int multiprocessors = 0;
   std::string compute_capability;
   std::string driver;
+  std::optional<GpuRating> rating;
   std::string uuid;  ///< These two find its sensors, and stay out of result files.
   std::string pci_bus_id;
 
@@ -56,6 +58,7 @@ struct DeviceInfo {
     field("multiprocessors", multiprocessors, of_gpu);
     field("compute_capability", compute_capability, of_gpu);
     field("driver", driver, of_gpu);
+    field("rating", rating, of_gpu);
     field("ordinal", ordinal, kWorkerOnly);
     field("uuid", uuid, kWorkerOnly);
     field("pci_bus_id", pci_bus_id, kWorkerOnly);

@@ -31,6 +31,7 @@ struct Format {
   Printer<Pick> pick = nullptr;
   Printer<CommandEnergy> energy = nullptr;
   Printer<HeatList> heat = nullptr;
+  Printer<HealthRecord> health = nullptr;
   Printer<WorkloadList> workloads = nullptr;
   Printer<DeviceList> devices = nullptr;
   Printer<History> history = nullptr;

@@ -23,6 +23,10 @@ struct HeatList {
   std::string load;        ///< What made the heat, or which log it was read from.
 };
 
+struct HealthRecord {
+  const ResultFile& file;  ///< It must have the devices' health.
+};
+
 struct WorkloadList {
   std::vector<Description> workloads;
 };

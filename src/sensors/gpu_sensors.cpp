@@ -18,10 +18,10 @@ constexpr int kMemoryClock = 2;
 constexpr double kPowerLagS = 1;
 
 // The other bits, such as being idle, say nothing about the load.
-constexpr std::array<std::pair<unsigned, const char*>, 5> kThrottleBits{{{0x4, "power-cap"},
+constexpr std::array<std::pair<unsigned, const char*>, 5> kThrottleBits{{{0x4, kPowerCapReason},
                                                                          {0x8, "hardware-slowdown"},
-                                                                         {0x20, "thermal"},
-                                                                         {0x40, "thermal"},
+                                                                         {0x20, kThermalReason},
+                                                                         {0x40, kThermalReason},
                                                                          {0x80, "power-brake"}}};
 
 template <class T>
@@ -81,6 +81,47 @@ GpuState GpuSensors::state() const {
     if ((bits.value_or(0) & bit) != 0) state.throttle_reasons->insert(name);
   }
   return state;
+}
+
+std::optional<MemoryErrors> GpuSensors::memory_errors() const {
+  constexpr int kCorrected = 0;
+  constexpr int kUncorrected = 1;
+  constexpr int kSinceDriverLoaded = 0;
+  const auto count = [&](int kind) {
+    return get<unsigned long long>("nvmlDeviceGetTotalEccErrors", kind, kSinceDriverLoaded);
+  };
+  const auto corrected = count(kCorrected);
+  const auto uncorrected = count(kUncorrected);
+  if (!corrected || !uncorrected) return std::nullopt;
+  return MemoryErrors{static_cast<std::int64_t>(*corrected),
+                      static_cast<std::int64_t>(*uncorrected)};
+}
+
+// Cards before Ampere retire whole pages instead.
+std::optional<Remapping> GpuSensors::remapping() const {
+  std::array<unsigned, 2> rows_so_far{};
+  unsigned pending = 0;
+  if (const auto failed = get<unsigned>("nvmlDeviceGetRemappedRows", &rows_so_far.front(),
+                                        &rows_so_far.back(), &pending)) {
+    if (*failed != 0) return Remapping::failed;
+  } else if (const auto retiring = get<unsigned>("nvmlDeviceGetRetiredPagesPendingStatus")) {
+    pending = *retiring;
+  } else {
+    return std::nullopt;
+  }
+  return pending != 0 ? Remapping::pending : Remapping::none;
+}
+
+std::optional<PcieLink> GpuSensors::link(const char* generation, const char* lanes) const {
+  const PcieLink found{static_cast<int>(get<unsigned>(generation).value_or(0)),
+                       static_cast<int>(get<unsigned>(lanes).value_or(0))};
+  return found.generation > 0 && found.lanes > 0 ? std::optional(found) : std::nullopt;
+}
+
+Vitals GpuSensors::vitals() const {
+  return {state(), memory_errors(), remapping(),
+          link("nvmlDeviceGetCurrPcieLinkGeneration", "nvmlDeviceGetCurrPcieLinkWidth"),
+          link("nvmlDeviceGetMaxPcieLinkGeneration", "nvmlDeviceGetMaxPcieLinkWidth")};
 }
 
 std::vector<int> GpuSensors::processes() const {

@@ -6,6 +6,7 @@
 
 #include "model/gpu_state.hpp"
 #include "model/machine.hpp"
+#include "model/vitals.hpp"
 #include "platform/cuda/nvml.hpp"
 #include "sensors/energy_sensor.hpp"
 
@@ -23,6 +24,9 @@ class GpuSensors {
   /// Takes a few hundred microseconds.
   [[nodiscard]] GpuState state() const;
 
+  /// The state, and what shows wear. NVML may not know of a slot that is narrower than the card.
+  [[nodiscard]] Vitals vitals() const;
+
   /// The PIDs of the processes that have a compute context on it. Empty if NVML does not tell.
   [[nodiscard]] std::vector<int> processes() const;
 
@@ -36,6 +40,9 @@ class GpuSensors {
   [[nodiscard]] std::optional<double> temperature_c() const;
   [[nodiscard]] std::optional<double> power_w() const;
   [[nodiscard]] std::optional<double> counter_j() const;
+  [[nodiscard]] std::optional<MemoryErrors> memory_errors() const;
+  [[nodiscard]] std::optional<Remapping> remapping() const;
+  [[nodiscard]] std::optional<PcieLink> link(const char* generation, const char* lanes) const;
 
   platform::Nvml nvml_;
   std::string id_;

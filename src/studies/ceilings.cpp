@@ -1,24 +1,13 @@
 #include "studies/ceilings.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "harness/memory.hpp"
 #include "process/interrupt.hpp"
-#include "workloads/gauges/gauges.hpp"
+#include "studies/gauge_runs.hpp"
+#include "text/units.hpp"
 
 namespace bench::studies {
 namespace {
-
-runner::Job job_for(const workloads::Gauge& gauge, const std::string& sysfs_root) {
-  runner::Job job;
-  job.planned.spec = gauge.spec;
-  job.planned.memory =
-      harness::memory_need(gauge.workload->problem(gauge.spec.task()), gauge.spec, job.method);
-  job.method.stopping = gauge.stopping;
-  job.method.sysfs_root = sysfs_root;
-  return job;
-}
 
 bool needs_ceilings(const runner::Job& job) {
   return job.method.ceilings && job.is_possible() && !job.method.survey;
@@ -29,16 +18,43 @@ std::pair<std::string, std::optional<int>> device_and_threads(const CaseSpec& sp
   return {spec.device.id, std::min(spec.threads(), spec.device.usable_threads)};
 }
 
-// Keeps and reports the first warning of each kind that says that the device was busy.
-void note_load(const Result& result, Ceilings& ceilings, runner::Monitor& progress) {
-  for (const Warning& warning : result.warnings) {
-    if (!warning.is_about_load() ||
-        std::ranges::count(ceilings.warnings, warning.code, &Warning::code) > 0)
-      continue;
-    ceilings.warnings.push_back(warning);
-    progress.warn("the ceilings of " + result.spec.device.id + ": " + warning.message);
+// Runs gauges in a session's worker, and reports those that go wrong.
+class GaugeRunner {
+ public:
+  GaugeRunner(runner::Session& session, const std::string& sysfs_root)
+      : session_(session), sysfs_root_(sysfs_root) {}
+
+  // Empty unless the gauge gave times. `what` completes "the ... of cuda:0".
+  std::optional<Result> run(const workloads::Gauge& gauge, const std::string& what) {
+    const std::string name = "the " + what + " of " + gauge.spec.device.id;
+    if (process::interrupted()) return std::nullopt;
+    auto outcome =
+        run_named(session_.runner(), job_for(gauge, sysfs_root_), name, session_.monitor());
+    if (!outcome) return std::nullopt;
+    // A case that needs no cuBLAS should not fail for the lack of it.
+    if (outcome->fault == runner::Fault::unavailable) {
+      session_.monitor().warn(name + " is unknown: " + outcome->result.reason);
+    } else if (outcome->result.status == Status::failed) {
+      session_.report_failure(name + ": " + outcome->result.reason);
+    }
+    return outcome->result.timings ? std::optional(std::move(outcome->result)) : std::nullopt;
   }
-}
+
+  WorkingSet measure(const workloads::WorkingSetGauges& gauges) {
+    const std::string size = " within " + format_scaled(static_cast<double>(gauges.bytes), "B");
+    WorkingSet set{gauges.bytes};
+    if (const auto result =
+            gauges.reading ? run(*gauges.reading, "bandwidth" + size) : std::nullopt)
+      set.read_bytes_per_s = workloads::reading(*result, Ceiling::read);
+    if (const auto result = run(gauges.latency, "latency" + size))
+      set.latency_s = workloads::latency_s(*result);
+    return set;
+  }
+
+ private:
+  runner::Session& session_;
+  const std::string& sysfs_root_;
+};
 
 }  // namespace
 
@@ -46,30 +62,20 @@ std::optional<Ceilings> measure_ceilings(runner::Session& session, const DeviceI
                                          std::optional<int> threads,
                                          const std::string& sysfs_root) {
   const std::vector<workloads::Gauge> gauges = workloads::gauges_for(device, threads);
-  runner::Monitor& progress = session.monitor();
-  progress.expect(gauges.size());
+  const auto sizes = workloads::working_set_gauges(device, threads);
+  std::size_t cases = gauges.size();
+  for (const workloads::WorkingSetGauges& size : sizes) cases += size.reading ? 2 : 1;
+  session.monitor().expect(cases);
+
+  GaugeRunner runner(session, sysfs_root);
   Ceilings ceilings{threads, {}};
   for (const workloads::Gauge& gauge : gauges) {
-    const std::string name = "the " + gauge.title + " ceiling of " + device.id;
-    progress.begin_case(name, gauge.stopping.max_time_s);
-    const auto outcome = session.runner().run(
-        job_for(gauge, sysfs_root), [&](const runner::Progress* news) { progress.update(news); });
-    if (!outcome) return std::nullopt;
-    const Result& result = outcome->result;
-    // A case that needs no cuBLAS should not fail for the lack of it.
-    if (outcome->fault == runner::Fault::unavailable) {
-      progress.warn(name + " is unknown: " + result.reason);
-    } else if (result.status == Status::failed) {
-      session.report_failure(name + ": " + result.reason);
-    }
-    if (!result.timings) continue;
-    note_load(result, ceilings, progress);
-    for (const Ceiling ceiling : gauge.ceilings) {
-      const double value = workloads::reading(result, ceiling);
-      if (std::isfinite(value) && value > 0) ceilings.known[ceiling] = value;
-    }
+    if (const auto result = runner.run(gauge, gauge.title + " ceiling"))
+      add_readings(gauge, *result, ceilings, session.monitor());
   }
-  return ceilings;
+  for (const workloads::WorkingSetGauges& size : sizes)
+    ceilings.working_sets.push_back(runner.measure(size));
+  return process::interrupted() ? std::nullopt : std::optional(ceilings);
 }
 
 void CeilingCache::measure_for(const runner::Job& job) {

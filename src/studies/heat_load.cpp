@@ -40,18 +40,21 @@ std::optional<LoadEnd> WorkloadLoad::poll() {
       continue;
     }
     worker_.kill();
-    fault_ = message ? std::get<runner::Outcome>(reply).result.reason
-                     : "the worker " + worker_.how_it_ended();
+    if (!message) return give_up("the worker " + worker_.how_it_ended());
+    failure_ = std::get<runner::Outcome>(reply).result;
     return LoadEnd::failed;
   }
-  if (!limit_.has_expired()) return std::nullopt;
+  return limit_.has_expired() ? std::optional(give_up(limit_.reason())) : std::nullopt;
+}
+
+LoadEnd WorkloadLoad::give_up(const std::string& reason) {
   worker_.kill();
-  fault_ = limit_.reason();
+  failure_.emplace(planned_).fail(reason);
   return LoadEnd::failed;
 }
 
 void WorkloadLoad::describe(HeatRun& run) const {
-  if (!fault_.empty()) return;
+  if (failure_) return;
   if (runs_.readings.size() < 3) return;  // The start, and two bursts to compare.
   const double first_s = runs_.readings.front().time_s;
   const double last_s = runs_.readings.back().time_s;

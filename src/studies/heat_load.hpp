@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "model/counter_trace.hpp"
 #include "model/heat.hpp"
@@ -49,22 +50,29 @@ class CommandLoad final : public Load {
 class WorkloadLoad final : public Load {
  public:
   WorkloadLoad(const process::HelperProcess& worker, const runner::Job& job)
-      : worker_(worker), limit_(job) {}
+      : worker_(worker), planned_(job.planned), limit_(job) {}
 
   void start() override;
   std::optional<LoadEnd> poll() override;
   void stop() override { worker_.kill(); }
   void describe(HeatRun& run) const override;
 
-  /// Why it failed, if it did.
-  [[nodiscard]] const std::string& fault() const { return fault_; }
+  /// The failed result, if it has failed.
+  [[nodiscard]] const std::optional<Result>& failure() const { return failure_; }
+
+  /// Hands over the counts of runs that have come since the last call, and forgets them.
+  CounterTrace take_runs() { return std::exchange(runs_, {}); }
+
+  /// Ends it as failed.
+  LoadEnd give_up(const std::string& reason);
 
  private:
   const process::HelperProcess& worker_;
+  Result planned_;
   runner::TimeLimit limit_;
   double polled_s_ = 0;
   CounterTrace runs_;
-  std::string fault_;
+  std::optional<Result> failure_;
 };
 
 }  // namespace bench::studies

@@ -106,9 +106,9 @@ void HeatStudy::heat_with_workload(const Description& workload, const runner::Pl
       if (!result.timings) break;
       WorkloadLoad load(session.runner().worker(), job);
       heat(load, which);
-      if (load.fault().empty()) continue;
-      record_.results.back().fail(load.fault());
-      session.report_failure(name + ": " + load.fault());
+      if (!load.failure()) continue;
+      record_.results.back().fail(load.failure()->reason);
+      session.report_failure(name + ": " + load.failure()->reason);
       break;
     }
   }

@@ -1,4 +1,5 @@
 // The command line with one more workload: decay, with a kernel that misbehaves as --fault says.
+// The load of `health` misbehaves too, if support/rigged_burn.hpp's variable is set.
 #include <sched.h>
 #include <unistd.h>
 
@@ -13,9 +14,12 @@
 #include "platform/cuda/cuda.hpp"
 #include "platform/device.hpp"
 #include "runner/version.hpp"
+#include "runner/worker.hpp"
 #include "support/cuda_tools.hpp"
 #include "support/mirror.hpp"
+#include "support/rigged_burn.hpp"
 #include "workloads/decay/decay.hpp"
+#include "workloads/gauges/gauges.hpp"
 
 #if BENCH_HAS_CUDA
 #include "platform/cuda/check.hpp"
@@ -126,6 +130,12 @@ class Elder final : public workloads::Decay {
 }  // namespace bench
 
 int main(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == bench::runner::kWorkerArgument &&
+      bench::testing::RiggedBurn::is_wanted()) {
+    bench::Workloads gauges = bench::workloads::with_gauges({});
+    gauges.push_back(std::make_shared<bench::testing::RiggedBurn>());  // The last of a name counts.
+    return bench::runner::serve(gauges, {});
+  }
   return bench::main(argc, argv,
                      {std::make_shared<bench::Rigged>(), std::make_shared<bench::Elder>()},
                      bench::runner::kLibraryBuild);

@@ -24,6 +24,7 @@ Command with_forms(Command command, const Workloads& workloads, const Form& form
 
 Command list_command(const Workloads& workloads);
 Command devices_command();
+Command health_command();
 Command new_command(const Workloads& workloads);
 Command threshold_command(const Workloads& workloads);
 Command pick_command(const Workloads& workloads);

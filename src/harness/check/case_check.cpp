@@ -52,8 +52,8 @@ void CaseCheck::before_timing(Timing& timing) {
   timing_ = &timing;
   if (!method_.verify) return;
   timing.executor().run_on(Timer::host, prepared_.problem().cycle - 1, 1);
-  watch_.emplace(prepared_, timing, result_.spec.settings.cache,
-                 [this] { return judge_timed_inputs(outputs_.fetch()); });
+  watch_.emplace(prepared_, timing, result_.spec.settings.cache, method_.repeats_exactly,
+                 [this] { return judge_timed_inputs(fetch_with_metrics()); });
   require_intact(prepared_);
   const Verdict verdict = judge_timed_inputs(hand_over_outputs());
   watch_->require_settled();
@@ -67,6 +67,7 @@ Lap CaseCheck::sample(const Pass& pass, std::int64_t runs) {
 }
 
 std::int64_t CaseCheck::burst() {
+  if (watch_ && method_.repeats_exactly) return watch_->checked_burst();
   const std::int64_t runs = timing_->burst();
   return runs + (watch_ ? watch_->after_burst(runs) : 0);
 }
@@ -104,10 +105,15 @@ double CaseCheck::expected_s() const {
 
 bool CaseCheck::needs_outputs() const { return method_.verify || sink_ || outputs_.derives(); }
 
-// Gives the outputs on the timed inputs, and what is derived from them, to those who want them.
-Outputs CaseCheck::hand_over_outputs() {
+Outputs CaseCheck::fetch_with_metrics() {
   Outputs outputs = outputs_.fetch();
   for (const auto& [name, metric] : outputs_.metrics()) result_.metrics[name] = metric;
+  return outputs;
+}
+
+// Gives the outputs on the timed inputs, and what is derived from them, to those who want them.
+Outputs CaseCheck::hand_over_outputs() {
+  Outputs outputs = fetch_with_metrics();
   if (sink_) sink_(outputs);
   return outputs;
 }

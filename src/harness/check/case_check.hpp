@@ -42,6 +42,7 @@ class CaseCheck {
 
  private:
   [[nodiscard]] bool needs_outputs() const;
+  Outputs fetch_with_metrics();
   Outputs hand_over_outputs();
   Verdict judge_timed_inputs(const Outputs& outputs);
   Verdict try_probe(Probe& probe, bool given_inputs);

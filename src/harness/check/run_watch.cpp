@@ -30,11 +30,12 @@ constexpr double kUndisturbedGpuSampleS = 5e-4;
 
 }  // namespace
 
-RunWatch::RunWatch(PreparedCase& prepared, Timing& timing, Cache cache, Judge judge)
+RunWatch::RunWatch(PreparedCase& prepared, Timing& timing, Cache cache, bool exact, Judge judge)
     : prepared_(prepared),
       timing_(timing),
       executor_(timing.executor()),
       cache_(cache),
+      exact_(exact),
       judge_(std::move(judge)),
       cycle_(prepared.problem().cycle),
       accepted_(prepared),
@@ -98,6 +99,15 @@ std::int64_t RunWatch::after_burst(std::int64_t runs) {
   return made;
 }
 
+std::int64_t RunWatch::checked_burst() {
+  const std::int64_t before = runs_checked_;
+  for (const double end_s = platform::now_s() + kBurstS; platform::now_s() < end_s;) {
+    executor_.run_on(timing_.timer(), cycle_, 1);
+    check_last_runs(cycle_);
+  }
+  return runs_checked_ - before;
+}
+
 // A graph is what was timed, but it does not run the kernel's host code. So where there is one,
 // audits take turns to launch the kernel directly and to replay the graph.
 void RunWatch::audit() {
@@ -134,6 +144,11 @@ void RunWatch::check(AcceptedOutputs::Part part) {
     verdict->check.name = kRepeatedRuns;
     throw WrongAnswer(verdict->check,
                       "wrong answer in a later run, after the first was right: " + verdict->reason);
+  }
+  if (exact_) {
+    throw WrongAnswer({.name = kRepeatedRuns},
+                      "wrong answer in a later run: it is close to that of the first, but should "
+                      "have the very same bits");
   }
   accepted_.keep_copy();
 }

@@ -16,8 +16,9 @@ class RunWatch {
   /// Compares the outputs, as they are now, with the reference.
   using Judge = std::function<Verdict()>;
 
-  /// Must be made as soon as the first cycle from fresh arrays has returned.
-  RunWatch(PreparedCase& prepared, Timing& timing, Cache cache, Judge judge);
+  /// Must be made as soon as the first cycle from fresh arrays has returned. With `exact`, outputs
+  /// that do not match are wrong however close they are.
+  RunWatch(PreparedCase& prepared, Timing& timing, Cache cache, bool exact, Judge judge);
 
   /// Fails if the outputs have changed since this was made.
   void require_settled() const;
@@ -33,6 +34,10 @@ class RunWatch {
   /// how many runs it made for that.
   std::int64_t after_burst(std::int64_t runs);
 
+  /// Takes the place of a burst, and checks every one of its runs. Returns how many it made. The
+  /// kernel must not work in place.
+  std::int64_t checked_burst();
+
   [[nodiscard]] std::int64_t runs_checked() const { return runs_checked_; }
 
  private:
@@ -45,6 +50,7 @@ class RunWatch {
   Timing& timing_;
   Executor& executor_;
   Cache cache_;
+  bool exact_;
   Judge judge_;
   std::int64_t cycle_;
   AcceptedOutputs accepted_;

@@ -27,6 +27,9 @@ CudaInventory find_cuda_devices();
 
 std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info);
 
+/// The free memory of the GPU in use.
+std::int64_t free_cuda_bytes();
+
 /// Empty in a build without CUDA.
 std::string cuda_runtime_version();
 

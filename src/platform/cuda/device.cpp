@@ -37,12 +37,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] bool is_host() const override { return false; }
   [[nodiscard]] void* stream() const override { return stream_.get(); }
 
-  std::int64_t free_bytes() override {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-    return static_cast<std::int64_t>(free);
-  }
+  std::int64_t free_bytes() override { return free_cuda_bytes(); }
 
   Memory allocate(std::size_t bytes) override {
     // Twice a band's length keeps the alignment of 512 bytes that cudaMalloc gives in practice.

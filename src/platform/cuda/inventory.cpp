@@ -34,6 +34,16 @@ std::string uuid_text(const cudaUUID_t& uuid) {
   return text;
 }
 
+std::optional<GpuRating> rating_of(int ordinal, const cudaDeviceProp& properties) {
+  const auto hertz = [ordinal](cudaDeviceAttr clock) {
+    int kilohertz = 0;
+    return cudaDeviceGetAttribute(&kilohertz, clock, ordinal) == cudaSuccess ? 1e3 * kilohertz : 0;
+  };
+  return rate_gpu({hertz(cudaDevAttrClockRate), hertz(cudaDevAttrMemoryClockRate),
+                   properties.memoryBusWidth, properties.multiProcessorCount,
+                   10 * properties.major + properties.minor});
+}
+
 std::string why_none(cudaError_t status, int driver_version) {
   if (driver_version == 0) return "no NVIDIA driver is installed";
   if (status == cudaErrorInsufficientDriver) {
@@ -72,9 +82,17 @@ CudaInventory find_cuda_devices() {
                                   properties.pciBusID, properties.pciDeviceID);
     info.multiprocessors = properties.multiProcessorCount;
     info.compute_capability = fmt::format("{}.{}", properties.major, properties.minor);
+    info.rating = rating_of(ordinal, properties);
     info.driver = (release.empty() ? "" : release + ", ") + "CUDA " + dotted(driver_version);
   }
   return inventory;
+}
+
+std::int64_t free_cuda_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+  return static_cast<std::int64_t>(free);
 }
 
 std::string cuda_runtime_version() { return dotted(CUDART_VERSION); }

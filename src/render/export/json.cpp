@@ -1,4 +1,4 @@
-// One JSON document. For results and heat, it is the one that -o saves.
+// One JSON document. For results, heat and health, it is the one that -o saves.
 #include "render/export/json.hpp"
 
 #include "analysis/history.hpp"
@@ -134,6 +134,7 @@ Format json_format() {
           .pick = pick_json,
           .energy = energy_json,
           .heat = file_json,
+          .health = file_json,
           .workloads = workloads_json,
           .devices = devices_json,
           .history = history_json};

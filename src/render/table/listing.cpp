@@ -55,6 +55,24 @@ Grid ceiling_table(const std::vector<DeviceInfo>& devices) {
   return grid;
 }
 
+Grid working_set_table(const std::vector<DeviceInfo>& devices) {
+  Grid grid{{label_column("device"),
+             label_column("working set", true),
+             {"read", true},
+             {"latency", true}},
+            {}};
+  for (const DeviceInfo& device : devices) {
+    if (!device.ceilings) continue;
+    for (const WorkingSet& set : device.ceilings->working_sets) {
+      grid.rows.push_back(
+          {device.id, format_scaled(static_cast<double>(set.bytes), "B"),
+           set.read_bytes_per_s ? format_scaled(*set.read_bytes_per_s, "B/s") : kNoValue,
+           set.latency_s ? format_duration(*set.latency_s) : kNoValue});
+    }
+  }
+  return grid;
+}
+
 }  // namespace
 
 std::string device_kinds(const Description& workload) {
@@ -96,6 +114,7 @@ Page page_of(const DeviceList& list) {
   Page page;
   page.add_table(std::move(grid));
   page.add_table(ceiling_table(list.devices));
+  page.add_table(working_set_table(list.devices));
   page.add_table(sensor_table(list.sensors));
   page.add_text(std::move(reasons));
   return page;

@@ -11,6 +11,7 @@ Page page_of(const Comparison& comparison);
 Page page_of(const Thresholds& thresholds);
 Page page_of(const CommandEnergy& measured);
 Page page_of(const HeatList& list);
+Page page_of(const HealthRecord& record);
 Page page_of(const WorkloadList& list);
 Page page_of(const DeviceList& list);
 Page page_of(const History& history);
@@ -31,6 +32,7 @@ Format format_for_people(const std::string& name) {
           .thresholds = print,
           .energy = print,
           .heat = print,
+          .health = print,
           .workloads = print,
           .devices = print,
           .history = print};

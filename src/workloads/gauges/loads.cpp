@@ -15,17 +15,9 @@
 namespace bench::workloads {
 namespace {
 
-using kernels::kChunkFloats;
 using kernels::kFmaPartFloats;
 
-// The space keeps the name apart from that of any command.
-Description load_called(const std::string& name, std::vector<Parameter> parameters) {
-  return {"gauge " + name,
-          "",
-          std::move(parameters),
-          {Impl::tuned},
-          {DeviceKind::cpu, DeviceKind::cuda}};
-}
+constexpr std::int64_t kNodeWords = LinkLoad::kNodeBytes / sizeof(std::int32_t);
 
 Parameter variant_called(const char* name) { return Parameter::choice(name, "", {}).as_variant(); }
 
@@ -70,31 +62,62 @@ kernels::GemmPlans load_plans(const Case& task, const kernels::Gemm& gemm, Conte
   return kernels::cpu::onednn_gemm_plans(gemm, wanted);
 }
 
+// A linear congruential generator with these constants visits every node before it comes back, if
+// their number is a power of two. No prefetcher foresees its order.
+std::int64_t node_after(std::int64_t node, std::int64_t hops, std::int64_t nodes) {
+  auto place = static_cast<std::uint64_t>(node);
+  for (std::uint64_t factor = 1664525, addend = 1013904223; hops > 0; hops /= 2) {
+    if (hops % 2 == 1) place = place * factor + addend;
+    addend *= factor + 1;  // These two make the step twice as long.
+    factor *= factor;
+  }
+  return static_cast<std::int64_t>(place % static_cast<std::uint64_t>(nodes));
+}
+
 }  // namespace
 
+// The space keeps the name apart from that of any command.
+Description load_called(const std::string& name, std::vector<Parameter> parameters) {
+  return {"gauge " + name,
+          "",
+          std::move(parameters),
+          {Impl::tuned},
+          {DeviceKind::cpu, DeviceKind::cuda}};
+}
+
 Description StreamLoad::describe() const {
-  return load_called("stream", {Parameter::extent("chunks", ""), variant_called("operation")});
+  return load_called("stream", {Parameter::extent("chunks", ""), Parameter::extent("length", ""),
+                                Parameter::extent("passes", ""), variant_called("operation")});
 }
 
 Problem StreamLoad::problem(const Case& task) const {
-  const Shape from{task.params.integer("chunks"), kChunkFloats};
-  const Shape to{from[0], only_reads(task) ? 1 : kChunkFloats};
+  const Shape from{task.params.integer("chunks"), task.params.integer("length")};
+  const std::int64_t passes = task.params.integer("passes");
+  const Shape to = only_reads(task) ? Shape{from[0], passes} : from;
   return {{{"from", DType::float32, from}, {"to", DType::float32, to, Role::output}},
-          {0, sizeof(float) * static_cast<double>(product(from) + product(to))}};
+          {0, sizeof(float) * static_cast<double>(passes * product(from) + product(to))}};
+}
+
+// A sum of signed values may cancel to nearly nothing, which would fail on its relative error.
+void StreamLoad::generate(const Case& /*task*/, const std::string& /*name*/, const Random& random,
+                          Array& array) const {
+  random.fill(array, 0, 1);
 }
 
 Kernel StreamLoad::prepare(const Case& task, Context& context) const {
-  const auto move = [from = context.input<float>("from"), to = context.output<float>("to"),
-                     chunks = task.params.integer("chunks"), reads = only_reads(task), task,
+  const kernels::ChunkSums work{context.input<float>("from"), context.output<float>("to"),
+                                task.params.integer("chunks"), task.params.integer("length"),
+                                task.params.integer("passes")};
+  const auto move = [work, to = work.sums, reads = only_reads(task), task,
                      stream = context.stream()](bool other_way) {
     if constexpr (platform::kHasCuda) {
       if (task.device == DeviceKind::cuda) {
-        return reads ? kernels::cuda::sum_chunks(from, to, chunks, stream)
-                     : kernels::cuda::copy_chunks(from, to, chunks, other_way, stream);
+        return reads ? kernels::cuda::sum_chunks(work, stream)
+                     : kernels::cuda::copy_chunks(work.from, to, work.chunks, other_way, stream);
       }
     }
-    return reads ? kernels::cpu::sum_chunks(from, to, chunks, task.threads)
-                 : kernels::cpu::copy_chunks(from, to, chunks, other_way, task.threads);
+    return reads ? kernels::cpu::sum_chunks(work, task.threads)
+                 : kernels::cpu::copy_chunks(work.from, to, work.chunks, other_way, task.threads);
   };
   const bool other_way =
       !only_reads(task) && context.fastest({[&] { move(false); }, [&] { move(true); }}) == 1;
@@ -102,12 +125,66 @@ Kernel StreamLoad::prepare(const Case& task, Context& context) const {
 }
 
 void StreamLoad::verify(const Case& task, Verifier& verifier) const {
+  const std::int64_t length = task.params.integer("length");
   for (const std::int64_t chunk : checked_pieces(task, task.params.integer("chunks"))) {
-    const float* from = verifier.input("from").data<float>() + chunk * kChunkFloats;
-    std::vector<double> values(from, from + kChunkFloats);
-    if (only_reads(task)) values = {std::accumulate(values.begin(), values.end(), 0.0)};
+    const float* from = verifier.input("from").data<float>() + chunk * length;
+    std::vector<double> values(from, from + length);
+    if (only_reads(task))
+      values.assign(task.params.integer("passes"), std::accumulate(from, from + length, 0.0));
     verifier.expect("to", chunk * std::ssize(values), values);
   }
+}
+
+Description LinkLoad::describe() const {
+  return load_called("links", {Parameter::extent("nodes", ""), Parameter::extent("walkers", ""),
+                               Parameter::extent("hops", "")});
+}
+
+Problem LinkLoad::problem(const Case& task) const {
+  const Shape walkers{task.params.integer("walkers")};
+  return {{{"links", DType::int32, {task.params.integer("nodes"), kNodeWords}, Role::constant},
+           {"starts", DType::int32, walkers, Role::constant},
+           {"ends", DType::int32, walkers, Role::output}},
+          {}};
+}
+
+// The walkers start evenly spread round the ring, so that none finds what another has just loaded.
+void LinkLoad::generate(const Case& task, const std::string& name, const Random& /*random*/,
+                        Array& array) const {
+  const std::int64_t nodes = task.params.integer("nodes");
+  auto* places = array.data<std::int32_t>();
+  const bool are_starts = name == "starts";
+#pragma omp parallel for if (array.size() > 1 << 18)
+  for (std::int64_t i = 0; i < array.size(); ++i) {
+    std::int64_t node = 0;
+    if (are_starts) node = node_after(0, i * nodes / array.size(), nodes);
+    if (!are_starts && i % kNodeWords == 0) node = node_after(i / kNodeWords, 1, nodes);
+    places[i] = static_cast<std::int32_t>(node * kNodeWords);
+  }
+}
+
+Kernel LinkLoad::prepare(const Case& task, Context& context) const {
+  const kernels::LinkWalk walk{context.input<std::int32_t>("links"),
+                               context.input<std::int32_t>("starts"),
+                               context.output<std::int32_t>("ends"), task.params.integer("walkers"),
+                               task.params.integer("hops")};
+  return [walk, task, stream = context.stream()](Call&) {
+    if constexpr (platform::kHasCuda) {
+      if (task.device == DeviceKind::cuda) return kernels::cuda::walk_links(walk, stream);
+    }
+    for (std::int64_t walker = 0; walker < walk.walkers; ++walker) walk(walker);
+  };
+}
+
+void LinkLoad::verify(const Case& task, Verifier& verifier) const {
+  const Array& starts = verifier.input("starts");
+  std::vector<double> ends;
+  for (const std::int32_t start : std::span(starts.data<std::int32_t>(), starts.size())) {
+    const std::int64_t node =
+        node_after(start / kNodeWords, task.params.integer("hops"), task.params.integer("nodes"));
+    ends.push_back(static_cast<double>(node * kNodeWords));
+  }
+  verifier.expect("ends", 0, ends);
 }
 
 Description ChainLoad::describe() const {

@@ -5,11 +5,30 @@
 
 namespace bench::workloads {
 
-/// Sums or copies `chunks` of memory, as `operation` is "read" or "copy".
+Description load_called(const std::string& name, std::vector<Parameter> parameters);
+
+/// If `operation` is "read", sums `chunks` of `length` floats, `passes` times over. If it is
+/// "copy", copies them; they must then have the usual length, and there is one pass.
 class StreamLoad : public Workload {
  public:
   [[nodiscard]] Description describe() const override;
   [[nodiscard]] Problem problem(const Case& task) const override;
+  void generate(const Case& task, const std::string& name, const Random& random,
+                Array& array) const override;
+  [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
+  void verify(const Case& task, Verifier& verifier) const override;
+};
+
+/// Has each of `walkers` follow `hops` links round a ring of `nodes`, which is a power of two.
+class LinkLoad : public Workload {
+ public:
+  /// A GPU's cache line, and the pair of lines that a CPU may fetch together.
+  static constexpr std::int64_t kNodeBytes = 128;
+
+  [[nodiscard]] Description describe() const override;
+  [[nodiscard]] Problem problem(const Case& task) const override;
+  void generate(const Case& task, const std::string& name, const Random& random,
+                Array& array) const override;
   [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
   void verify(const Case& task, Verifier& verifier) const override;
 };
