@@ -7,6 +7,7 @@
 #include "platform/cpu/host.hpp"
 #include "platform/inventory.hpp"
 #include "runner/version.hpp"
+#include "text/environment.hpp"
 #include "text/strings.hpp"
 
 namespace bench::runner {
@@ -18,6 +19,11 @@ std::string utc_now() {
   std::array<char, 32> text{};
   std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
   return text.data();
+}
+
+std::string recorded_host_name() {
+  const std::string given(environment_variable("BENCH_HOST"));
+  return given.empty() ? platform::host_name() : given;
 }
 
 std::string summary_of(const BuildInfo& build) {
@@ -37,7 +43,7 @@ RunContext describe_run(const Invocation& invocation, const Plan& plan) {
       invocation.build.compiler,
       invocation.command,
       utc_now(),
-      {platform::host_name(), platform::operating_system(), cpu.name, kernels::cpu::simd_target(),
+      {recorded_host_name(), platform::operating_system(), cpu.name, kernels::cpu::simd_target(),
        cpu.usable_threads, cpu.memory_bytes},
       plan.devices,
       {{"Highway", kernels::cpu::highway_version()}, {"oneDNN", kernels::cpu::onednn_version()}}};
