@@ -3,6 +3,7 @@
 #include <set>
 
 #include "model/identity.hpp"
+#include "text/strings.hpp"
 
 namespace bench::analysis {
 namespace {
@@ -73,6 +74,20 @@ SuiteLabels::SuiteLabels(const std::vector<const CaseSpec*>& specs) {
   std::map<std::string, std::vector<const CaseSpec*>> groups;
   for (const CaseSpec* spec : specs) groups[spec->workload].push_back(spec);
   for (const auto& [workload, group] : groups) labels_.emplace(workload, group);
+}
+
+std::vector<std::string> short_names(const std::vector<const CaseSpec*>& specs) {
+  const SuiteLabels labels(specs);
+  std::set<std::string> conditions;
+  for (const CaseSpec* spec : specs) conditions.insert(labels.of(spec->workload).conditions(*spec));
+  std::vector<std::string> names;
+  names.reserve(specs.size());
+  for (const CaseSpec* spec : specs) {
+    names.push_back(trim(conditions.size() > 1
+                             ? labels.name(*spec)
+                             : spec->workload + " " + labels.of(spec->workload).params(*spec)));
+  }
+  return names;
 }
 
 }  // namespace bench::analysis

@@ -66,6 +66,9 @@ class SuiteLabels {
   std::map<std::string, CaseLabels> labels_;
 };
 
+/// A name for each case. It leaves out the device and the settings if all the cases share those.
+std::vector<std::string> short_names(const std::vector<const CaseSpec*>& specs);
+
 /// The cases of `items`, which have them as `spec`.
 template <class Item>
 std::vector<const CaseSpec*> specs_of(const std::vector<Item>& items) {

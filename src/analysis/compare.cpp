@@ -2,38 +2,113 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <deque>
 #include <map>
 #include <set>
-#include <span>
 #include <unordered_map>
 #include <utility>
 
 #include "analysis/change.hpp"
+#include "analysis/machines.hpp"
+#include "model/hosts.hpp"
 #include "model/identity.hpp"
 #include "model/rounds.hpp"
-#include "text/strings.hpp"
 
 namespace bench::analysis {
 namespace {
 
-// The results that were not skipped: for each case, one for each device that ran it, the fastest
-// first. Repeats on one device are combined, and those results are kept in `combined`.
-std::vector<std::vector<const Result*>> cases_that_ran(const std::vector<Result>& results,
-                                                       CaseKey key, std::deque<Result>& combined) {
-  std::vector<const Result*> ran = pointers_to(results);
+using Results = std::vector<const Result*>;
+
+double median_or_infinity(const Result* result) {
+  return result->timings ? result->timings->time_s.median : INFINITY;
+}
+
+// For each host that ran a case, a result for each of its devices, the fastest first.
+using ResultsByHost = std::map<std::string, Results, NaturalOrder>;
+
+const CaseSpec& spec_of(const ResultsByHost& hosts) { return hosts.begin()->second.front()->spec; }
+
+// The results that were not skipped, case by case. Repeats on one device of one host are combined,
+// and those results are kept in `combined`.
+std::vector<ResultsByHost> cases_that_ran(const std::vector<Result>& results,
+                                          const std::string& own_host, CaseKey key,
+                                          std::deque<Result>& combined) {
+  Results ran = pointers_to(results);
   std::erase_if(ran, [](const Result* result) { return result->status == Status::skipped; });
-  std::vector<std::vector<const Result*>> cases = group_by(ran, key);
-  for (std::vector<const Result*>& devices : cases) {
-    if (devices.size() == 1) continue;
-    for (const auto& repeats : group_by(std::exchange(devices, {}), key_with_id))
-      devices.push_back(&combined.emplace_back(combine_rounds(repeats)));
-    std::ranges::stable_sort(devices, {}, [](const Result* result) {
-      return result->timings ? result->timings->time_s.median : INFINITY;
-    });
+  std::vector<ResultsByHost> cases;
+  for (const Results& group : group_by(ran, key)) {
+    ResultsByHost& hosts = cases.emplace_back();
+    for (const Result* result : group)
+      hosts[result->origin ? result->origin->host.name : own_host].push_back(result);
+    for (auto& [host, devices] : hosts) {
+      if (devices.size() == 1) continue;
+      for (const Results& repeats : group_by(std::exchange(devices, {}), key_with_id))
+        devices.push_back(&combined.emplace_back(combine_rounds(repeats)));
+      std::ranges::stable_sort(devices, {}, median_or_infinity);
+    }
   }
   return cases;
+}
+
+// The host with the median time, of those that have one. It stands in for a host that OLD lacks.
+std::string typical_host(const ResultsByHost& hosts) {
+  std::vector<std::pair<double, std::string>> timed;
+  for (const auto& [host, devices] : hosts) {
+    if (devices.front()->timings) timed.emplace_back(median_or_infinity(devices.front()), host);
+  }
+  if (timed.empty()) return hosts.begin()->first;
+  std::ranges::sort(timed);
+  return timed[timed.size() / 2].second;
+}
+
+// The two sides of a comparison of one case. Either may be null.
+struct Match {
+  const Result* before;
+  const Result* after;
+  std::string old_host;
+  std::string host;
+};
+
+void match_hosts(const ResultsByHost& before, const ResultsByHost& after,
+                 std::vector<Match>& matches) {
+  const std::string stand_in = before.empty() ? "" : typical_host(before);
+  bool shares_a_host = false;
+  for (const auto& [host, devices] : after) {
+    shares_a_host = shares_a_host || before.contains(host);
+    const std::string& old_host = before.contains(host) ? host : stand_in;
+    const Results old_devices = before.empty() ? Results() : before.at(old_host);
+    for (std::size_t i = 0; i < std::max(devices.size(), old_devices.size()); ++i) {
+      const auto device_of = [i](const Results& all) { return i < all.size() ? all[i] : nullptr; };
+      matches.push_back({device_of(old_devices), device_of(devices), old_host, host});
+    }
+  }
+  // Where the sides have no host in common, as with CI runners, no host was expected to return.
+  if (!after.empty() && !shares_a_host) return;
+  for (const auto& [host, devices] : before) {
+    if (after.contains(host)) continue;
+    for (const Result* result : devices) matches.push_back({result, nullptr, host, ""});
+  }
+}
+
+// In the order of NEW's cases, and then what only OLD has.
+std::vector<Match> match_cases(const std::vector<ResultsByHost>& before,
+                               const std::vector<ResultsByHost>& after, CaseKey key) {
+  std::unordered_map<std::string, const ResultsByHost*> unmatched;
+  for (const ResultsByHost& hosts : before) unmatched[key(spec_of(hosts))] = &hosts;
+  const ResultsByHost none;
+  std::vector<Match> matches;
+  for (const ResultsByHost& hosts : after) {
+    const auto old = unmatched.extract(key(spec_of(hosts)));
+    match_hosts(old ? *old.mapped() : none, hosts, matches);
+  }
+  for (const ResultsByHost& hosts : before) {
+    if (unmatched.contains(key(spec_of(hosts)))) match_hosts(hosts, none, matches);
+  }
+  std::stable_partition(matches.begin(), matches.end(),
+                        [](const Match& match) { return match.after != nullptr; });
+  return matches;
 }
 
 ComparedCase compare_energy(const Result& before, const Result& after) {
@@ -98,56 +173,32 @@ ComparedCase compare_case(const Result* before, const Result& after, const Compa
   return {after.spec, Verdict::inconclusive, change_between(first, second, rules)};
 }
 
-using Traits = std::map<std::string, std::set<std::string>>;
-
-Traits traits_of(const std::vector<const RunContext*>& contexts) {
-  Traits traits;
-  const auto add = [&](const std::string& name, const std::string& value) {
-    if (!value.empty()) traits[name].insert(value);
-  };
-  for (const RunContext* context : contexts) {
-    add("host", context->host.name);
-    add("CPU", context->host.cpu);
-    add("SIMD target", context->host.simd);
-    add("usable threads", std::to_string(context->host.usable_threads));
-    add("system", context->host.os);
-    add("compiler", context->compiler);
-    add("build type", context->build_type);
-    for (const auto& [name, version] : context->libraries) add(name, version);
-    for (const DeviceInfo& device : context->devices) {
-      if (device.kind != DeviceKind::cpu) add("GPU", device.name);
-      add("driver", device.driver);
-    }
-  }
-  return traits;
-}
-
 }  // namespace
 
 Comparison compare(const std::vector<Result>& before, const std::vector<Result>& after,
-                   Comparison rules) {
+                   Comparison rules, const ComparedHosts& hosts) {
   const CaseKey key = rules.paired ? key_with_id : case_key;
+  std::map<std::string, std::string> why_skipped;
+  for (const Result& result : after) {
+    if (result.status == Status::skipped) why_skipped[key(result.spec)] = result.reason;
+  }
   std::deque<Result> combined;
-  const auto old_cases = cases_that_ran(before, key, combined);
-  const auto new_cases = cases_that_ran(after, key, combined);
-  std::vector<std::span<const Result* const>> unmatched(old_cases.begin(), old_cases.end());
-  std::unordered_map<std::string, std::size_t> old_indices;
-  for (std::size_t i = 0; i < old_cases.size(); ++i)
-    old_indices[key(old_cases[i].front()->spec)] = i;
+  const std::vector<Match> matches =
+      match_cases(cases_that_ran(before, hosts.before, key, combined),
+                  cases_that_ran(after, hosts.after, key, combined), key);
 
   std::size_t timed = 0;
-  rules.cases.reserve(new_cases.size());
-  for (const std::vector<const Result*>& group : new_cases) {
-    const auto old_index = old_indices.find(key(group.front()->spec));
-    std::span<const Result* const> none;
-    auto& left = old_index != old_indices.end() ? unmatched[old_index->second] : none;
-    for (const Result* result : group) {
-      rules.cases.push_back(compare_case(left.empty() ? nullptr : left.front(), *result, rules));
-      if (rules.cases.back().change) ++timed;
-      if (left.empty()) continue;
-      left = left.subspan(1);
-      ++rules.matched;
-    }
+  rules.cases.reserve(matches.size());
+  for (const Match& match : matches) {
+    ComparedCase& item = rules.cases.emplace_back(
+        match.after != nullptr ? compare_case(match.before, *match.after, rules)
+                               : ComparedCase{match.before->spec, Verdict::missing, std::nullopt,
+                                              why_skipped[key(match.before->spec)]});
+    if (item.change) ++timed;
+    if (match.before != nullptr && match.after != nullptr) ++rules.matched;
+    if (!hosts.are_named) continue;
+    item.old_host = match.old_host;
+    item.host = match.host;
   }
   if (rules.by == Cost::energy && timed == 0 && rules.count(Verdict::inconclusive) > 0)
     throw InputError(
@@ -155,22 +206,22 @@ Comparison compare(const std::vector<Result>& before, const std::vector<Result>&
   for (ComparedCase& item : rules.cases) {
     if (item.change) item.verdict = judge(*item.change, rules.tolerance, timed);
   }
-  std::map<std::string, std::string> why_skipped;
-  for (const Result& result : after) {
-    if (result.status == Status::skipped) why_skipped[key(result.spec)] = result.reason;
-  }
-  for (const std::span<const Result* const> left : unmatched) {
-    for (const Result* result : left)
-      rules.cases.push_back(
-          {result->spec, Verdict::missing, std::nullopt, why_skipped[key(result->spec)]});
-  }
   return rules;
+}
+
+std::optional<std::string> why_not_comparable(const Result& before, const Result& after, Cost by) {
+  if (auto change = how_the_problem_changed(before, after)) return change;
+  if (by == Cost::energy && before.energy->scope() != after.energy->scope())
+    return "its energy is from other sensors";
+  const auto by_host = [](const Result& result) { return result.timings->timer == Timer::host; };
+  if (by == Cost::time && by_host(before) != by_host(after)) return "another clock has timed it";
+  return std::nullopt;
 }
 
 std::vector<std::string> machine_differences(const std::vector<const RunContext*>& before,
                                              const std::vector<const RunContext*>& after) {
   const auto listed = [](const std::set<std::string>& values) {
-    return join({values.begin(), values.end()}, ", ");
+    return name_some({values.begin(), values.end()});
   };
   const Traits later = traits_of(after);
   std::vector<std::string> differences;

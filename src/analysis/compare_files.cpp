@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/compare.hpp"
+#include "model/hosts.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
@@ -20,7 +21,10 @@ std::vector<const RunContext*> origins_of(const ResultFile& file) {
 
 Comparison compare_files(const ResultFile& before, const ResultFile& after,
                          const Comparison& rules) {
-  Comparison comparison = compare(before.results, after.results, rules);
+  const bool has_several_hosts = hosts_in(before).size() > 1 || hosts_in(after).size() > 1;
+  Comparison comparison =
+      compare(before.results, after.results, rules,
+              {before.context.host.name, after.context.host.name, has_several_hosts});
   std::vector<std::string>& found = comparison.warnings;
   const auto differences = machine_differences(origins_of(before), origins_of(after));
   if (!differences.empty()) found.push_back("the machines differ: " + join(differences, "; "));

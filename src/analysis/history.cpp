@@ -54,16 +54,6 @@ std::vector<RunResults> split_into_runs(const std::vector<ResultFile>& files, Hi
   return runs;
 }
 
-// Why the figures of two timed results of one case cannot be in one series, if they cannot.
-std::optional<std::string> why_not_comparable(const Result& before, const Result& after, Cost by) {
-  if (auto change = how_the_problem_changed(before, after)) return change;
-  if (by == Cost::energy && before.energy->scope() != after.energy->scope())
-    return "its energy is from other sensors";
-  const auto by_host = [](const Result& result) { return result.timings->timer == Timer::host; };
-  if (by == Cost::time && by_host(before) != by_host(after)) return "another clock has timed it";
-  return std::nullopt;
-}
-
 std::string machine_name(const MachineIdentity& machine, const RunContext& context,
                          const DeviceInfo& device) {
   const std::string& model = device.name.empty() ? context.host.cpu : device.name;

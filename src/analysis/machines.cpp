@@ -48,4 +48,26 @@ std::vector<MachineIdentity> identify_machines(const std::vector<HistoryRun>& ru
   return machines;
 }
 
+Traits traits_of(const std::vector<const RunContext*>& contexts) {
+  Traits traits;
+  const auto add = [&](const std::string& name, const std::string& value) {
+    if (!value.empty()) traits[name].insert(value);
+  };
+  for (const RunContext* context : contexts) {
+    add("host", context->host.name);
+    add("CPU", context->host.cpu);
+    add("SIMD target", context->host.simd);
+    add("usable threads", std::to_string(context->host.usable_threads));
+    add("system", context->host.os);
+    add("compiler", context->compiler);
+    add("build type", context->build_type);
+    for (const auto& [name, version] : context->libraries) add(name, version);
+    for (const DeviceInfo& device : context->devices) {
+      if (device.kind != DeviceKind::cpu) add("GPU", device.name);
+      add("driver", device.driver);
+    }
+  }
+  return traits;
+}
+
 }  // namespace bench::analysis

@@ -45,7 +45,7 @@ Comparison reviewed(Comparison comparison) {
                               item.change->ci95->low > 1 + comparison.tolerance;
     if (!looks_slower) continue;
     comparison.warnings.push_back(
-        full_name(item.spec) + " looks " + format_change(item.change->ratio) +
+        full_name(item.spec) + item.on_host() + " looks " + format_change(item.change->ratio) +
         " worse, but it takes more rounds to be sure among this many cases");
   }
   return comparison;

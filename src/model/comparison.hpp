@@ -44,6 +44,16 @@ struct ComparedCase {
 
   /// For a case that has a `Usage`: how each cost that is known has changed, judged or not.
   std::map<Cost, Change> costs{};
+
+  /// Where each side was measured. Both are empty unless a side has results from several hosts.
+  std::string old_host{};
+  std::string host{};
+
+  /// What follows the case's name, such as " on node3".
+  [[nodiscard]] std::string on_host() const {
+    const std::string& name = host.empty() ? old_host : host;
+    return name.empty() ? "" : " on " + name;
+  }
 };
 
 struct Comparison {

@@ -103,6 +103,10 @@ Merged merge(std::vector<ResultFile> files) {
     append(std::move(file.originals->results), whole.originals->results);
     if (file.heat) append(std::move(*file.heat), whole.heat ? *whole.heat : whole.heat.emplace());
     append(std::move(file.originals->heat), whole.originals->heat);
+    if (file.health) {
+      if (!whole.health) whole.health.emplace();
+      append(std::move(file.health->devices), whole.health->devices);
+    }
     for (const DeviceInfo& device : file.context.devices) {
       DeviceInfo& entry = entry_for(whole.context.devices, device);
       if (!entry.ceilings) entry.ceilings = device.ceilings;

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "json/writer.hpp"
-#include "model/identity.hpp"
+#include "render/export/path_names.hpp"
 #include "render/format.hpp"
 
 namespace bench::render {
@@ -12,12 +12,12 @@ namespace {
 constexpr double kNanoseconds = 1e9;
 
 // One case's rows: a repetition for each round, and then their aggregates if there are several.
-void add_gbench_rows(const Result& result, std::size_t family, JsonWriter& writer) {
+void add_gbench_rows(const Result& result, const std::string& name, std::size_t family,
+                     JsonWriter& writer) {
   const Statistics& time = result.timings->time_s;
   const std::vector<double> times_s = time.round_medians();
   std::vector<double> host_s = result.timings->host_time_s.round_medians();
   host_s.resize(times_s.size(), result.timings->host_time_s.median);
-  const std::string name = path_name(result.spec);
   const auto add_row = [&](const Json& kind, double real_time, double cpu_time) {
     Json row{{"name", name},
              {"family_index", family},
@@ -73,9 +73,10 @@ void gbench_results(const ResultList& list, const Output& output) {
   if (!context.label.empty()) described["label"] = context.label;
   writer.key("context").value(described);
   writer.key("benchmarks").begin_array();
+  const PathNames names(list.file);
   std::size_t family = 0;
   for (const Result& result : list.file.results) {
-    if (result.timings) add_gbench_rows(result, family++, writer);
+    if (result.timings) add_gbench_rows(result, names.of(result), family++, writer);
   }
   writer.end();
   writer.end();

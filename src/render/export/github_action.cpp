@@ -1,7 +1,7 @@
 // The input of github-action-benchmark's tool `customSmallerIsBetter`. Cases that have no time are
 // left out.
 #include "json/writer.hpp"
-#include "model/identity.hpp"
+#include "render/export/path_names.hpp"
 #include "render/format.hpp"
 #include "text/units.hpp"
 
@@ -9,13 +9,14 @@ namespace bench::render {
 namespace {
 
 void github_action_results(const ResultList& list, const Output& output) {
+  const PathNames names(list.file);
   JsonWriter writer(output.write);
   writer.begin_array();
   for (const Result& result : list.file.results) {
     if (!result.timings) continue;
     const double median_ns = result.timings->time_s.median * 1e9;
     const std::optional<double> error = result.timings->time_s.relative_error();
-    writer.value(Json{{"name", path_name(result.spec)},
+    writer.value(Json{{"name", names.of(result)},
                       {"value", median_ns},
                       {"unit", "ns"},
                       {"range", error ? "± " + format_number(*error * median_ns) : "unknown"},

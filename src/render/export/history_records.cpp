@@ -5,11 +5,6 @@
 #include "text/strings.hpp"
 
 namespace bench::render {
-namespace {
-
-Value null_if_empty(const std::string& text) { return text.empty() ? Value() : Value(text); }
-
-}  // namespace
 
 Record record_of(const TrendStep& found, Cost by) {
   const auto& [trend, step, last_before, first_after] = found;

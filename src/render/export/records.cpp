@@ -132,6 +132,10 @@ Record record_of(const ComparedCase& item, Cost by) {
                 {"p_value", known(change.p_value)},
                 {"rounds", known(change.rounds)},
                 {"reason", item.reason.empty() ? Value() : item.reason}};
+  if (!item.on_host().empty()) {
+    record.push_back({"host", null_if_empty(item.host)});
+    record.push_back({"old_host", null_if_empty(item.old_host)});
+  }
   if (!item.spec.tool.empty()) record.push_back({"checked", false});
   for (const auto& [cost, other] : item.costs) {
     record.push_back({"old_" + name_of(cost) + unit_suffix(cost), other.before});

@@ -26,6 +26,8 @@ Value or_empty(const std::optional<T>& value) {
   return value ? Value(*value) : Value();
 }
 
+inline Value null_if_empty(const std::string& text) { return text.empty() ? Value() : Value(text); }
+
 /// In base units and full precision, without the samples.
 Record record_of(const Result& result);
 

@@ -93,7 +93,8 @@ Markup comparison_section(const analysis::Report& report) {
     const analysis::SuiteLabels labels(analysis::specs_of(comparison.cases));
     const std::string conclusion = comparison_conclusion(comparison);
     const auto row_at = [&](std::size_t i) {
-      return change_row(*cases[i], labels.name(cases[i]->spec), plot, comparison.by);
+      return change_row(*cases[i], labels.name(cases[i]->spec) + cases[i]->on_host(), plot,
+                        comparison.by);
     };
     html += heading(after, "against " + before) +
             tag("p", comparison.passes() ? tag("b", conclusion) : alert(conclusion)) +

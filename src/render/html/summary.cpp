@@ -48,7 +48,8 @@ Row figure_cells(const Result& result, const std::optional<double>& speedup) {
 }
 
 // Each reason and each kind of warning once, with the first case that has it.
-std::vector<std::string> remarks_of(const analysis::ReportGroup& group) {
+std::vector<std::string> remarks_of(const analysis::ReportGroup& group,
+                                    const CaseColumns& columns) {
   struct Remark {
     const Result* first;
     std::string text;
@@ -70,7 +71,8 @@ std::vector<std::string> remarks_of(const analysis::ReportGroup& group) {
   texts.reserve(remarks.size());
   for (const auto& [kind, remark] : remarks) {
     texts.push_back(
-        fmt::format("{} ({}{})", remark.text, group.labels.differences(remark.first->spec),
+        fmt::format("{} ({}{}{})", remark.text, group.labels.differences(remark.first->spec),
+                    columns.on_host(*remark.first),
                     remark.others > 0 ? fmt::format(", and {} more", remark.others) : ""));
   }
   return texts;
@@ -102,19 +104,20 @@ Markup totals(const analysis::Report& report) {
 }
 
 Markup summary_part(const analysis::ReportGroup& group) {
-  Grid grid{case_columns(group.labels), {}};
+  const CaseColumns columns(group.results, group.labels);
+  Grid grid{columns.columns(), {}};
   grid.columns.push_back({"check"});
   grid.columns.insert(grid.columns.end(), kFigureColumns.begin(), kFigureColumns.end());
   for (std::size_t i = 0; i < group.results.size(); ++i) {
     const Result& result = group.results[i];
     if (was_only_sized(result)) continue;
-    Row& cells = grid.rows.emplace_back(case_cells(group.labels, result.spec));
+    Row& cells = grid.rows.emplace_back(columns.cells(result));
     cells.push_back(outcome_of(result));
     for (std::string& text : figure_cells(result, group.speedups[i]))
       cells.push_back(std::move(text));
   }
   grid.drop_empty_columns();
-  return table(grid) + notes(remarks_of(group));
+  return table(grid) + notes(remarks_of(group, columns));
 }
 
 }  // namespace bench::render::html

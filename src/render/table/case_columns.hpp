@@ -1,34 +1,38 @@
 // The columns of a table that say which case each row is about.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "analysis/case_labels.hpp"
-#include "model/identity.hpp"
+#include "model/result.hpp"
 #include "render/table/grid.hpp"
 
 namespace bench::render {
 
-/// A column for each parameter that varies, and then one for each setting.
-inline std::vector<Column> case_columns(const analysis::CaseLabels& labels) {
-  std::vector<Column> columns;
-  for (const analysis::Field& field : labels.varying_params())
-    columns.push_back({field.name, field.is_numeric, Column::Role::parameter});
-  for (const analysis::Field& field : labels.varying_settings())
-    columns.push_back(label_column(field.name, field.is_numeric));
-  return columns;
-}
+/// The host that a result of a merged file was measured on; empty for other results.
+std::string origin_host(const Result& result);
 
-/// A case's values in those columns, with "-" where one does not apply.
-inline Row case_cells(const analysis::CaseLabels& labels, const CaseSpec& spec) {
-  Row row;
-  for (const auto* fields : {&labels.varying_params(), &labels.varying_settings()}) {
-    for (const analysis::Field& field : *fields) {
-      const std::string value = to_string(field_of(spec, field.name));
-      row.push_back(value.empty() ? kNoValue : value);
-    }
-  }
-  return row;
-}
+/// Whether the results were merged from several hosts.
+bool has_several_origins(const std::vector<Result>& results);
+
+class CaseColumns {
+ public:
+  CaseColumns(const std::vector<Result>& results, const analysis::CaseLabels& labels)
+      : labels_(labels), names_hosts_(has_several_origins(results)) {}
+
+  /// One for each parameter that varies, one for the host if that does, and one for each setting.
+  [[nodiscard]] std::vector<Column> columns() const;
+
+  /// A result's values in those columns, with "-" where one does not apply.
+  [[nodiscard]] Row cells(const Result& result) const;
+
+  /// What follows a case's name in a sentence: " on node3", or nothing if there is only one host.
+  [[nodiscard]] std::string on_host(const Result& result) const;
+
+ private:
+  const analysis::CaseLabels& labels_;
+  bool names_hosts_;
+};
 
 }  // namespace bench::render

@@ -6,6 +6,7 @@
 
 #include "analysis/case_labels.hpp"
 #include "model/append.hpp"
+#include "model/hosts.hpp"
 #include "model/identity.hpp"
 #include "render/table/pages.hpp"
 #include "text/strings.hpp"
@@ -24,17 +25,10 @@ Row change_cells(const std::optional<Change>& change, Cost by) {
 }
 
 std::string one_sided_note(const ComparedCase& item) {
-  return fmt::format("{}, only in {}: {} ({}){}", name_of(item.verdict),
+  return fmt::format("{}, only in {}: {} ({}){}{}", name_of(item.verdict),
                      item.verdict == Verdict::missing ? "OLD" : "NEW", full_name(item.spec),
-                     item.spec.device.name, item.reason.empty() ? "" : "; skipped: " + item.reason);
-}
-
-// If every case has the same device and settings, their names can leave those out.
-bool conditions_differ(const Comparison& comparison, const analysis::SuiteLabels& labels) {
-  std::set<std::string> conditions;
-  for (const ComparedCase& item : comparison.cases)
-    conditions.insert(labels.of(item.spec.workload).conditions(item.spec));
-  return conditions.size() > 1;
+                     item.spec.device.name, item.on_host(),
+                     item.reason.empty() ? "" : "; skipped: " + item.reason);
 }
 
 // Every cost of a whole program, whichever of them was judged.
@@ -57,11 +51,25 @@ std::vector<std::string> unchecked_notes(const Comparison& comparison) {
           " cases are unchecked: bench has not seen their answers."};
 }
 
+std::vector<std::string> stand_in_notes(const Comparison& comparison) {
+  std::set<std::string, NaturalOrder> hosts;
+  std::set<std::string, NaturalOrder> stand_ins;
+  for (const ComparedCase& item : comparison.cases) {
+    if (!item.change || item.host == item.old_host) continue;
+    hosts.insert(item.host);
+    stand_ins.insert(item.old_host);
+  }
+  if (hosts.empty()) return {};
+  return {fmt::format("For cases that OLD did not run on {}, the old figures are from {}.",
+                      name_some({hosts.begin(), hosts.end()}),
+                      name_some({stand_ins.begin(), stand_ins.end()}))};
+}
+
 }  // namespace
 
 Page page_of(const Comparison& comparison) {
-  const analysis::SuiteLabels labels(analysis::specs_of(comparison.cases));
-  const bool with_conditions = conditions_differ(comparison, labels);
+  const std::vector<std::string> names =
+      analysis::short_names(analysis::specs_of(comparison.cases));
   Grid grid{{{"case", false, Column::Role::name},
              {"old", true},
              {"new", true},
@@ -72,17 +80,16 @@ Page page_of(const Comparison& comparison) {
             {}};
   Grid other_costs{{grid.columns.begin(), grid.columns.end() - 2}, {}, "Measured, but not judged:"};
   other_costs.columns.insert(other_costs.columns.begin() + 1, label_column("cost"));
+  grid.columns.insert(grid.columns.begin() + 1, label_column("host"));
   std::vector<std::string> notes;
   for (const ComparedCase& item : comparison.cases) {
     if (item.verdict == Verdict::missing || item.verdict == Verdict::added) {
       notes.push_back(one_sided_note(item));
       continue;
     }
-    const std::string& workload = item.spec.workload;
-    const std::string name = with_conditions
-                                 ? labels.name(item.spec)
-                                 : trim(workload + " " + labels.of(workload).params(item.spec));
-    Row& row = grid.rows.emplace_back(Row{name});
+    const std::string& case_name = names[&item - comparison.cases.data()];
+    const std::string name = case_name + item.on_host();
+    Row& row = grid.rows.emplace_back(Row{case_name, item.host});
     row.reserve(grid.columns.size());
     for (std::string& cell : change_cells(item.change, comparison.by))
       row.push_back(std::move(cell));
@@ -90,12 +97,14 @@ Page page_of(const Comparison& comparison) {
     add_cost_rows(name, item, comparison.by, other_costs);
     if (!item.reason.empty()) notes.push_back(name + ": " + item.reason);
   }
+  grid.drop_empty_columns();
   std::vector<std::string> warnings = comparison.warnings;
   for (std::string& warning : warnings) warning.insert(0, "Warning: ");
   Page page;
   page.add_table(std::move(grid));
   page.add_table(std::move(other_costs));
   page.add_text(std::move(notes));
+  page.add_text(stand_in_notes(comparison));
   page.add_text(unchecked_notes(comparison));
   page.add_text(std::move(warnings), /*also_on_standard_error=*/true);
   page.add_text({comparison_conclusion(comparison)});

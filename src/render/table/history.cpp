@@ -56,21 +56,11 @@ void remark_on_counts(const History& history, std::vector<std::string>& remarks)
 }  // namespace
 
 std::vector<std::string> trend_names(const History& history) {
-  const analysis::SuiteLabels labels(analysis::specs_of(history.trends));
-  std::set<std::string> conditions;
   std::set<std::string> machines;
-  for (const Trend& trend : history.trends) {
-    conditions.insert(labels.of(trend.spec.workload).conditions(trend.spec));
-    machines.insert(trend.machine);
-  }
-  std::vector<std::string> names;
-  for (const Trend& trend : history.trends) {
-    const CaseSpec& spec = trend.spec;
-    names.push_back(trim(conditions.size() > 1
-                             ? labels.name(spec)
-                             : spec.workload + " " + labels.of(spec.workload).params(spec)));
-    if (machines.size() > 1) names.back() += " on " + trend.machine;
-  }
+  for (const Trend& trend : history.trends) machines.insert(trend.machine);
+  std::vector<std::string> names = analysis::short_names(analysis::specs_of(history.trends));
+  for (std::size_t i = 0; i < names.size() && machines.size() > 1; ++i)
+    names[i] += " on " + history.trends[i].machine;
   return names;
 }
 

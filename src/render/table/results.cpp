@@ -7,6 +7,8 @@
 
 #include "analysis/speedup.hpp"
 #include "analysis/summaries.hpp"
+#include "model/hosts.hpp"
+#include "model/identity.hpp"
 #include "render/table/case_columns.hpp"
 #include "render/table/energy.hpp"
 #include "render/table/pages.hpp"
@@ -52,13 +54,14 @@ Tone tone_of(const Result& result) {
 // A table of figures, with each row beside the case that it belongs to.
 class CaseTable {
  public:
-  CaseTable(const CaseLabels& labels, const std::vector<Column>& figures)
-      : labels_(labels), grid_{case_columns(labels), {}} {
+  CaseTable(const std::vector<Result>& results, const CaseLabels& labels,
+            const std::vector<Column>& figures)
+      : columns_(results, labels), grid_{columns_.columns(), {}} {
     grid_.columns.insert(grid_.columns.end(), figures.begin(), figures.end());
   }
 
-  void add(const CaseSpec& spec, const Row& figures) {
-    Row& row = grid_.rows.emplace_back(case_cells(labels_, spec));
+  void add(const Result& result, const Row& figures) {
+    Row& row = grid_.rows.emplace_back(columns_.cells(result));
     row.insert(row.end(), figures.begin(), figures.end());
   }
 
@@ -74,33 +77,38 @@ class CaseTable {
   }
 
  private:
-  const CaseLabels& labels_;
+  CaseColumns columns_;
   Grid grid_;
 };
 
 std::vector<std::string> heading(const std::vector<Result>& results, const CaseLabels& labels) {
-  std::map<std::string, std::string> devices;
-  for (const Result& result : results) devices[result.spec.device.id] = result.spec.device.name;
+  std::map<std::pair<std::string, std::string>, std::set<std::string, NaturalOrder>> devices;
+  for (const Result& result : results)
+    devices[{result.spec.device.id, result.spec.device.name}].insert(origin_host(result));
+  const bool names_hosts = has_several_origins(results);
   std::vector<std::string> lines{labels.title()};
-  for (const auto& [id, name] : devices) lines.push_back(fmt::format("{}: {}", id, name));
+  for (const auto& [device, hosts] : devices) {
+    lines.push_back(fmt::format("{}: {}", device.first, device.second));
+    if (names_hosts) lines.back() += ", on " + name_some({hosts.begin(), hosts.end()});
+  }
   return lines;
 }
 
 Grid stage_table(const std::vector<Result>& results, const CaseLabels& labels) {
-  CaseTable table(labels, {label_column("stage"),
-                           {"median", true},
-                           {"mean", true},
-                           {"std", true},
-                           {"min", true},
-                           {"max", true},
-                           {"p99", true}});
+  CaseTable table(results, labels,
+                  {label_column("stage"),
+                   {"median", true},
+                   {"mean", true},
+                   {"std", true},
+                   {"min", true},
+                   {"max", true},
+                   {"p99", true}});
   for (const Result& result : results) {
     if (!result.timings || result.timings->stages.empty()) continue;
     const auto add = [&](const std::string& name, const Statistics& stats) {
-      table.add(result.spec,
-                {name, format_duration(stats.median), format_duration(stats.mean),
-                 stats.std ? format_duration(*stats.std) : "", format_duration(stats.min),
-                 format_duration(stats.max), stats.p99 ? format_duration(*stats.p99) : ""});
+      table.add(result, {name, format_duration(stats.median), format_duration(stats.mean),
+                         stats.std ? format_duration(*stats.std) : "", format_duration(stats.min),
+                         format_duration(stats.max), stats.p99 ? format_duration(*stats.p99) : ""});
     };
     for (const auto& [name, stats] : result.timings->stages) add(name, stats);
     add("total", result.timings->time_s);
@@ -109,41 +117,42 @@ Grid stage_table(const std::vector<Result>& results, const CaseLabels& labels) {
 }
 
 Grid deadline_table(const std::vector<Result>& results, const CaseLabels& labels) {
-  CaseTable table(labels, {{"deadline", true},
-                           {"runs", true},
-                           {"late", true},
-                           {"p99", true},
-                           {"max", true},
-                           {"verdict"}});
+  CaseTable table(results, labels,
+                  {{"deadline", true},
+                   {"runs", true},
+                   {"late", true},
+                   {"p99", true},
+                   {"max", true},
+                   {"verdict"}});
   for (const Result& result : results) {
     const std::optional<bool> met = result.meets_deadline();
     if (!met) continue;
     const Statistics& time_s = result.timings->time_s;
-    table.add(result.spec,
-              {format_duration(result.deadline->limit_s), std::to_string(time_s.count),
-               format_percent(result.deadline->missed_share), format_duration(*time_s.p99),
-               format_duration(time_s.max), *met ? "met" : "MISSED"});
+    table.add(result, {format_duration(result.deadline->limit_s), std::to_string(time_s.count),
+                       format_percent(result.deadline->missed_share), format_duration(*time_s.p99),
+                       format_duration(time_s.max), *met ? "met" : "MISSED"});
     table.set_tone("verdict", *met ? Tone::plain : Tone::bad);
   }
   return table.finish();
 }
 
 Grid energy_table(const std::vector<Result>& results, const CaseLabels& labels) {
-  CaseTable table(labels, {label_column("domain"),
-                           {"energy a run", true},
-                           {"above idle", true},
-                           {"power", true},
-                           {"idle", true}});
+  CaseTable table(results, labels,
+                  {label_column("domain"),
+                   {"energy a run", true},
+                   {"above idle", true},
+                   {"power", true},
+                   {"idle", true}});
   for (const Result& result : results) {
     if (!result.energy) continue;
     for (const auto& [name, used] : energy_rows(*result.energy)) {
       const std::optional<double> above_j = used.above_idle_j();
-      table.add(result.spec,
+      table.add(result,
                 {name, format_energy(used.energy_j), above_j ? format_energy(*above_j) : "-",
                  format_scaled(used.mean_power_w, "W"),
                  above_j ? format_scaled(*used.idle_power_w, "W") : "-"});
     }
-    if (!result.energy->total) table.add(result.spec, {"total", "unknown", "-", "-", "-"});
+    if (!result.energy->total) table.add(result, {"total", "unknown", "-", "-", "-"});
   }
   return table.finish();
 }
@@ -161,16 +170,15 @@ std::string limit_text(const Result& result) {
 Grid bound_table(const std::vector<Result>& results, const CaseLabels& labels) {
   if (std::ranges::none_of(results, [](const Result& result) { return result.bound.has_value(); }))
     return {};
-  CaseTable table(labels,
+  CaseTable table(results, labels,
                   {{"bound by"}, {"limit", true}, {"at best", true}, {"share", true}, {"note"}});
   for (const Result& result : results) {
     if (const std::optional<Bound>& bound = result.bound) {
-      table.add(result.spec,
-                {name_of(bound->by), limit_text(result), format_duration(bound->floor_s),
-                 format_percent(bound->share),
-                 bound->by == Limit::memory && bound->fits_cache ? "fits the cache" : ""});
+      table.add(result, {name_of(bound->by), limit_text(result), format_duration(bound->floor_s),
+                         format_percent(bound->share),
+                         bound->by == Limit::memory && bound->fits_cache ? "fits the cache" : ""});
     } else if (result.timings) {
-      table.add(result.spec, {"unknown", "", "-", "-", ""});
+      table.add(result, {"unknown", "", "-", "-", ""});
     }
   }
   return table.finish();
@@ -183,32 +191,35 @@ std::vector<std::string> reasons(const std::vector<Result>& results, const CaseL
     if (result.status == Status::failed || result.skip_cause == SkipCause::impossible)
       ++distinct.try_emplace(result.reason, &result, 0).first->second.second;
   }
+  const CaseColumns columns(results, labels);
   std::vector<std::string> texts;
   for (const auto& [reason, cases] : distinct) {
     const std::string others =
         cases.second > 1 ? fmt::format(" and {} more", cases.second - 1) : "";
-    texts.push_back(fmt::format("{}{} {}: {}", labels.name(cases.first->spec), others,
-                                name_of(cases.first->status), reason));
+    texts.push_back(fmt::format("{}{}{} {}: {}", labels.name(cases.first->spec),
+                                columns.on_host(*cases.first), others, name_of(cases.first->status),
+                                reason));
   }
   return texts;
 }
 
 Grid result_table(const std::vector<Result>& results,
                   const std::vector<std::optional<double>>& speedups, const CaseLabels& labels) {
-  CaseTable table(labels, {{"median", true},
-                           {"spread", true},
-                           {"host", true},
-                           {"throughput", true},
-                           {"check"},
-                           {"speed-up", true},
-                           {"warnings", false, Column::Role::optional}});
+  CaseTable table(results, labels,
+                  {{"median", true},
+                   {"spread", true},
+                   {has_several_origins(results) ? "host time" : "host", true},
+                   {"throughput", true},
+                   {"check"},
+                   {"speed-up", true},
+                   {"warnings", false, Column::Role::optional}});
   const bool two_clocks = std::any_of(results.begin(), results.end(), [](const Result& result) {
     return result.timings && result.timings->timer != Timer::host;
   });
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Result& result = results[i];
     const std::optional<Timings>& timings = result.timings;
-    table.add(result.spec,
+    table.add(result,
               {timings ? format_duration(timings->time_s.median) : "-",
                timings ? spread(timings->time_s) : "-",
                timings && two_clocks ? format_duration(timings->host_time_s.median) : "",
@@ -231,15 +242,15 @@ bool has_unlike_timers(const std::vector<Result>& results) {
 
 // The memory that each case would need, for a dry run.
 Grid plan_table(const std::vector<Result>& results, const CaseLabels& labels) {
-  CaseTable table(labels, {{"memory", true}, {"host memory", true}});
+  CaseTable table(results, labels, {{"memory", true}, {"host memory", true}});
   for (const Result& result : results) {
     const auto show = [](std::int64_t bytes) {
       return format_scaled(static_cast<double>(bytes), "B");
     };
     const bool possible = result.skip_cause == SkipCause::dry_run;
     const bool apart = possible && result.spec.device.kind != DeviceKind::cpu;
-    table.add(result.spec, {possible ? show(result.memory.device_bytes) : "skipped",
-                            apart ? show(result.memory.host_bytes) : ""});
+    table.add(result, {possible ? show(result.memory.device_bytes) : "skipped",
+                       apart ? show(result.memory.host_bytes) : ""});
   }
   return table.finish();
 }
