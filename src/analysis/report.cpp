@@ -8,9 +8,11 @@
 #include <utility>
 
 #include "analysis/compare_files.hpp"
+#include "analysis/fleet.hpp"
 #include "analysis/speedup.hpp"
 #include "analysis/threshold.hpp"
 #include "model/append.hpp"
+#include "model/hosts.hpp"
 #include "model/rounds.hpp"
 #include "model/workloads.hpp"
 #include "text/strings.hpp"
@@ -19,11 +21,16 @@ namespace bench::analysis {
 namespace {
 
 ReportFile source_of(const ResultFile& file) {
-  ReportFile source{file.path, file.complete, file.results.size(), {file.context}};
+  ReportFile source{file.path, file.complete, file.results.size(), file.context};
+  source.hosts = hosts_in(file);
   std::set<std::pair<std::string, std::string>> runs;
   for (const Result& result : file.results) {
-    if (result.origin && runs.emplace(result.origin->host.name, result.origin->date).second)
-      source.contexts.push_back(*result.origin);
+    const RunContext& run = file.context_of(result);
+    if (runs.emplace(run.host.name, run.date).second) source.runs.push_back(run);
+  }
+  if (file.results.empty()) {
+    source.runs = {file.context};
+    source.hosts = {file.context.host.name};
   }
   if (file.heat) source.heat = *file.heat;
   // In a file of several problems, nothing says which of them made which heat.
@@ -124,6 +131,19 @@ struct OpenGroup {
   }
 };
 
+// Repeats in a file count as rounds, which they must not if they are from different hosts.
+std::vector<ResultFile> with_hosts_apart(std::vector<ResultFile> files) {
+  std::vector<ResultFile> parts;
+  for (ResultFile& file : files) {
+    if (hosts_share_a_case(file)) {
+      append(split_by_host(std::move(file)), parts);
+    } else {
+      parts.push_back(std::move(file));
+    }
+  }
+  return parts;
+}
+
 // Moves the results out of the files.
 std::vector<OpenGroup> groups_of(std::vector<ResultFile>& files, const Workloads& workloads) {
   std::vector<OpenGroup> groups;
@@ -212,6 +232,39 @@ ReportGroup analysed(OpenGroup open, const Workloads& workloads) {
   return std::move(group);
 }
 
+// A group may gather results from several files, so each result has to know its own host.
+void give_origins(std::vector<ResultFile>& files) {
+  for (ResultFile& file : files) {
+    const auto context = std::make_shared<const RunContext>(file.context);
+    for (Result& result : file.results) {
+      if (!result.origin) result.origin = context;
+    }
+  }
+}
+
+void name_hosts(std::vector<ReportGroup>& groups) {
+  std::set<std::string> all;
+  for (ReportGroup& group : groups) {
+    std::set<std::string, NaturalOrder> hosts;
+    for (const Result& result : group.results) hosts.insert(result.origin->host.name);
+    hosts.erase("");
+    group.hosts = {hosts.begin(), hosts.end()};
+    all.insert(hosts.begin(), hosts.end());
+  }
+  if (all.size() > 1) return;
+  for (ReportGroup& group : groups) group.hosts.clear();
+}
+
+void add_groups(std::vector<ResultFile> files, const Workloads& workloads, Report& report) {
+  describe_devices(files);
+  gather_by_tool(files);
+  give_origins(files);
+  files = with_hosts_apart(std::move(files));
+  for (OpenGroup& open : groups_of(files, workloads))
+    report.groups.push_back(analysed(std::move(open), workloads));
+  name_hosts(report.groups);
+}
+
 }  // namespace
 
 Report make_report(std::vector<ResultFile> files, const Workloads& workloads,
@@ -219,11 +272,39 @@ Report make_report(std::vector<ResultFile> files, const Workloads& workloads,
   Report report;
   for (const ResultFile& file : files) report.sources.push_back(source_of(file));
   report.comparisons = comparisons_of(files, rules);
-  describe_devices(files);
-  gather_by_tool(files);
-  for (OpenGroup& open : groups_of(files, workloads))
-    report.groups.push_back(analysed(std::move(open), workloads));
+  add_groups(std::move(files), workloads, report);
   return report;
+}
+
+Report make_report(Fleet fleet, std::vector<ResultFile> files, const Workloads& workloads,
+                   const Comparison& rules) {
+  Report report;
+  // Two files are the whole fleet before and after. More are its hosts, which have no order.
+  if (files.size() == 2) report.comparisons = comparisons_of(files, rules);
+  const std::vector<std::string> shown = worst_hosts(fleet);
+  for (ResultFile& file : files) {
+    ReportFile source = source_of(file);
+    const auto is_hidden = [&](const RunContext& run) {
+      return std::ranges::count(shown, fleet_host_name(run, file)) == 0;
+    };
+    std::erase_if(source.runs, is_hidden);
+    std::erase_if(file.results,
+                  [&](const Result& result) { return is_hidden(file.context_of(result)); });
+    if (!source.runs.empty()) report.sources.push_back(std::move(source));
+  }
+  add_groups(std::move(files), workloads, report);
+  report.fleet = std::move(fleet);
+  return report;
+}
+
+std::vector<std::string> worst_hosts(const Fleet& fleet) {
+  constexpr std::size_t kMostInFull = 8;
+  std::vector<std::string> hosts;
+  for (const FleetDevice& device : fleet.devices) {
+    if (hosts.size() < kMostInFull && std::ranges::count(hosts, device.host) == 0)
+      hosts.push_back(device.host);
+  }
+  return hosts;
 }
 
 }  // namespace bench::analysis

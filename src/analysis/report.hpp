@@ -8,6 +8,7 @@
 #include "analysis/case_labels.hpp"
 #include "bench/bench.hpp"
 #include "model/comparison.hpp"
+#include "model/fleet.hpp"
 #include "model/history.hpp"
 #include "model/result_file.hpp"
 #include "model/threshold.hpp"
@@ -18,7 +19,9 @@ struct ReportFile {
   std::string path;
   bool complete = false;
   std::size_t results = 0;
-  std::vector<RunContext> contexts{};  ///< The file's own, and then others that its results have.
+  RunContext context{};
+  std::vector<RunContext> runs{};  ///< Where its results were measured, which a merge keeps.
+  std::vector<std::string> hosts{};
   std::vector<HeatRun> heat{};
   std::string load{};  ///< What made that heat.
 };
@@ -38,6 +41,7 @@ struct ReportGroup {
   CaseLabels labels;
   std::vector<Sweep> sweeps;
   std::vector<std::string> paths{};               ///< Its files; empty if the report has only one.
+  std::vector<std::string> hosts{};               ///< Likewise, where its results were measured.
   std::vector<std::optional<double>> speedups{};  ///< One for each result.
   std::vector<Thresholds> thresholds{};
   std::vector<ChartSpec> charts{};  ///< Those that its workload asks for.
@@ -54,10 +58,20 @@ struct Report {
   std::vector<ReportGroup> groups;
   std::vector<ComparedFiles> comparisons;
   std::optional<History> history;  ///< If the files are a series of runs.
+
+  /// If the files are one run of many hosts. The sources and groups are then of the worst few.
+  std::optional<Fleet> fleet;
 };
 
 /// `rules` are for comparing files that hold the same cases. Throws `InputError`.
 Report make_report(std::vector<ResultFile> files, const Workloads& workloads,
                    const Comparison& rules);
+
+/// The same for a fleet. Of `files`, it shows only the results of the `worst_hosts`.
+Report make_report(Fleet fleet, std::vector<ResultFile> files, const Workloads& workloads,
+                   const Comparison& rules);
+
+/// The few hosts whose results a fleet's report shows in full.
+std::vector<std::string> worst_hosts(const Fleet& fleet);
 
 }  // namespace bench::analysis

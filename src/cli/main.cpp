@@ -24,8 +24,8 @@ int cli::run_program(int argc, char** argv, const Workloads& built_in, const Wor
       {list_command(workloads), devices_command(), health_command(), new_command(workloads),
        check_command(workloads), threshold_command(workloads), pick_command(workloads),
        run_command(workloads), merge_command(), compare_command(), ab_command(workloads),
-       bisect_command(workloads), history_command(), energy_command(), thermal_command(workloads),
-       report_command(workloads)});
+       bisect_command(workloads), history_command(), fleet_command(), energy_command(),
+       thermal_command(workloads), report_command(workloads)});
   return dispatch(argc, argv, commands, build);
 }
 

@@ -35,6 +35,7 @@ struct Format {
   Printer<WorkloadList> workloads = nullptr;
   Printer<DeviceList> devices = nullptr;
   Printer<History> history = nullptr;
+  Printer<Fleet> fleet = nullptr;
 
   /// If there is one, a run calls it as each case ends, and does not call `results`.
   Printer<Result> each_result = nullptr;

@@ -6,6 +6,7 @@
 
 #include "bench/bench.hpp"
 #include "model/comparison.hpp"
+#include "model/fleet.hpp"
 #include "model/history.hpp"
 #include "model/pick.hpp"
 #include "model/result_file.hpp"

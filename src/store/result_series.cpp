@@ -12,6 +12,7 @@
 
 #include "files/text_file.hpp"
 #include "model/append.hpp"
+#include "model/hosts.hpp"
 #include "store/result_reader.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
@@ -60,23 +61,13 @@ std::vector<std::string> json_files_in(const std::string& folder) {
   }
   if (error) throw InputError("cannot read " + folder + ": " + error.message());
   if (paths.empty()) throw InputError(folder + " has no .json files; subfolders are not searched");
-  std::ranges::sort(paths, [](const std::string& a, const std::string& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
+  std::ranges::sort(paths, NaturalOrder());
   return paths;
 }
 
 void add_folder(const std::string& folder, ResultSeries& series) {
   constexpr std::size_t kMostFaultsShown = 5;
-  std::vector<ResultFile> files;
-  std::vector<std::string> faults;
-  read_each(json_files_in(folder), [&](std::future<ResultFile>& file) {
-    try {
-      files.push_back(file.get());
-    } catch (const InputError& error) {
-      faults.emplace_back(error.what());
-    }
-  });
+  auto [files, faults] = read_result_set(json_files_in(folder));
   if (files.empty()) throw InputError(folder + " has no result files; " + faults.front());
   for (std::size_t i = 0; i < std::min(faults.size(), kMostFaultsShown); ++i)
     series.warnings.push_back("a file is left out: " + faults[i]);
@@ -97,6 +88,7 @@ void add_folder(const std::string& folder, ResultSeries& series) {
         undated == files.begin() ? "" : ", after the others"));
   }
   append(std::move(files), series.files);
+  append(std::move(faults), series.faults);
 }
 
 }  // namespace
@@ -104,6 +96,25 @@ void add_folder(const std::string& folder, ResultSeries& series) {
 bool is_folder(const std::string& path) {
   std::error_code reported_on_reading;
   return std::filesystem::is_directory(path, reported_on_reading);
+}
+
+std::vector<std::string> with_folders_opened(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths)
+    append(is_folder(path) ? json_files_in(path) : std::vector{path}, files);
+  return files;
+}
+
+ResultSet read_result_set(const std::vector<std::string>& paths) {
+  ResultSet set;
+  read_each(paths, [&](std::future<ResultFile>& file) {
+    try {
+      set.files.push_back(file.get());
+    } catch (const InputError& error) {
+      set.faults.emplace_back(error.what());
+    }
+  });
+  return set;
 }
 
 ResultSeries read_result_series(const std::vector<std::string>& paths) {

@@ -251,6 +251,7 @@ def test_every_commands_help_fits_the_page():
         "ab",
         "bisect",
         "history",
+        "fleet",
         "threshold",
         "energy",
         "thermal",

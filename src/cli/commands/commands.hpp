@@ -35,6 +35,7 @@ Command compare_command();
 Command ab_command(const Workloads& workloads);
 Command bisect_command(const Workloads& workloads);
 Command history_command();
+Command fleet_command();
 Command energy_command();
 Command thermal_command(const Workloads& workloads);
 Command report_command(const Workloads& workloads);

@@ -1,6 +1,7 @@
 // CSV, in base units and full precision. What is unknown is empty.
 #include "analysis/history.hpp"
 #include "render/export/csv_writer.hpp"
+#include "render/export/fleet_records.hpp"
 #include "render/export/history_records.hpp"
 #include "render/format.hpp"
 #include "render/table/listing.hpp"
@@ -107,6 +108,23 @@ void history_csv(const History& history, const Output& output) {
   write_csv(records, output.write);
 }
 
+void fleet_csv(const Fleet& fleet, const Output& output) {
+  std::vector<Record> host_failures;
+  for (const FleetFailure& failure : fleet.failures) {
+    if (!failure.case_index) host_failures.push_back(record_of(failure, fleet));
+  }
+  std::vector<std::pair<const FleetDevice*, const FleetCell*>> cells;
+  for (const FleetDevice& device : fleet.devices) {
+    for (const FleetCell& cell : device.cells) cells.emplace_back(&device, &cell);
+  }
+  const auto record_at = [&](std::size_t i) {
+    if (i < host_failures.size()) return host_failures[i];
+    const auto [device, cell] = cells[i - host_failures.size()];
+    return record_of(*cell, *device, fleet);
+  };
+  write_csv(host_failures.size() + cells.size(), record_at, output.write);
+}
+
 }  // namespace
 
 Format csv_format() {
@@ -118,7 +136,8 @@ Format csv_format() {
           .heat = heat_csv,
           .workloads = workloads_csv,
           .devices = devices_csv,
-          .history = history_csv};
+          .history = history_csv,
+          .fleet = fleet_csv};
 }
 
 }  // namespace bench::render

@@ -1,8 +1,10 @@
 // One JSON document. For results, heat and health, it is the one that -o saves.
 #include "render/export/json.hpp"
 
+#include "analysis/fleet.hpp"
 #include "analysis/history.hpp"
 #include "json/writer.hpp"
+#include "render/export/fleet_records.hpp"
 #include "render/export/history_records.hpp"
 #include "render/export/json_objects.hpp"
 #include "render/export/records.hpp"
@@ -118,6 +120,36 @@ void history_json(const History& history, const Output& output) {
                        {"warnings", history.warnings}}));
 }
 
+void fleet_json(const Fleet& fleet, const Output& output) {
+  JsonWriter writer(output.write);
+  const auto write_cells = [&](const char* key, const std::vector<Standing>& standings) {
+    writer.key(key).begin_array();
+    for (const auto& [device, cell] : analysis::worst_cells(fleet, standings))
+      writer.value(object_of(record_of(*cell, *device, fleet)));
+    writer.end();
+  };
+  const auto write_all = [&](const char* key, const auto& items) {
+    writer.key(key).begin_array();
+    for (const auto& item : items) writer.value(object_of(record_of(item, fleet)));
+    writer.end();
+  };
+  writer.begin_object();
+  writer.key("passed").value(fleet.passes());
+  writer.key("tolerance").value(fleet.rules.tolerance);
+  writer.key("strict").value(fleet.rules.strict);
+  writer.key("hosts").value(fleet.hosts);
+  write_cells("outliers", {Standing::slower});
+  write_all("failures", fleet.failures);
+  write_cells("doubts", {kDoubts.begin(), kDoubts.end()});
+  write_all("devices", fleet.devices);
+  writer.key("cases").begin_array();
+  for (const FleetCase& item : fleet.cases) writer.value(object_of(record_of(item)));
+  writer.end();
+  writer.key("unreadable").value(fleet.unreadable);
+  writer.key("warnings").value(fleet.warnings);
+  writer.end();
+}
+
 }  // namespace
 
 void write_verdict_file(const Comparison& comparison, const ResultFile& results,
@@ -125,6 +157,8 @@ void write_verdict_file(const Comparison& comparison, const ResultFile& results,
   store::write_result_file(results, sink,
                            [&](JsonWriter& writer) { write_verdicts(comparison, writer); });
 }
+
+void write_fleet_file(const Fleet& fleet, const TextSink& sink) { fleet_json(fleet, {sink}); }
 
 Format json_format() {
   return {.name = "json",
@@ -137,7 +171,8 @@ Format json_format() {
           .health = file_json,
           .workloads = workloads_json,
           .devices = devices_json,
-          .history = history_json};
+          .history = history_json,
+          .fleet = fleet_json};
 }
 
 }  // namespace bench::render

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/comparison.hpp"
+#include "model/fleet.hpp"
 #include "model/result_file.hpp"
 #include "text/strings.hpp"
 
@@ -10,5 +11,8 @@ namespace bench::render {
 /// a script that wants the verdicts and `bench history`.
 void write_verdict_file(const Comparison& comparison, const ResultFile& results,
                         const TextSink& sink);
+
+/// Writes what `bench fleet --format json` prints.
+void write_fleet_file(const Fleet& fleet, const TextSink& sink);
 
 }  // namespace bench::render

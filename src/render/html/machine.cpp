@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "model/hosts.hpp"
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 #include "text/strings.hpp"
@@ -51,7 +52,7 @@ Markup fact(const std::string& name, const std::string& text) {
 Markup machines(const analysis::Report& report) {
   std::map<std::pair<std::string, std::string>, Machine> by_host;
   for (const analysis::ReportFile& source : report.sources) {
-    for (const RunContext& context : source.contexts) {
+    for (const RunContext& context : source.runs) {
       const HostInfo& host = context.host;
       const std::string threads =
           host.usable_threads > 0 ? format_count(host.usable_threads, "usable thread") : "";
@@ -78,11 +79,12 @@ Markup machine_section(const analysis::Report& report) {
              {}};
   Markup doubts;
   for (const analysis::ReportFile& source : report.sources) {
-    const RunContext& context = source.contexts.front();
+    const RunContext& context = source.context;
     std::vector<std::string> command = context.command;
     if (!command.empty()) command.front().erase(0, command.front().rfind('/') + 1);
     files.rows.push_back({source.path, context.label, std::to_string(source.results),
-                          context.host.name, context.commit, context.date, join(command, " ")});
+                          name_some(source.hosts), context.commit, context.date,
+                          join(command, " ")});
     if (!source.complete) {
       doubts += tag("p", alert(source.path + " is incomplete:") +
                              " its run was cut short or only listed, or shards are missing.");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/hosts.hpp"
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 #include "render/html/style.hpp"
@@ -20,7 +21,8 @@ struct Section {
 
 Markup group_heading(const analysis::ReportGroup& group) {
   const std::string files = group.paths.empty() ? "" : " · " + join(group.paths, ", ");
-  return heading(group.results.front().spec.workload, group.labels.shared() + files);
+  const std::string hosts = group.hosts.empty() ? "" : " · on " + name_some(group.hosts);
+  return heading(group.results.front().spec.workload, group.labels.shared() + hosts + files);
 }
 
 Markup for_each_group(const analysis::Report& report,
@@ -54,6 +56,9 @@ std::vector<Section> sections_of(const analysis::Report& report) {
     return for_each_group(report, part);
   };
   std::vector<Section> sections{
+      {"fleet", "Fleet",
+       "Each device's best time in each case, against the median of the devices of its model.",
+       fleet_section(report)},
       {"trends", "Trends",
        "Each case's time in each run, the oldest on the left. The line is its level, and a "
        "triangle "
@@ -99,6 +104,12 @@ std::vector<Section> sections_of(const analysis::Report& report) {
   return sections;
 }
 
+std::string subject_of(const analysis::Report& report) {
+  if (report.fleet) return format_count(report.fleet->hosts, "host");
+  const std::size_t others = report.sources.size() - 1;
+  return report.sources.front().path + (others > 0 ? " and " + format_count(others, "other") : "");
+}
+
 // The policy has the browser refuse any script or request, should one ever get into the page.
 constexpr const char* kHead = R"(<meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -117,9 +128,7 @@ std::string html_page(const analysis::Report& report) {
                 tag("h2", section.title) + note(section.guide) + section.body);
     main += Markup::trusted("\n");
   }
-  const std::size_t others = report.sources.size() - 1;
-  const std::string title = "bench report: " + report.sources.front().path +
-                            (others > 0 ? " and " + format_count(others, "other") : "");
+  const std::string title = "bench report: " + subject_of(report);
   const Markup head =
       Markup::trusted(kHead) + tag("title", title) + tag("style", Markup::trusted(style_sheet()));
   const Markup body = tag("header", tag("h1", "bench report") + tag("nav", links)) +

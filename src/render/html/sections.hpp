@@ -9,6 +9,7 @@ namespace bench::render::html {
 Markup machine_section(const analysis::Report& report);
 Markup comparison_section(const analysis::Report& report);
 Markup trend_section(const analysis::Report& report);
+Markup fleet_section(const analysis::Report& report);
 Markup roofline_section(const analysis::Report& report);
 Markup heat_section(const analysis::Report& report);
 Markup totals(const analysis::Report& report);

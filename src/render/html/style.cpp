@@ -48,6 +48,16 @@ td.long { min-width: 36rem; white-space: normal; }
 .a3 { background: rgba(var(--a), .6); } .b3 { background: rgba(var(--b), .6); }
 .b1, .b2, .b3 { font-weight: bold; }
 .crossover { box-shadow: inset 3px 0 var(--text); }
+.map { display: flex; flex-wrap: wrap; gap: 2px; max-width: 900px; margin: .5rem 0; }
+.map i, .key i { width: 16px; height: 16px; border: 1px solid var(--rule); border-radius: 2px;
+  font: bold 12px/14px system-ui, sans-serif; text-align: center; }
+.map.named i { width: auto; height: auto; padding: .3rem .6rem; font-size: .85rem; }
+.key { margin: .5rem 0; } .key i { display: inline-block; margin-right: .35em; vertical-align: middle; }
+.calm { background: var(--panel); } td.calm { background: none; color: var(--soft); }
+.alarm { background: var(--bad); color: var(--page); font-weight: bold; }
+td.alarm { background: rgba(var(--b), .6); color: inherit; }
+.fleet th { z-index: 1; vertical-align: bottom; white-space: normal; overflow-wrap: normal; }
+.fleet td:first-child { position: sticky; left: 0; background: var(--page); }
 
 svg { fill: currentColor; overflow: visible; }
 .figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 25rem), 1fr));

@@ -15,6 +15,7 @@ Page page_of(const HealthRecord& record);
 Page page_of(const WorkloadList& list);
 Page page_of(const DeviceList& list);
 Page page_of(const History& history);
+Page page_of(const Fleet& fleet);
 
 /// Only the tables with which workloads sum up their results.
 Page summaries_of(const ResultList& list);
@@ -35,7 +36,8 @@ Format format_for_people(const std::string& name) {
           .health = print,
           .workloads = print,
           .devices = print,
-          .history = print};
+          .history = print,
+          .fleet = print};
 }
 
 }  // namespace bench::render
