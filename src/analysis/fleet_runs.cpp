@@ -37,7 +37,7 @@ class HostRecord {
   }
 
   void add_health(const DeviceHealth& device, const ResultFile& file, const std::string& date) {
-    Verdict& verdict = health_[device.id];
+    LatestHealth& verdict = health_[device.id];
     if (verdict.source.is_replaced_at(date)) verdict = {{&file, date}, &device};
   }
 
@@ -62,14 +62,14 @@ class HostRecord {
   [[nodiscard]] bool is_empty() const { return results_.empty() && health_.empty(); }
 
  private:
-  struct Source {
+  struct DatedFile {
     const ResultFile* file = nullptr;
     std::string date;
 
     [[nodiscard]] bool is_replaced_at(const std::string& other) const { return other >= date; }
   };
-  struct Verdict {
-    Source source;
+  struct LatestHealth {
+    DatedFile source;
     const DeviceHealth* device = nullptr;
   };
 
@@ -83,8 +83,8 @@ class HostRecord {
 
   std::vector<FiledResult> results_;
   std::unordered_map<std::string, std::size_t> places_;
-  std::map<std::string, Verdict, NaturalOrder> health_;
-  Source file_;
+  std::map<std::string, LatestHealth, NaturalOrder> health_;
+  DatedFile file_;
   bool has_repeats_ = false;
 };
 
