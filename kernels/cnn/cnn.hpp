@@ -121,6 +121,9 @@ struct LayerSetting {
   void* workspace = nullptr;
   std::int64_t workspace_bytes = 0;
   int threads = 1;  ///< For our own plans on a CPU.
+
+  /// On a CPU: several threads will each run the plan at once, on images of their own.
+  bool in_lanes = false;
 };
 
 /// Staging pads the input images with a channel of zeros, so that a pixel takes one aligned load.
@@ -137,6 +140,9 @@ struct LayerOperands {
   /// Asks the plan to start at the end of the batch. If layers take turns in this, each one starts
   /// with the part of its input that the one before has just left in the cache.
   bool backwards = false;
+
+  /// Where this lane's part of the workspace starts, in floats.
+  std::int64_t workspace_offset = 0;
 };
 
 /// Converts weights from PyTorch's order, [out, in, y, x], to the order and the type that a plan

@@ -147,7 +147,7 @@ struct Convolution {
         for (std::int64_t piece = 0; piece < depth.parts; ++piece) {
           multiply(at, grid.columns_of(block),
                    {grid.rows_of(block), depth.part(piece), group,
-                    workspace + thread * buffer_floats(), buffer_stride()});
+                    workspace + at.workspace_offset + thread * buffer_floats(), buffer_stride()});
         }
       }
     });

@@ -50,6 +50,26 @@ LayerPlan plan_of(const dnnl::primitive& primitive, const std::vector<Binding>& 
           }};
 }
 
+// oneDNN takes as many threads as OpenMP's default allows the calling thread.
+class OneThread {
+ public:
+  OneThread() { omp_set_num_threads(1); }
+  ~OneThread() { omp_set_num_threads(usual_); }
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+
+ private:
+  int usual_ = omp_get_max_threads();
+};
+
+// Several threads can run this plan at once, as long as the primitive needs no scratchpad.
+LayerPlan lane_plan_of(const dnnl::primitive& primitive, const std::vector<Binding>& bindings) {
+  return {"oneDNN", [=](const LayerOperands& at) {
+            const OneThread alone;
+            plan_of(primitive, bindings).run(at);
+          }};
+}
+
 // Returns a plan that copies the input to the output, converting from one layout to the other.
 LayerPlan reordering(const memory::desc& from, const memory::desc& to) {
   return plan_of(
@@ -148,8 +168,17 @@ class Planner {
 
   template <class Primitive, class... Arguments>
   void add(const Arguments&... arguments) {
-    if (const auto chosen = onednn::choose<Primitive>({}, arguments...))
-      plans_.push_back(plan_of(Primitive(chosen), ends()));
+    if (const auto chosen = onednn::choose<Primitive>({}, arguments...); suits(chosen))
+      add_plan(Primitive(chosen), ends());
+  }
+
+  [[nodiscard]] bool suits(const dnnl::primitive_desc_base& chosen) const {
+    return chosen &&
+           (!setting_.in_lanes || chosen.query_s64(dnnl::query::memory_consumption_s64) == 0);
+  }
+
+  LayerPlan& add_plan(const dnnl::primitive& primitive, const std::vector<Binding>& bindings) {
+    return plans_.emplace_back((setting_.in_lanes ? lane_plan_of : plan_of)(primitive, bindings));
   }
 
   void add_pool(algorithm kind) {
@@ -183,12 +212,15 @@ class Planner {
 
   template <class Primitive>
   void add_filter(const typename Primitive::primitive_desc& chosen) {
-    if (!chosen || (setting_.layout == Layout::blocked && onednn::is_reference(chosen))) return;
+    if (!suits(chosen) || (setting_.layout == Layout::blocked && onednn::is_reference(chosen)))
+      return;
+    const bool needs_staging = layer_.first && setting_.layout == Layout::interleaved;
+    if (needs_staging && setting_.in_lanes) return;
     const memory::desc arranged = chosen.weights_desc();
     std::vector<Binding> bindings = ends();
     bindings.push_back({DNNL_ARG_WEIGHTS, arranged, &LayerOperands::weights});
     if (layer_.biased) bindings.push_back({DNNL_ARG_BIAS, bias(), &LayerOperands::bias});
-    LayerPlan& plan = plans_.emplace_back(plan_of(Primitive(chosen), bindings));
+    LayerPlan& plan = add_plan(Primitive(chosen), bindings);
 
     const Tag plain = is_flat() ? Tag::oi : layer_.groups > 1 ? Tag::goihw : Tag::oihw;
     plan.arrangement = {
@@ -197,7 +229,7 @@ class Planner {
           reordering(given, arranged).run({from, to});
         }};
     plan.arithmetic = arithmetic_of(setting_.element);
-    if (layer_.first && setting_.layout == Layout::interleaved) {
+    if (needs_staging) {
       const Volume& image = layer_.in;
       const memory::desc images =
           floats({setting_.batch, image.channels, image.height, image.width}, Tag::nchw);
@@ -220,6 +252,8 @@ class Planner {
 }  // namespace
 
 LayerPlans onednn_layer_plans(const Layer& layer, const LayerSetting& setting) {
+  std::optional<OneThread> alone;
+  if (setting.in_lanes) alone.emplace();
   return Planner(layer, setting).plans();
 }
 

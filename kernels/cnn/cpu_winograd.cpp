@@ -275,8 +275,9 @@ struct MinimalFiltering {
   }
 
   void operator()(const LayerOperands& at) const {
+    float* const room = workspace + at.workspace_offset;
     const auto inputs_of = [&](int copy) {
-      return Points{workspace + start_of_inputs(copy), inputs().tiles, inputs().channels};
+      return Points{room + start_of_inputs(copy), inputs().tiles, inputs().channels};
     };
     if (shares_inputs()) {
       parallel(threads, [&](int part) {
@@ -289,7 +290,7 @@ struct MinimalFiltering {
       const Points given = inputs_of(shares_inputs() ? 0 : thread);
       if (!shares_inputs()) transforms.inputs(layer, at, tiles, given, 0);
       Points own = sums();
-      own.data = workspace + thread * own.per_point() * points;
+      own.data = room + thread * own.per_point() * points;
       const Range filters = grid.columns_of(block);
       for (std::int64_t strip = 0; strip < filters.pieces(own.channels); ++strip) {
         const Range channels = filters.piece(own.channels, strip);

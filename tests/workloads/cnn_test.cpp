@@ -121,11 +121,13 @@ TEST_P(CnnWorkload, EveryCandidatePassesInStages) {
   if (on_gpu()) GTEST_SKIP() << "a GPU takes the whole batch through each layer";
   if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
   info.usable_threads = 2;  // More threads would take larger groups.
-  for (const std::string model : {"mobilenet", "resnet50"}) {
-    const testing::Flags flags{{"model", model}, {"batch", "2"}, {"size", "160"}};
+  for (const auto& [model, batch] :
+       {std::pair{"mobilenet", 3}, {"mobilenet", 4}, {"resnet50", 2}, {"alexnet", 2}}) {
+    const testing::Flags flags{{"model", model}, {"batch", std::to_string(batch)}, {"size", "160"}};
     const CaseSpec spec = spec_for(cnn, request_for(flags));
     const Schedule schedule(spec.task(), network_for(model, 160, 160));
     ASSERT_LT(schedule.images_at_once.front(), schedule.images_at_once.back());
+    ASSERT_EQ(schedule.lane_nodes > 0, batch % 2 == 0) << "lanes need equal shares";
     expect_every_candidate_ok(RememberingCnn(), flags);
   }
 }

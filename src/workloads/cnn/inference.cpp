@@ -148,10 +148,19 @@ class InferencePlanner {
     return on_gpu_ && layer.multiply_adds() <= kMostMultiplyAdds / schedule_.batch;
   }
 
+  [[nodiscard]] bool is_in_lanes(std::size_t node) const {
+    return std::cmp_less(node, schedule_.lane_nodes);
+  }
+
   [[nodiscard]] LayerPlans candidates_for(std::size_t node) const {
     const Layer& layer = schedule_.nodes[node].layer;
     kernels::LayerSetting setting = setting_;
     setting.batch = schedule_.images_at_once[node];
+    if (is_in_lanes(node)) {
+      setting.in_lanes = true;
+      setting.threads = 1;
+      setting.workspace_bytes = Schedule::kLaneWorkspaceBytes;
+    }
     LayerPlans plans = library_.plans(layer, setting, operands_[node]);
     if (schedule_.fusable[node])
       append(library_.fused_plans(schedule_.nodes[node - 1].layer, layer, setting), plans);
@@ -164,7 +173,7 @@ class InferencePlanner {
   // Nodes that agree in this are given the same plan.
   [[nodiscard]] Shape kind_of(std::size_t node) const {
     Shape kind = signature_of(schedule_.nodes[node].layer);
-    kind.push_back(schedule_.images_at_once[node]);
+    kind.push_back(is_in_lanes(node) ? 0 : schedule_.images_at_once[node]);
     if (schedule_.fusable[node]) append(signature_of(schedule_.nodes[node - 1].layer), kind);
     return kind;
   }

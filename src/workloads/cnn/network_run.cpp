@@ -1,24 +1,70 @@
 #include "workloads/cnn/network_run.hpp"
 
+#include "kernels/common/cpu_tasks.hpp"
+
 namespace bench::workloads::cnn {
 namespace {
 
 using kernels::Element;
 using kernels::LayerOperands;
 
-// Returns a node's operands for the group that starts with `image`, given those of the first group.
-LayerOperands operands_of_group(const Schedule& schedule, int node, std::int64_t image,
-                                Element element, LayerOperands at) {
-  const NetworkNode& own = schedule.nodes[node];
-  const kernels::Layer& layer = own.layer;
-  if (layer.first || schedule.outlasts_stage[own.input]) {
-    at.input = static_cast<const std::byte*>(at.input) +
-               image * layer.in.size() * bytes_of(layer.first ? Element::float32 : element);
+// The images that go through a stage together, and the lane that takes them.
+struct Group {
+  std::int64_t first_image;
+  int lane;
+};
+
+// A network as it is run. The operands are those of the first group.
+struct NetworkRun {
+  Schedule schedule;
+  kernels::LayerPlans plans;
+  std::vector<LayerOperands> operands;
+  Element element;
+
+  // How far a group's output of `node` lies beyond the first group's.
+  [[nodiscard]] std::int64_t offset_bytes(int node, Group group) const {
+    return bytes_of(element) * (schedule.outlasts_stage[node]
+                                    ? group.first_image * schedule.nodes[node].layer.out.size()
+                                    : group.lane * schedule.lane_floats[schedule.buffer_of[node]]);
   }
-  if (schedule.outlasts_stage[node])
-    at.output = static_cast<std::byte*>(at.output) + image * layer.out.size() * bytes_of(element);
-  return at;
-}
+
+  [[nodiscard]] LayerOperands operands_of(int node, Group group) const {
+    const NetworkNode& own = schedule.nodes[node];
+    LayerOperands at = operands[node];
+    at.input =
+        static_cast<const std::byte*>(at.input) +
+        (own.layer.first ? group.first_image * own.layer.in.size() * bytes_of(Element::float32)
+                         : offset_bytes(own.input, group));
+    at.output = static_cast<std::byte*>(at.output) + offset_bytes(node, group);
+    at.workspace_offset = group.lane * Schedule::kLaneWorkspaceBytes / bytes_of(Element::float32);
+    return at;
+  }
+
+  void run_stage(std::pair<int, int> stage, Group group, bool& backwards) const {
+    std::vector<LayerOperands> of_group(operands.size());
+    for (int node = stage.first; node < stage.second; ++node) {
+      of_group[node] = operands_of(node, group);
+      if (!plans[node].run) continue;  // The next plan has absorbed it.
+      backwards = !backwards;
+      run_node(plans[node], of_group, node, backwards);
+    }
+  }
+
+  void operator()() const {
+    if (schedule.lane_nodes > 0) {
+      kernels::cpu::share_nearby(schedule.batch, schedule.lanes, [&](std::int64_t image, int lane) {
+        bool backwards = false;
+        run_stage({0, schedule.lane_nodes}, {image, lane}, backwards);
+      });
+    }
+    bool backwards = false;
+    for (int node = schedule.lane_nodes; node < std::ssize(plans);
+         node = schedule.stage_of(node).second) {
+      for (int image = 0; image < schedule.batch; image += schedule.images_at_once[node])
+        run_stage(schedule.stage_of(node), {image, 0}, backwards);
+    }
+  }
+};
 
 }  // namespace
 
@@ -32,21 +78,7 @@ void run_node(const kernels::LayerPlan& plan, const std::vector<LayerOperands>& 
 
 std::function<void()> run_of_network(const Schedule& schedule, kernels::LayerPlans plans,
                                      std::vector<LayerOperands> operands, Element element) {
-  return [schedule, element, plans = std::move(plans), operands = std::move(operands)] {
-    std::vector<LayerOperands> of_group(operands.size());
-    bool backwards = false;
-    for (int begin = 0, end = 0; begin < std::ssize(plans); begin = end) {
-      end = schedule.stage_of(begin).second;
-      for (int image = 0; image < schedule.batch; image += schedule.images_at_once[begin]) {
-        for (int node = begin; node < end; ++node) {
-          of_group[node] = operands_of_group(schedule, node, image, element, operands[node]);
-          if (!plans[node].run) continue;  // The next plan has absorbed it.
-          backwards = !backwards;
-          run_node(plans[node], of_group, node, backwards);
-        }
-      }
-    }
-  };
+  return NetworkRun{schedule, std::move(plans), std::move(operands), element};
 }
 
 }  // namespace bench::workloads::cnn

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "kernels/common/integer.hpp"
+#include "workloads/gemm_choice.hpp"
 
 namespace bench::workloads::cnn {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 using kernels::Element;
 using kernels::Layer;
 
-constexpr std::int64_t kTrialAlignment = 256;
+constexpr std::int64_t kAlignmentFloats = 256;
 
 // The most floats' worth of memory that any plan's arrangement of the weights takes.
 std::int64_t most_arranged(const Case& task, const Layer& layer) {
@@ -43,12 +44,15 @@ Schedule::Schedule(const Case& task, const Network& network)
                  (on_gpu || before.is_depthwise());
   }
   if (tuned && !on_gpu) divide_into_stages(task.threads);
+  // Only oneDNN has plans in bfloat16, and those cannot run in lanes.
+  if (tuned && !on_gpu && precision_of(task.params) != kernels::Arithmetic::bf16)
+    open_lanes(task.threads);
   assign_buffers();
 
   for (const NetworkNode& node : nodes) {
     const std::int64_t arranged = most_arranged(task, node.layer);
     trial_floats = std::max(trial_floats, arranged);
-    trial_offsets.push_back(tuned ? kernels::round_up(weight_floats, kTrialAlignment) : 0);
+    trial_offsets.push_back(tuned ? kernels::round_up(weight_floats, kAlignmentFloats) : 0);
     weight_floats += arranged + 2 * std::int64_t{node.layer.out.channels};
   }
   const Layer& first = nodes.front().layer;
@@ -57,7 +61,7 @@ Schedule::Schedule(const Case& task, const Network& network)
   if (on_gpu) {
     workspace_bytes = std::min<std::int64_t>(64 + 16 * std::int64_t{batch}, 1024) << 20;
   } else if (tuned) {
-    workspace_bytes = (16 + 2 * std::int64_t{task.threads}) << 20;
+    workspace_bytes = (16 << 20) + task.threads * kLaneWorkspaceBytes;
   }
 }
 
@@ -83,9 +87,25 @@ void Schedule::divide_into_stages(int threads) {
   }
 }
 
+// Lanes pay if the images divide about evenly among them, and for as long as a layer's weights,
+// which each lane reads for each image, are not much larger than its values.
+void Schedule::open_lanes(int threads) {
+  if (threads == 1 || 10 * std::int64_t{batch} < 9 * kernels::round_up(batch, threads)) return;
+  const auto suits = [](const NetworkNode& node) {
+    const Layer& layer = node.layer;
+    return !layer.is_global() && layer.weight_count() <= 2 * (layer.in.size() + layer.out.size());
+  };
+  lane_nodes = static_cast<int>(std::ranges::find_if_not(nodes, suits) - nodes.begin());
+  while (fusable[lane_nodes]) --lane_nodes;
+  std::fill_n(images_at_once.begin(), lane_nodes, 1);
+  lanes = threads;
+}
+
 std::pair<int, int> Schedule::stage_of(int node) const {
+  if (node < lane_nodes) return {0, lane_nodes};
   const auto first = images_at_once.begin();
-  const auto [begin, end] = std::equal_range(first, images_at_once.end(), images_at_once[node]);
+  const auto [begin, end] =
+      std::equal_range(first + lane_nodes, images_at_once.end(), images_at_once[node]);
   return {begin - first, end - first};
 }
 
@@ -121,6 +141,12 @@ void Schedule::assign_buffers() {
     busy_until[buffer] = kept ? stage_of(reader).second - 1 : reader;
     buffer_floats[buffer] =
         std::max(buffer_floats[buffer], (kept ? batch : images_at_once[i]) * node.layer.out.size());
+    lane_floats.resize(busy_until.size());
+    if (i < lane_nodes && !kept) {
+      lane_floats[buffer] =
+          std::max(lane_floats[buffer], kernels::round_up(node.layer.out.size(), kAlignmentFloats));
+      buffer_floats[buffer] = std::max(buffer_floats[buffer], lanes * lane_floats[buffer]);
+    }
     outlasts_stage.push_back(kept);
     buffer_of.push_back(buffer);
   }

@@ -16,6 +16,14 @@ struct Schedule {
   /// takes one group of images through all its nodes before it starts on the next group.
   std::vector<int> images_at_once;
 
+  /// On a CPU, the first `lane_nodes` nodes may be a stage in which each of several threads takes
+  /// one image at a time through them all. The threads then never wait for each other, and an
+  /// image's values stay with one core. Each such lane has its own part of the buffers.
+  int lane_nodes = 0;
+  int lanes = 1;
+  Shape lane_floats;  ///< How far apart those parts are, for each buffer.
+  static constexpr std::int64_t kLaneWorkspaceBytes = 2 << 20;
+
   /// Whether each node's output is kept for a later stage. Its buffer then has room for the whole
   /// batch. Otherwise each group uses the same memory, which stays in a CPU's cache.
   std::vector<bool> outlasts_stage;
@@ -40,6 +48,7 @@ struct Schedule {
 
  private:
   void divide_into_stages(int threads);
+  void open_lanes(int threads);
   void assign_buffers();
 };
 
