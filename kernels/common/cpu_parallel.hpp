@@ -1,5 +1,7 @@
 #pragma once
 
+#include <omp.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
@@ -17,7 +19,8 @@ inline int threads_for(double work, double least_per_thread, int threads) {
 /// Returns the OpenMP team size for a parallel region that needs `threads`. GCC's OpenMP destroys
 /// the threads that a region does not use, and creates them again for the next larger region, which
 /// takes longer than many of our kernels. So the team grows at once, but shrinks only after it has
-/// been too large for `kPatience` regions in a row.
+/// been too large for `kPatience` regions in a row. Spare threads are kept only within OpenMP's
+/// default, since a case with fewer threads than the last also has fewer CPUs.
 inline int team_for(int threads) {
   constexpr int kPatience = 512;
   thread_local int team = 0;
@@ -26,7 +29,7 @@ inline int team_for(int threads) {
     team = threads;
     too_large_for = 0;
   }
-  return team;
+  return std::max(threads, std::min(team, omp_get_max_threads()));
 }
 
 /// Calls `body(part)` for each part on a thread of its own. A single part runs on the calling
