@@ -114,10 +114,12 @@ __device__ inline unsigned shared_address(const void* pointer) {
 }
 
 /// Sums `value` over each group of `lanes` adjacent threads, and returns the sum to every thread of
-/// the group. The whole warp must call this.
+/// the group. With a `stride`, only threads that are a multiple of it apart share a sum. The whole
+/// warp must call this.
 template <class T>
-__device__ T sum_over_lanes(T value, int lanes) {
-  for (int mask = lanes / 2; mask > 0; mask /= 2) value += __shfl_xor_sync(kWholeWarp, value, mask);
+__device__ T sum_over_lanes(T value, int lanes, int stride = 1) {
+  for (int mask = lanes / 2; mask >= stride; mask /= 2)
+    value += __shfl_xor_sync(kWholeWarp, value, mask);
   return value;
 }
 

@@ -5,8 +5,7 @@
 //   2. Multiply both terms of the second layer. The epilogue reduces each tile to its share of the
 //      output's signal.
 //   3. Finish the output's signal, and pack the second layer's backward signal. Sum the gradients
-//   of
-//      that layer's bias and of the output's parameters.
+//      of that layer's bias and of the output's parameters.
 //   4. Multiply for the first layer's backward signal, which the epilogue reduces to that layer's
 //      gradients, and for the gradient of the middle matrix, which it writes to Gv.
 //   5. Add up the small gradients.

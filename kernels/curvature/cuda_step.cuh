@@ -273,11 +273,7 @@ class Tensor {
       visit(unit(i / 2 % 2), i / kOwn * 8 + row(i % 2), gradient.at[i / kOwn][i % kOwn]);
   }
 
-  __device__ static float sum_over_units(float value) {
-#pragma unroll
-    for (int mask = 4; mask < 32; mask *= 2) value += __shfl_xor_sync(kWholeWarp, value, mask);
-    return value;
-  }
+  __device__ static float sum_over_units(float value) { return sum_over_lanes(value, 32, 4); }
   __device__ static int share() { return threadIdx.x / 32; }
   __device__ static bool leads_share() { return threadIdx.x % 32 < 4; }
 

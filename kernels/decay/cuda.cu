@@ -33,8 +33,12 @@ __global__ void add(Decay decay, std::int64_t step) {
   if (i < decay.elements) decay.state[i] += decay.input[step];
 }
 
+__device__ unsigned block_in_order(bool backwards) {
+  return backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+}
+
 __device__ std::int64_t first_index(std::int64_t per_block, bool backwards) {
-  return (backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x) * per_block + threadIdx.x;
+  return block_in_order(backwards) * per_block + threadIdx.x;
 }
 
 // How the L2 cache is to treat a line. GPUs before Ampere take no such hints.
@@ -91,9 +95,8 @@ struct CacheShares {
 __global__ void __launch_bounds__(kStreamThreads)
     advance_streaming(Decay decay, CacheShares shares) {
   using Evict = CachePolicy::Evict;
-  const unsigned block = decay.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-  const std::int64_t i = std::int64_t{block} * kStreamThreads + threadIdx.x;
-  const unsigned rank = block * shares.kept % kShareSteps;
+  const std::int64_t i = first_index(kStreamThreads, decay.backwards);
+  const unsigned rank = block_in_order(decay.backwards) * shares.kept % kShareSteps;
   const CachePolicy policy(rank < shares.held   ? Evict::last
                            : rank < shares.kept ? Evict::normally
                                                 : Evict::first);

@@ -1,6 +1,6 @@
 // Runs the graph transformer on the GPU, with one launch for each layer; `FoldedLayer` in
-// graph_network.hpp gives the maths. This kernel serves any size; cuda_teams.cu has a quicker one
-// for small runs. For a batch, the speed is bound by reads of shared memory.
+// graph_network.hpp gives the maths. This kernel serves any size, and competes with that of
+// cuda_teams.cu on small runs. For a batch, the speed is bound by reads of shared memory.
 //
 // A block computes one side's term (see cuda_nodes.cuh) for a range of nodes, which are numbered so
 // that each clique (the nodes that attend to one another) is consecutive.

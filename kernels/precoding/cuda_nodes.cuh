@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/common/cuda_async.cuh"
+#include "kernels/common/cuda_floats.cuh"
 #include "kernels/precoding/cuda.hpp"
 
 namespace bench::kernels::cuda::graph {
@@ -129,26 +130,10 @@ struct Weights {
 
 /// A node's values, in registers.
 template <int kWidth>
-struct Vector {
-  float at[kWidth];
+struct Vector : Floats<kWidth> {
+  using Floats<kWidth>::at;
 
-  __device__ static Vector load(const float* from) {
-    Vector made;
-#pragma unroll
-    for (int i = 0; i < kWidth; i += 4) {
-      const float4 four = load4(from + i);
-      made.at[i] = four.x;
-      made.at[i + 1] = four.y;
-      made.at[i + 2] = four.z;
-      made.at[i + 3] = four.w;
-    }
-    return made;
-  }
-
-  __device__ void add(float factor, const Vector& other) {
-#pragma unroll
-    for (int i = 0; i < kWidth; ++i) at[i] += factor * other.at[i];
-  }
+  __device__ static Vector load(const float* from) { return {Floats<kWidth>::load(from)}; }
 
   __device__ void scale(float factor) {
 #pragma unroll

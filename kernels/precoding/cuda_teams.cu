@@ -2,8 +2,8 @@
 // `FoldedLayer` in graph_network.hpp gives the maths, and cuda_attention.cu has the general kernel.
 //
 // Each block has a multiprocessor to itself, and keeps the same nodes of one side through the
-// layers, between which the whole grid meets at a barrier. A chain of launches would be slower,
-// because blocks that start early crowd onto the multiprocessors that are free first.
+// layers, between which the whole grid meets at a barrier. That can beat a chain of launches,
+// whose blocks start early and crowd onto the multiprocessors that are free first.
 //
 // A warp computes one side's term (see cuda_nodes.cuh) for a *team* of two or four nodes of a
 // clique. Its lanes divide whichever dimension a step does not sum over: the query's values, then
@@ -172,11 +172,7 @@ class Team {
     for (int n = 0; n < kTeam; ++n) {
       const float factor = __fdividef(1, sum_over_lanes(totals.at[n], 32));
 #pragma unroll
-      for (float& sum : sums[n].at) {
-#pragma unroll
-        for (int mask = kLanes; mask < 32; mask *= 2) sum += __shfl_xor_sync(kWholeWarp, sum, mask);
-        sum *= factor;
-      }
+      for (float& sum : sums[n].at) sum = sum_over_lanes(sum, 32, kLanes) * factor;
     }
 #pragma unroll
     for (int n = 0; n < kTeam; ++n) {
