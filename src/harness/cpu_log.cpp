@@ -20,6 +20,11 @@ constexpr double kShortestJudgedS = 0.01;
 CpuLog::CpuLog(std::function<platform::CpuTimes()> read, platform::PlacedThreads* threads)
     : read_(std::move(read)), threads_(read_ ? threads : nullptr) {}
 
+void CpuLog::begin_first_run() {
+  if (threads_ != nullptr) threads_->pin_openmp();
+  begin_samples();
+}
+
 void CpuLog::begin_warm_up() {
   if (threads_ == nullptr) return;
   threads_->pin_openmp();

@@ -15,6 +15,10 @@ class CpuLog {
   /// Does nothing if `read` is empty. `threads` is null if the case is on a GPU.
   CpuLog(std::function<platform::CpuTimes()> read, platform::PlacedThreads* threads);
 
+  /// Takes the place of `begin_warm_up` and `begin_samples`, since the first run may turn out to be
+  /// the only one.
+  void begin_first_run();
+
   void begin_warm_up();
 
   /// To be called before each stretch of runs, in the warm-up too.

@@ -87,8 +87,7 @@ Timing::Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& metho
     graph_obstacle_ = GraphObstacle::own_stream;
   }
   executor_.rewind();
-  cpu_log_.begin_warm_up();
-  cpu_log_.begin_samples();  // The first run may turn out to be the only one.
+  cpu_log_.begin_first_run();
   first_ = executor_.run({.timer = timer_, .stages = true}, 1);
   cpu_log_.end_samples();
   once_ = !method.profile &&

@@ -187,13 +187,17 @@ class Worker {
     kept_key_ = key;
   }
 
-  // The machine is looked at only once, so that the cases of a sweep get the same CPUs, and only if
-  // there is a choice.
-  std::vector<int> preferred_cpus(const CaseSpec& spec, const Method& method) {
-    if (!busy_cpus_ && spec.threads() < std::ssize(spec.device.cpus))
-      busy_cpus_ = platform::find_busy_cpus();
-    return platform::cpus_by_preference(method.sysfs_root, spec.device.cpus,
-                                        busy_cpus_.value_or(platform::CpuSet()));
+  // A worker's CPUs never change. It looks for busy ones only once, so that the cases of a sweep
+  // get the same CPUs, and only if there is a choice.
+  const std::vector<int>& preferred_cpus(const CaseSpec& spec, const Method& method) {
+    const bool must_look = !has_looked_ && spec.threads() < std::ssize(spec.device.cpus);
+    if (must_look || preferred_cpus_.empty()) {
+      preferred_cpus_ =
+          platform::cpus_by_preference(method.sysfs_root, spec.device.cpus,
+                                       must_look ? platform::find_busy_cpus() : platform::CpuSet());
+    }
+    has_looked_ = has_looked_ || must_look;
+    return preferred_cpus_;
   }
 
   // The runner ends this by killing the worker, so that even a long run stops at once.
@@ -209,7 +213,8 @@ class Worker {
   std::map<std::string, const Workload*> workloads_;
   Workloads unoptimised_;
   external::UserCode user_code_;
-  std::optional<platform::CpuSet> busy_cpus_;
+  std::vector<int> preferred_cpus_;
+  bool has_looked_ = false;
 
   // Making or reading the inputs can take longer than measuring, so the last case's are kept.
   Arrays kept_;

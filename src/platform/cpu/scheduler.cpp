@@ -9,7 +9,6 @@
 #include <chrono>
 #include <ctime>
 #include <iterator>
-#include <sstream>
 #include <thread>
 
 #include "platform/cpu/sysfs.hpp"
@@ -26,13 +25,10 @@ constexpr std::string_view kThreadsFolder = "/proc/self/task/";
 double tick_s() { return 1 / static_cast<double>(sysconf(_SC_CLK_TCK)); }
 
 // Returns the word at `place` as a number, where the first word is at 0.
-std::optional<double> number_in(const std::string& line, int place) {
-  std::istringstream words(line);
-  std::string word;
-  for (int i = 0; i <= place; ++i) {
-    if (!(words >> word)) return std::nullopt;
-  }
-  const auto number = leading_integer(word);
+std::optional<double> number_in(std::string_view line, int place) {
+  for (int i = 0; i < place; ++i)
+    line.remove_prefix(std::min(line.find(' ', line.find_first_not_of(' ')), line.size()));
+  const auto number = leading_integer(line);
   return number ? std::optional(static_cast<double>(*number)) : std::nullopt;
 }
 
@@ -81,11 +77,14 @@ ThreadTimes read_thread_times(int thread) {
   return times;
 }
 
+// The two keys are those of versions 2 and 1 of cgroups.
 double read_throttled_s(const std::string& sysfs_root) {
   double total_s = 0;
   for (const std::string& folder : cgroup_folders(sysfs_root, "cpu")) {
-    for (const auto& [key, unit_s] : {std::pair{"throttled_usec", 1e-6}, {"throttled_time", 1e-9}})
-      total_s += unit_s * number_in(read_field(folder + "/cpu.stat", key), 0).value_or(0);
+    for (const std::string& line : read_lines(folder + "/cpu.stat")) {
+      if (line.starts_with("throttled_usec")) total_s += 1e-6 * number_in(line, 1).value_or(0);
+      if (line.starts_with("throttled_time")) total_s += 1e-9 * number_in(line, 1).value_or(0);
+    }
   }
   return total_s;
 }
@@ -105,7 +104,8 @@ CpuSet affinity_of(int thread) {
   AffinityMask mask{};
   sched_getaffinity(thread, sizeof(mask), mask.data());
   CpuSet cpus;
-  for (int cpu = 0; cpu < kMaxCpus; ++cpu) {
+  const int count = CPU_COUNT_S(sizeof(mask), mask.data());
+  for (int cpu = 0; std::ssize(cpus) < count; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof(mask), mask.data())) cpus.push_back(cpu);
   }
   return cpus;
