@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <map>
 
 #include "bench/errors.hpp"
 #include "text/strings.hpp"
@@ -42,11 +43,13 @@ double parse_duration(std::string_view text) {
   constexpr double kLongestS = 1e7;
   const std::size_t unit_at = std::min(text.find_first_not_of("0123456789.+-eE"), text.size());
   const std::string unit = trim(text.substr(unit_at));
-  const long double scale = unit == "us" || unit == "µs" ? 1e-6L : unit == "ms" ? 1e-3L : 1;
-  if (unit_at == 0 || (scale == 1 && !unit.empty() && unit != "s")) {
-    throw InputError(fmt::format("'{}' is not a duration such as 500us, 1.5ms or 3s", text));
+  const std::map<std::string, long double> scales{
+      {"us", 1e-6L}, {"µs", 1e-6L}, {"ms", 1e-3L}, {"", 1}, {"s", 1}, {"min", 60}, {"h", 3600}};
+  if (unit_at == 0 || !scales.contains(unit)) {
+    throw InputError(
+        fmt::format("'{}' is not a duration such as 500us, 1.5ms, 3s, 10min or 2h", text));
   }
-  const auto seconds = static_cast<double>(parse_number(text.substr(0, unit_at)) * scale);
+  const auto seconds = static_cast<double>(parse_number(text.substr(0, unit_at)) * scales.at(unit));
   if (seconds <= 0 || seconds > kLongestS) {
     throw InputError(fmt::format("{} is out of range; it must be above 0 and at most 1e7 s", text));
   }

@@ -15,7 +15,7 @@ long double parse_whole_number(std::string_view text);
 /// A whole number from `min` to `max`.
 std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max);
 
-/// Seconds, above zero: "250us", "1.5ms", "3s" or "3".
+/// Seconds, above zero: "250us", "1.5ms", "3s", "3", "10min" or "2h".
 double parse_duration(std::string_view text);
 
 /// The same, or zero.

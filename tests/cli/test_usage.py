@@ -42,7 +42,7 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
         ("matmul --threads 0", "--threads: 0 is out of range"),
         ("matmul --reps 0", "--reps: 0 is out of range"),
         ("matmul --seed -1", "--seed: -1 is out of range"),
-        ("matmul --max-time 3min", "is not a duration"),
+        ("matmul --max-time 3days", "is not a duration"),
         ("matmul --target-error 5", "such as 2%"),
         ("matmul --format yaml", "choose from table, json"),
         ("matmul --sysfs-root nowhere", "nowhere is not a folder"),
