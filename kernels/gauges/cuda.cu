@@ -14,11 +14,13 @@ constexpr int kThreads = kFmaPartFloats / kFmaChains;
 constexpr int kWarps = kThreads / 32;
 constexpr int kBlockFloats = 4 * kThreads;
 
-__global__ void __launch_bounds__(kThreads) sum_chunk(ChunkSums work) {
+// `from` is that of `work`. As a parameter of its own, it can be marked as read-only.
+__global__ void __launch_bounds__(kThreads)
+    sum_chunk(const float* __restrict__ from, ChunkSums work) {
   __shared__ float warp_sums[kWarps];
   const auto chunks = static_cast<unsigned>(work.chunks);
   const unsigned chunk = blockIdx.x % chunks;
-  const float* own = work.from + chunk * kChunkFloats + 4 * threadIdx.x;
+  const float* own = from + chunk * kChunkFloats + 4 * threadIdx.x;
   Floats<4> four{};
 #pragma unroll
   for (int i = 0; i < kChunkFloats; i += kBlockFloats) four.add(1, Floats<4>::load(own + i));
@@ -55,7 +57,7 @@ __global__ void write_number(std::int32_t* numbers, int number) { numbers[number
 }  // namespace
 
 void sum_chunks(const ChunkSums& work, void* stream) {
-  launch({"sum_chunks", work.chunks * work.passes, kThreads, stream}, sum_chunk, work);
+  launch({"sum_chunks", work.chunks * work.passes, kThreads, stream}, sum_chunk, work.from, work);
 }
 
 void walk_links(const LinkWalk& walk, void* stream) {

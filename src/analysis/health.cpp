@@ -184,6 +184,8 @@ Answer check_throttling(const HealthEvidence& seen) {
   std::vector<std::string> reasons;
   bool is_well = true;
   for (const auto& [reason, count] : log.throttle_counts) {
+    // The driver may also give this reason at a moment when the clocks are changing.
+    if (reason == kSlowdownReason && count == 1) continue;
     reasons.push_back(fmt::format("{} in {} of {} readings", reason, count, log.throttle_readings));
     is_well = is_well && reason == kPowerCapReason;
   }

@@ -32,6 +32,7 @@ ReportFile source_of(const ResultFile& file) {
     source.runs = {file.context};
     source.hosts = {file.context.host.name};
   }
+  source.health = file.health;
   if (file.heat) source.heat = *file.heat;
   // In a file of several problems, nothing says which of them made which heat.
   if (!source.heat.empty() && group_by(pointers_to(file.results), problem_key).size() == 1)
@@ -288,6 +289,11 @@ Report make_report(Fleet fleet, std::vector<ResultFile> files, const Workloads& 
       return std::ranges::count(shown, fleet_host_name(run, file)) == 0;
     };
     std::erase_if(source.runs, is_hidden);
+    if (source.health) {
+      std::erase_if(source.health->devices, [&](const DeviceHealth& device) {
+        return std::ranges::count(shown, device.host) == 0;
+      });
+    }
     std::erase_if(file.results,
                   [&](const Result& result) { return is_hidden(file.context_of(result)); });
     if (!source.runs.empty()) report.sources.push_back(std::move(source));

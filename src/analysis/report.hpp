@@ -24,6 +24,7 @@ struct ReportFile {
   std::vector<std::string> hosts{};
   std::vector<HeatRun> heat{};
   std::string load{};  ///< What made that heat.
+  std::optional<Health> health{};
 };
 
 /// A swept parameter, or several that move as one.

@@ -12,6 +12,7 @@ namespace bench {
 
 // The throttle reasons that code looks for. Results may have others.
 inline constexpr const char* kPowerCapReason = "power-cap";
+inline constexpr const char* kSlowdownReason = "hardware-slowdown";
 inline constexpr const char* kThermalReason = "thermal";
 
 /// A GPU's condition at one moment, or over a case. What its driver does not tell is empty.

@@ -19,7 +19,7 @@ constexpr double kPowerLagS = 1;
 
 // The other bits, such as being idle, say nothing about the load.
 constexpr std::array<std::pair<unsigned, const char*>, 5> kThrottleBits{{{0x4, kPowerCapReason},
-                                                                         {0x8, "hardware-slowdown"},
+                                                                         {0x8, kSlowdownReason},
                                                                          {0x20, kThermalReason},
                                                                          {0x40, kThermalReason},
                                                                          {0x80, "power-brake"}}};

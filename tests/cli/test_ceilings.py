@@ -31,6 +31,17 @@ def test_a_cpu_has_only_the_ceilings_that_it_can_have():
     assert strict_json(run(f"{line} --format json").stdout)["devices"][0]["ceilings"] is None
 
 
+def test_working_sets_span_the_caches_and_are_plotted():
+    run(f"matmul --size 8 {QUICK} --device {ONE_CORE} {ROOT} --ceilings -o out.json")
+    sets = load("out.json")["context"]["devices"][0]["ceilings"]["working_sets"]
+    assert [each["bytes"] for each in sets] == [1 << power for power in range(14, 27)]
+    assert all(each["read_bytes_per_s"] > 0 and each["latency_s"] > 0 for each in sets)
+    run("report out.json -o report.html")
+    section = Path("report.html").read_text().split("id='working-sets'")[1].split("</section>")[0]
+    assert section.count("<figure") == 2
+    assert section.count("67.1 MB: ") == 2
+
+
 def test_a_missing_device_is_refused_and_gauges_are_not_commands():
     assert "cuda:99 is unavailable" in refusal("devices --ceilings --device cuda:99", code=3)
     assert "gauge" not in run("list").stdout + run("--help").stdout

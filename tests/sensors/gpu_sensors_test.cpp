@@ -7,54 +7,17 @@
 #include <array>
 #include <cstring>
 #include <filesystem>
-#include <map>
-#include <string_view>
 
 #include "files/temporary_folder.hpp"
 #include "harness/gpu_log.hpp"
 #include "process/child_process.hpp"
 #include "sensors/gpu_users.hpp"
+#include "support/fake_driver.hpp"
 
 namespace bench::sensors {
 namespace {
 
-// A driver that has only the functions that a test gives it.
-class FakeDriver {
- public:
-  FakeDriver() {
-    add(
-        "nvmlInit_v2", +[] { return 0; });
-    add(
-        "nvmlDeviceGetHandleByPciBusId_v2",
-        +[](const char* bus, void**) { return std::string_view(bus) == "our bus" ? 0 : 6; });
-  }
-
-  template <class Function>
-  void add(const std::string& name, Function* function) {
-    functions_[name] = reinterpret_cast<void*>(function);
-  }
-
-  template <class T, T kValue>
-  void gives(const std::string& name) {
-    add(
-        name, +[](void*, T* value) {
-          *value = kValue;
-          return 0;
-        });
-  }
-
-  GpuSensors open(const std::string& bus = "our bus") {
-    DeviceInfo device;
-    device.id = "cuda:0";
-    device.pci_bus_id = bus;
-    return GpuSensors(device,
-                      platform::Nvml([this](const char* name) { return functions_[name]; }));
-  }
-
- private:
-  std::map<std::string, void*> functions_;
-};
-
+using testing::FakeDriver;
 using Wide = unsigned long long;
 
 TEST(GpuSensors, FindsTheGpuByItsBusOrSaysWhyNot) {

@@ -7,11 +7,12 @@
 //   stalls    A run never ends.
 //   is-full   There is no room for the load.
 //
-// All but the last begin only once the load is well under way.
+// All but the last begin only once the load is under way.
 #pragma once
 
 #include <bit>
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <memory>
 #include <random>
@@ -34,16 +35,15 @@ class RiggedBurn final : public workloads::BurnLoad {
     const Kernel kernel = BurnLoad::prepare(task, context);
     // Work that is queued like this is part of a recorded run too.
     const Mirror victim(context, fault() == "forgets" ? tested_ : context.output<float>("c"), 1);
-    const auto misbehave = [fault = fault(), chance = Random(std::random_device()(), "flips"),
-                            start_s = platform::now_s() + (task.device == DeviceKind::cpu ? 1 : 3),
+    const auto misbehave = [this, fault = fault(), chance = Random(std::random_device()(), "flips"),
                             runs = std::make_shared<std::int64_t>()](std::span<float> values) {
-      const double late_s = platform::now_s() - start_s;
+      const double late_s = platform::now_s() - faults_from_s_;
       if (late_s < 0) return;
       const std::int64_t run = (*runs)++;
       if (fault.starts_with("flips=") ? chance.bits(run) % std::stoul(fault.substr(6)) == 0
                                       : fault == "forgets" && run == 0)
         values[0] = std::bit_cast<float>(std::bit_cast<std::uint32_t>(values[0]) ^ 1);
-      if (fault == "sags" && late_s > 2)
+      if (fault == "sags" && late_s > 1.5)
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
       if (fault == "crashes") std::raise(SIGABRT);
       if (fault == "stalls") std::this_thread::sleep_for(std::chrono::minutes(5));
@@ -54,8 +54,14 @@ class RiggedBurn final : public workloads::BurnLoad {
     };
   }
 
+  // The second check, on new values, is the last step before the load.
+  void verify(const Case& task, Verifier& verifier) const override {
+    BurnLoad::verify(task, verifier);
+    if (++checks_ == 2) faults_from_s_ = platform::now_s() + 1;
+  }
+
  private:
-  static std::string fault() { return environment_variable("BENCH_RIGGED_BURN"); }
+  static std::string fault() { return std::string(environment_variable("BENCH_RIGGED_BURN")); }
 
   [[nodiscard]] kernels::MemoryTest claim_memory(const Case& task,
                                                  Context& context) const override {
@@ -64,6 +70,8 @@ class RiggedBurn final : public workloads::BurnLoad {
     return test;
   }
 
+  mutable int checks_ = 0;
+  mutable double faults_from_s_ = HUGE_VAL;
   mutable float* tested_ = nullptr;  // In the last word of the tested memory.
 };
 

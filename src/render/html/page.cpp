@@ -59,6 +59,8 @@ std::vector<Section> sections_of(const analysis::Report& report) {
       {"fleet", "Fleet",
        "Each device's best time in each case, against the median of the devices of its model.",
        fleet_section(report)},
+      {"health", "Health", "What each check found, and how each device did under its load.",
+       health_section(report)},
       {"trends", "Trends",
        "Each case's time in each run, the oldest on the left. The line is its level, and a "
        "triangle "
@@ -92,6 +94,10 @@ std::vector<Section> sections_of(const analysis::Report& report) {
        "Each case's rate of arithmetic, under the most that the device's memory and arithmetic "
        "allow. Data that stays in the cache can lift a case above the slope.",
        roofline_section(report) + each(bound_part)},
+      {"working-sets", "Caches",
+       "How fast memory is for a program that keeps to so many bytes of it. Each level of cache "
+       "shows as a step.",
+       working_set_section(report)},
       {"energy", "Energy",
        "Joules a run. Whiskers show the uncertainty of reading the counter, or the 95% interval of "
        "several rounds; the sensor's own error comes on top.",

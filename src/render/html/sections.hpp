@@ -11,6 +11,8 @@ Markup comparison_section(const analysis::Report& report);
 Markup trend_section(const analysis::Report& report);
 Markup fleet_section(const analysis::Report& report);
 Markup roofline_section(const analysis::Report& report);
+Markup working_set_section(const analysis::Report& report);
+Markup health_section(const analysis::Report& report);
 Markup heat_section(const analysis::Report& report);
 Markup totals(const analysis::Report& report);
 

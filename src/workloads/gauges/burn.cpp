@@ -17,10 +17,7 @@ constexpr double kLargestOperand = 127;
 
 kernels::Gemm burn_product(const Case& task) {
   const std::int64_t size = task.params.integer("size");
-  kernels::Gemm gemm{nullptr, nullptr, nullptr, task.params.integer("rows"),
-                     size,    size,    false,   false};
-  gemm.constant_a = gemm.constant_b = true;
-  return gemm;
+  return {nullptr, nullptr, nullptr, task.params.integer("rows"), size, size, false, false};
 }
 
 std::int64_t slice_bytes(const Case& task) {

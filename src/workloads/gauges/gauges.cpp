@@ -15,7 +15,8 @@ constexpr std::int64_t kMebibyte = 1 << 20;
 constexpr std::int64_t kChunkBytes = kernels::kChunkFloats * sizeof(float);
 constexpr std::int64_t kQueuedLaunches = 256;
 constexpr StoppingRule kBriefly{.warmup_runs = {}, .reps = {}, .max_time_s = 0.3};
-constexpr StoppingRule kVeryBriefly{.warmup_runs = {}, .reps = {}, .max_time_s = 0.025};
+constexpr StoppingRule kVeryBriefly{.warmup_runs = 2, .reps = {}, .max_time_s = 0.03};
+constexpr StoppingRule kOnce{.warmup_runs = 0, .reps = 1};
 
 // Far more than the cache holds. A CPU may have a last level for every few of its cores.
 std::int64_t chunks_beyond_cache(const DeviceInfo& device) {
@@ -73,8 +74,12 @@ Gauge latency_gauge(const DeviceInfo& device, std::optional<int> threads, std::i
   const std::int64_t fewest_hops = !on_cpu && bytes < kMebibyte / 2 ? 1 << 17 : 1 << 14;
   // An odd number of hops never ends where it began.
   const std::int64_t hops = std::max(fewest_hops, nodes / walkers) | 1;
+  // A CPU takes long over a ring that no cache holds, and a warm-up would change nothing.
+  const bool is_slow =
+      on_cpu && bytes > std::clamp(device.cache_bytes, 8 * kMebibyte, 128 * kMebibyte);
   return gauge_of<LinkLoad>(device, threads, "latency",
-                            {{"nodes", nodes}, {"walkers", walkers}, {"hops", hops}}, kVeryBriefly);
+                            {{"nodes", nodes}, {"walkers", walkers}, {"hops", hops}},
+                            is_slow ? kOnce : kVeryBriefly);
 }
 
 class GaugeList {
