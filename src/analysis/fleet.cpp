@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "analysis/compare.hpp"
+#include "analysis/disturbance.hpp"
 #include "analysis/outliers.hpp"
 #include "model/append.hpp"
 #include "model/identity.hpp"
@@ -145,8 +146,12 @@ class FleetJudge {
   void add_timed(std::size_t index, const Peers& timed) {
     const std::vector<double> bests_s = best_times_s(timed);
     std::vector<double> medians_s;
-    for (const FiledResult& filed : timed)
-      medians_s.push_back(filed.result->timings->time_s.median);
+    std::vector<const Statistics*> times_s;
+    for (const FiledResult& filed : timed) {
+      times_s.push_back(&filed.result->timings->time_s);
+      medians_s.push_back(times_s.back()->median);
+    }
+    const Disturbances disturbances(times_s);
     const Deviations bests = find_deviations(bests_s, fleet_.rules.tolerance, tests_);
     const Deviations medians = find_deviations(medians_s, fleet_.rules.tolerance, tests_);
     FleetCase& item = fleet_.cases[index];
@@ -160,6 +165,8 @@ class FleetJudge {
         cell.ratio = bests.each[i].ratio;
         cell.median_ratio = medians.each[i].ratio;
       }
+      if (cell.standing == Standing::slower && disturbances.could_explain(*times_s[i], bests_s[i]))
+        cell.standing = Standing::inconclusive;
       if (cell.standing == Standing::slower) note_doubts_about(timed[i]);
       add_cell(timed[i].host(), timed[i].result->spec.device.id, std::move(cell));
     }

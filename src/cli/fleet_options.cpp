@@ -8,7 +8,7 @@ namespace bench::cli {
 
 Options fleet_options() {
   return Options{
-             {"tolerance", "PCT", "The least slowdown that counts [8%]", "Judging"},
+             {"tolerance", "PCT", "The least slowdown that counts [10%]", "Judging"},
              {"hosts", "FILE", "The hosts that must have reported, one on each line", "Judging"},
              {"strict", "", "Also fail for a case that is missing, in doubt or not judged",
               "Judging"}} +

@@ -97,7 +97,7 @@ struct ExpectedHost {
 };
 
 struct FleetRules {
-  double tolerance = 0.08;  ///< The least slowdown that counts.
+  double tolerance = 0.10;  ///< The least slowdown that counts.
   bool strict = false;      ///< Any of `kDoubts` also fails the fleet.
   std::string filter{};     ///< Words that a case's full name must have.
   std::vector<ExpectedHost> expected{};

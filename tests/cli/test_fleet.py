@@ -110,6 +110,18 @@ def test_a_lucky_sample_cannot_hide_a_device_that_is_slow_in_each_of_ten_rounds(
     assert hosts_of(fleet("nodes", code=1)["outliers"]) == ["node3"]
 
 
+@pytest.mark.parametrize(
+    ("peers_worst", "gap", "verdict"),
+    [(1.6, 1.1, "inconclusive"), (1.6, 1.001, "slower"), (1.01, 1.1, "slower")],
+)
+def test_an_unsteady_slowdown_that_peers_also_suffer_is_only_a_doubt(peers_worst, gap, verdict):
+    for i in range(1, 8):
+        write_node(f"node{i}", [result(8, 1, rounds=[1] * 8 + [peers_worst] * 2)])
+    write_node("node8", [result(8, 1.4 * gap, rounds=[1.4] + [1.4 * gap] * 9)])
+    found = fleet("nodes", code=1 if verdict == "slower" else 0)
+    assert verdicts(found["outliers"] + found["doubts"]) == {("node8", "cpu", verdict)}
+
+
 def test_a_slowdown_within_the_noise_is_inconclusive():
     write_fleet(**{f"node{i}": 1 + i / 20 for i in range(1, 9)})
     assert ("node8", "cpu", "inconclusive") in verdicts(fleet("nodes", code=0)["doubts"])

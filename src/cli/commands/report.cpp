@@ -107,7 +107,7 @@ int run_report(const Workloads& workloads, const Arguments& arguments) {
 Command report_command(const Workloads& workloads) {
   Options judging = only(gate_options(), {"tolerance"}) + only(history_options(), {"machine"}) +
                     only(fleet_options(), {"hosts"});
-  reword(judging, "tolerance", "The least change that counts [5%; 2% in a trend; 8% in a fleet]");
+  reword(judging, "tolerance", "The least change that counts [5%; 2% in a trend; 10% in a fleet]");
   return {"report",
           "Draw result files as one HTML page",
           "Commands",

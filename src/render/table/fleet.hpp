@@ -21,7 +21,7 @@ Grid failure_table(const Fleet& fleet);
 /// A sentence for each standing that is neither a failure, an outlier nor typical.
 std::vector<std::string> fleet_remarks(const Fleet& fleet);
 
-/// "FAILED: 1 of 8 hosts is slow or faulty, at a tolerance of 8.0%: node3."
+/// "FAILED: 1 of 8 hosts is slow or faulty, at a tolerance of 10%: node3."
 std::string fleet_conclusion(const Fleet& fleet);
 
 }  // namespace bench::render
