@@ -100,7 +100,12 @@ void time_and_check(const Workload& workload, const Method& method, Arrays& inpu
   if (const std::optional<double>& limit_s = method.stopping.deadline_s)
     result.deadline = {*limit_s, timing.missed_share()};
 
-  const Burst burst = [&] { return check.burst(); };
+  // After a wait, this thread may wake on a CPU to which another is pinned, and nothing moves it
+  // back.
+  const Burst burst = [&] {
+    cpu_log.before_stretch(platform::now_s());
+    return check.burst();
+  };
   if (method.energy_window_s && instruments.energy) {
     report("measuring energy", energy_s + check.expected_s());
     result.energy = measure_energy(burst, instruments.energy(), own_domain(result.spec.device.kind),
