@@ -110,15 +110,30 @@ Answer check_arithmetic(const HealthEvidence& seen) {
   return check_rate(seen, rate);
 }
 
-// A part of the load: its totals, and the mean of its intervals' clocks.
+// Some intervals of the load that follow each other.
 struct LoadPart {
   LoadInterval whole;
-  std::optional<double> mean_clock_hz;
-
-  [[nodiscard]] double rate() const { return whole.runs / whole.length_s; }
+  double rate = 0;  // Runs a second.
+  std::optional<double> mean_clock_hz{};
 };
 
-std::vector<LoadPart> parts_of(const std::vector<LoadInterval>& intervals, double length_s) {
+// Other tenants of a host slow its CPUs now and then, whereas heat slows them all the time. So a
+// CPU's rate is that of its best interval.
+LoadPart part_of(const std::vector<LoadInterval>& intervals, DeviceKind kind) {
+  LoadPart part{LoadLog::joined(intervals)};
+  part.rate = part.whole.runs / part.whole.length_s;
+  int clocks = 0;
+  for (const LoadInterval& interval : intervals) {
+    if (kind == DeviceKind::cpu) part.rate = std::max(part.rate, interval.runs / interval.length_s);
+    if (interval.clock_hz)
+      part.mean_clock_hz =
+          std::lerp(part.mean_clock_hz.value_or(0), *interval.clock_hz, 1.0 / ++clocks);
+  }
+  return part;
+}
+
+std::vector<LoadPart> parts_of(const std::vector<LoadInterval>& intervals, DeviceKind kind) {
+  const double length_s = LoadLog::joined(intervals).length_s;
   std::vector<std::vector<LoadInterval>> groups(kSagParts);
   for (const LoadInterval& interval : intervals) {
     const double middle_s = interval.start_s + interval.length_s / 2;
@@ -126,24 +141,17 @@ std::vector<LoadPart> parts_of(const std::vector<LoadInterval>& intervals, doubl
   }
   std::vector<LoadPart> parts;
   for (const std::vector<LoadInterval>& group : groups) {
-    if (group.empty()) continue;
-    LoadPart& part = parts.emplace_back(LoadPart{LoadLog::joined(group), std::nullopt});
-    int count = 0;
-    for (const LoadInterval& interval : group) {
-      if (!interval.clock_hz) continue;
-      part.mean_clock_hz =
-          std::lerp(part.mean_clock_hz.value_or(0), *interval.clock_hz, 1.0 / ++count);
-    }
+    if (!group.empty()) parts.push_back(part_of(group, kind));
   }
   return parts;
 }
 
 // How much of its rate was lost between two parts, beyond what a power cap took from the clock.
 double sag_between(const LoadPart& earlier, const LoadPart& later) {
-  double expected = earlier.rate();
+  double expected = earlier.rate;
   if (later.whole.power_capped && earlier.mean_clock_hz && later.mean_clock_hz > 0)
     expected *= std::min(1.0, *later.mean_clock_hz / *earlier.mean_clock_hz);
-  return expected > 0 ? 1 - later.rate() / expected : 0;
+  return expected > 0 ? 1 - later.rate / expected : 0;
 }
 
 Answer check_throughput(const HealthEvidence& seen) {
@@ -152,7 +160,7 @@ Answer check_throughput(const HealthEvidence& seen) {
   if (intervals.empty()) return not_checked(kNoLoad);
   if (length_s < kShortestJudgedLoadS)
     return not_checked(fmt::format("the load lasted under {:g} s", kShortestJudgedLoadS));
-  const std::vector<LoadPart> parts = parts_of(intervals, length_s);
+  const std::vector<LoadPart> parts = parts_of(intervals, seen.device.kind);
   const LoadPart* from = &parts.front();
   const LoadPart* to = from;
   for (auto later = parts.begin(); later != parts.end(); ++later) {
@@ -166,13 +174,12 @@ Answer check_throughput(const HealthEvidence& seen) {
   if (sag_between(*from, *to) <= most) {
     return {Condition::well,
             fmt::format("{} runs a second at first, and {} at the end of {}",
-                        format_number(parts.front().rate()), format_number(parts.back().rate()),
+                        format_number(parts.front().rate), format_number(parts.back().rate),
                         format_duration(length_s))};
   }
-  const std::string fall =
-      fmt::format("it fell by {:.0f}%, from {} runs a second to {} after {}",
-                  100 * (1 - to->rate() / from->rate()), format_number(from->rate()),
-                  format_number(to->rate()), format_duration(to->whole.start_s));
+  const std::string fall = fmt::format("it fell by {:.0f}%, from {} runs a second to {} after {}",
+                                       100 * (1 - to->rate / from->rate), format_number(from->rate),
+                                       format_number(to->rate), format_duration(to->whole.start_s));
   if (seen.is_shared) return not_checked(fall + ", but " + kSharedDevice);
   return {Condition::unwell, fall + "; check the cooling, and that no other program started"};
 }

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <filesystem>
 #include <functional>
 
@@ -161,6 +162,18 @@ TEST_F(GpuHealth, ThroughputMayNotSagAtTheEndOrOnTheWay) {
   EXPECT_EQ(findings(slow(24, 60, 1900)), Names());
   EXPECT_EQ(findings(slow(30, 30.5, 0)), Names()) << "a hiccup";
   EXPECT_EQ(findings(slow(0, 12, 1000)), Names()) << "a slow start";
+}
+
+TEST_F(GpuHealth, OnlyACpuIsExcusedASlowdownThatComesAndGoes) {
+  const auto fitful = [](double now_s) {
+    card.runs_per_s = now_s > 24 && std::fmod(now_s, 4) < 2.9 ? 1000 : 2000;
+  };
+  EXPECT_EQ(findings(fitful), Names{"throughput"});
+  seen.device.kind = DeviceKind::cpu;
+  seen.device.cpus = {0};
+  EXPECT_EQ(named(Condition::unwell), Names());
+  EXPECT_EQ(findings([](double now_s) { card.runs_per_s = now_s > 24 ? 1400 : 2000; }),
+            Names{"throughput"});
 }
 
 TEST_F(GpuHealth, APowerCapExcusesOnlyWhatItTakesFromTheClock) {

@@ -73,7 +73,8 @@ def test_a_sound_device_is_well_only_in_what_could_be_checked():
 
 
 def test_a_gpu_and_the_cpu_are_loaded_at_once_with_most_of_the_memory(gpu):
-    document = strict_json(run(f"health --device cpu,{gpu} --duration 4s --format json").stdout)
+    line = f"health --device cpu,{gpu} --duration 4s --format json"
+    document = strict_json(run(line).stdout)
     validate(document)
     assert [(d["id"], d["complete"]) for d in document["devices"]] == [("cpu", True), (gpu, True)]
     card = document["context"]["devices"][1]
