@@ -8,7 +8,7 @@
 namespace bench::analysis {
 namespace {
 
-constexpr double kCommonShare = 0.05;
+constexpr double kCommonShare = 0.01;
 constexpr double kLeastUnusualGap = 0.03;
 
 // How far the second fastest round lies above the fastest sample, as a share of that.

@@ -14,7 +14,7 @@ class Disturbances {
   /// The times of one case on all the devices of one model. There must be some.
   explicit Disturbances(const std::vector<const Statistics*>& peers);
 
-  /// Whether the other devices often had a round as slow as `best_s`, and this one's fastest times
+  /// Whether the other devices also had rounds as slow as `best_s`, and this one's fastest times
   /// scatter far more than theirs. It must be one of the peers.
   [[nodiscard]] bool could_explain(const Statistics& time_s, double best_s) const;
 

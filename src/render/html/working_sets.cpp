@@ -8,6 +8,19 @@
 namespace bench::render::html {
 namespace {
 
+// Sizes are shown with decimal prefixes, so powers of ten make better ticks than the sizes do.
+Axis working_set_axis(const std::vector<WorkingSet>& sets) {
+  const auto [least, most] = std::ranges::minmax(sets, {}, &WorkingSet::bytes);
+  Axis axis{"working set",
+            "B",
+            Axis::Spacing::log,
+            {static_cast<double>(least.bytes), static_cast<double>(most.bytes)}};
+  for (const double tick : {1e5, 1e6, 1e7, 1e8}) {
+    if (tick >= axis.covers.front() && tick <= axis.covers.back()) axis.ticks.push_back(tick);
+  }
+  return axis;
+}
+
 void add_charts(const std::vector<WorkingSet>& sets, const std::string& name,
                 std::vector<Chart>& charts) {
   Series bandwidth{"", Series::Style::marked_line};
@@ -20,7 +33,7 @@ void add_charts(const std::vector<WorkingSet>& sets, const std::string& name,
     if (const std::optional<double>& time_s = set.latency_s)
       latency.points.push_back({bytes, *time_s, std::nullopt, size + format_duration(*time_s)});
   }
-  const Axis across{"working set", "B", Axis::Spacing::log};
+  const Axis across = working_set_axis(sets);
   if (!bandwidth.points.empty())
     charts.push_back(
         {"Bandwidth of " + name, across, {"read", "B/s", Axis::Spacing::log}, {bandwidth}});
