@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/sag.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
@@ -19,7 +20,6 @@ constexpr double kLeastFmaShare = 0.85;
 // The most that the rate of runs may fall. A CPU may boost for its first half minute.
 constexpr double kMostGpuSag = 0.10;
 constexpr double kMostCpuSag = 0.25;
-constexpr int kSagParts = 5;
 constexpr double kShortestJudgedLoadS = 4;
 
 constexpr const char* kSharedDevice = "another program was using the device";
@@ -110,76 +110,23 @@ Answer check_arithmetic(const HealthEvidence& seen) {
   return check_rate(seen, rate);
 }
 
-// Some intervals of the load that follow each other.
-struct LoadPart {
-  LoadInterval whole;
-  double rate = 0;  // Runs a second.
-  std::optional<double> mean_clock_hz{};
-};
-
-// Other tenants of a host slow its CPUs now and then, whereas heat slows them all the time. So a
-// CPU's rate is that of its best interval.
-LoadPart part_of(const std::vector<LoadInterval>& intervals, DeviceKind kind) {
-  LoadPart part{LoadLog::joined(intervals)};
-  part.rate = part.whole.runs / part.whole.length_s;
-  int clocks = 0;
-  for (const LoadInterval& interval : intervals) {
-    if (kind == DeviceKind::cpu) part.rate = std::max(part.rate, interval.runs / interval.length_s);
-    if (interval.clock_hz)
-      part.mean_clock_hz =
-          std::lerp(part.mean_clock_hz.value_or(0), *interval.clock_hz, 1.0 / ++clocks);
-  }
-  return part;
-}
-
-std::vector<LoadPart> parts_of(const std::vector<LoadInterval>& intervals, DeviceKind kind) {
-  const double length_s = LoadLog::joined(intervals).length_s;
-  std::vector<std::vector<LoadInterval>> groups(kSagParts);
-  for (const LoadInterval& interval : intervals) {
-    const double middle_s = interval.start_s + interval.length_s / 2;
-    groups.at(static_cast<std::size_t>(kSagParts * middle_s / length_s)).push_back(interval);
-  }
-  std::vector<LoadPart> parts;
-  for (const std::vector<LoadInterval>& group : groups) {
-    if (!group.empty()) parts.push_back(part_of(group, kind));
-  }
-  return parts;
-}
-
-// How much of its rate was lost between two parts, beyond what a power cap took from the clock.
-double sag_between(const LoadPart& earlier, const LoadPart& later) {
-  double expected = earlier.rate;
-  if (later.whole.power_capped && earlier.mean_clock_hz && later.mean_clock_hz > 0)
-    expected *= std::min(1.0, *later.mean_clock_hz / *earlier.mean_clock_hz);
-  return expected > 0 ? 1 - later.rate / expected : 0;
-}
-
 Answer check_throughput(const HealthEvidence& seen) {
   const std::vector<LoadInterval> intervals = seen.log.intervals();
   const double length_s = LoadLog::joined(intervals).length_s;
   if (intervals.empty()) return not_checked(kNoLoad);
   if (length_s < kShortestJudgedLoadS)
     return not_checked(fmt::format("the load lasted under {:g} s", kShortestJudgedLoadS));
-  const std::vector<LoadPart> parts = parts_of(intervals, seen.device.kind);
-  const LoadPart* from = &parts.front();
-  const LoadPart* to = from;
-  for (auto later = parts.begin(); later != parts.end(); ++later) {
-    for (auto earlier = parts.begin(); earlier != later; ++earlier) {
-      if (sag_between(*earlier, *later) <= sag_between(*from, *to)) continue;
-      from = &*earlier;
-      to = &*later;
-    }
-  }
+  const Sag sag = find_sag(intervals, seen.device.kind);
   const double most = seen.device.kind == DeviceKind::cpu ? kMostCpuSag : kMostGpuSag;
-  if (sag_between(*from, *to) <= most) {
-    return {Condition::well,
-            fmt::format("{} runs a second at first, and {} at the end of {}",
-                        format_number(parts.front().rate), format_number(parts.back().rate),
-                        format_duration(length_s))};
+  if (sag.share <= most) {
+    return {Condition::well, fmt::format("{} runs a second at first, and {} at the end of {}",
+                                         format_number(sag.first.rate),
+                                         format_number(sag.last.rate), format_duration(length_s))};
   }
-  const std::string fall = fmt::format("it fell by {:.0f}%, from {} runs a second to {} after {}",
-                                       100 * (1 - to->rate / from->rate), format_number(from->rate),
-                                       format_number(to->rate), format_duration(to->whole.start_s));
+  const std::string fall =
+      fmt::format("it fell by {:.0f}%, from {} runs a second to {} after {}",
+                  100 * (1 - sag.to.rate / sag.from.rate), format_number(sag.from.rate),
+                  format_number(sag.to.rate), format_duration(sag.to.whole.start_s));
   if (seen.is_shared) return not_checked(fall + ", but " + kSharedDevice);
   return {Condition::unwell, fall + "; check the cooling, and that no other program started"};
 }
