@@ -4,6 +4,7 @@
 
 #include "support/devices.hpp"
 #include "workloads/gauges/burn.hpp"
+#include "workloads/gauges/links.hpp"
 
 namespace bench::workloads {
 namespace {

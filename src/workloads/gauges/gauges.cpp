@@ -6,6 +6,7 @@
 #include "kernels/gauges/gauges.hpp"
 #include "kernels/gemm/cpu.hpp"
 #include "workloads/gauges/burn.hpp"
+#include "workloads/gauges/links.hpp"
 #include "workloads/gauges/loads.hpp"
 
 namespace bench::workloads {
@@ -65,8 +66,7 @@ std::optional<Gauge> rereading_gauge(const DeviceInfo& device, std::optional<int
 
 // A run visits every node, or the few that it did visit would stay in the cache. One thread of a
 // GPU would take seconds for that, so each multiprocessor has a walker; so few do not delay each
-// other. Each finds its L1 cache empty at first, and so takes many laps of a ring that could fit
-// there.
+// other. Each finds its L1 cache empty at first, and so takes many laps of a small ring.
 Gauge latency_gauge(const DeviceInfo& device, std::optional<int> threads, std::int64_t bytes) {
   const bool on_cpu = device.kind == DeviceKind::cpu;
   const std::int64_t nodes = bytes / LinkLoad::kNodeBytes;

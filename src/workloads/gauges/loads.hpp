@@ -19,20 +19,6 @@ class StreamLoad : public Workload {
   void verify(const Case& task, Verifier& verifier) const override;
 };
 
-/// Has each of `walkers` follow `hops` links round a ring of `nodes`, which is a power of two.
-class LinkLoad : public Workload {
- public:
-  /// A GPU's cache line, and the pair of lines that a CPU may fetch together.
-  static constexpr std::int64_t kNodeBytes = 128;
-
-  [[nodiscard]] Description describe() const override;
-  [[nodiscard]] Problem problem(const Case& task) const override;
-  void generate(const Case& task, const std::string& name, const Random& random,
-                Array& array) const override;
-  [[nodiscard]] Kernel prepare(const Case& task, Context& context) const override;
-  void verify(const Case& task, Verifier& verifier) const override;
-};
-
 /// Takes `parts` of an array through `steps` float32 FMAs.
 class ChainLoad : public Workload {
  public:
