@@ -1,4 +1,4 @@
-"""`bench health`, with rigged loads and a scripted sysfs. How fast the machine is does not matter."""
+"""`bench health`, with rigged loads and a scripted sysfs."""
 
 import os
 import signal
