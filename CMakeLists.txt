@@ -73,19 +73,19 @@ endif()
 
 # Nothing in these folders is timed or busy, so they are built apart with flags that compile faster.
 set(untimed_sources ${sources})
-list(FILTER untimed_sources INCLUDE REGEX "/src/(arrays|cli|external|git|logs|process|render|runner|studies)/")
+list(FILTER untimed_sources INCLUDE REGEX "/src/(arrays|cli|external|git|process|render|runner|studies)/")
 list(REMOVE_ITEM sources ${untimed_sources})
 add_library(bench_untimed OBJECT ${untimed_sources})
 add_dependencies(bench_untimed bench_commit)
 bench_group_sources(bench_untimed commands "src/(cli|process|runner|studies)/")
 bench_group_sources(bench_untimed external "src/(external|git)/")
-bench_group_sources(bench_untimed output "src/(arrays|logs|render)/")
+bench_group_sources(bench_untimed output "src/(arrays|render)/")
 target_compile_options(bench_untimed PRIVATE ${untimed_flags})
 target_link_libraries(bench_untimed PRIVATE bench_common CLI11::CLI11 PkgConfig::libzip)
 
 add_library(bench_core STATIC ${sources} ${embedded_source})
 bench_group_sources(bench_core harness "src/(api|harness|model|platform|sensors|stats|text)/")
-bench_group_sources(bench_core results "src/(analysis|files|store)/")
+bench_group_sources(bench_core results "src/(analysis|files|logs|store)/")
 bench_group_sources(bench_core json src/json/)
 bench_group_sources(bench_core workloads src/workloads/)
 # Not the files that Highway compiles once for each instruction set.

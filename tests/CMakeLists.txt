@@ -24,9 +24,9 @@ endif()
 
 # Tests find their data beside the program, so that they can be moved with it.
 file(GLOB data_files CONFIGURE_DEPENDS data/*.npz data/*.csv data/*.json)
-file(GLOB_RECURSE released_files CONFIGURE_DEPENDS data/released/*)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${released_files})
-file(COPY ${data_files} data/released DESTINATION ${PROJECT_BINARY_DIR}/test-data)
+file(GLOB_RECURSE nested_files CONFIGURE_DEPENDS data/logs/* data/released/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${nested_files})
+file(COPY ${data_files} data/logs data/released DESTINATION ${PROJECT_BINARY_DIR}/test-data)
 
 include(GoogleTest)
 gtest_discover_tests(bench-tests DISCOVERY_MODE PRE_TEST)

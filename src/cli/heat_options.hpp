@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.hpp"
+#include "logs/log_options.hpp"
 #include "studies/heat_study.hpp"
 
 namespace bench::cli {
@@ -10,5 +11,10 @@ Options heating_options();
 
 /// Throws `InputError`.
 studies::HeatSettings read_heat_settings(const Arguments& arguments);
+
+/// The options of `thermal --fit`.
+Options fitting_options();
+logs::LogOptions read_log_options(const Arguments& arguments);
+std::optional<Interval> read_window(const Arguments& arguments);
 
 }  // namespace bench::cli

@@ -57,6 +57,8 @@ void HeatOutput::finish(bool complete) {
   if (plot_ && !runs.empty())
     attempt([&] { plot_->write(render::svg_charts(render::heat_charts(runs, load_))); });
   attempt([&] { format_.heat({record_, load_}, standard_output()); });
+  if (!format_.for_people && !runs.empty() && runs.front().log_columns)
+    report_note(render::log_columns_account(*runs.front().log_columns));
   for (const HeatRun& run : runs) {
     const std::string name = render::heat_run_name(run, runs, load_);
     if (run.settled == false)

@@ -2,6 +2,7 @@
 
 #include <unicode/ucnv.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -84,15 +85,17 @@ std::unique_ptr<std::streambuf> open_text_file(const std::string& path) {
   return std::make_unique<TextFile>(path);
 }
 
+std::string read_text(std::streambuf& file, std::size_t most_bytes) {
+  std::string text;
+  std::array<char, 1 << 16> block{};
+  while (const auto bytes =
+             file.sgetn(block.data(), std::min(block.size(), most_bytes - text.size())))
+    text.append(block.data(), bytes);
+  return text;
+}
+
 std::string read_text_file(const std::string& path) {
-  return while_reading(path, [&] {
-    const std::unique_ptr<std::streambuf> file = open_text_file(path);
-    std::string text;
-    std::array<char, 1 << 16> block{};
-    while (const auto bytes = file->sgetn(block.data(), block.size()))
-      text.append(block.data(), bytes);
-    return text;
-  });
+  return while_reading(path, [&] { return read_text(*open_text_file(path)); });
 }
 
 }  // namespace bench

@@ -14,6 +14,9 @@ namespace bench {
 /// with the cause alone, also for a file that is blank or is not text.
 std::unique_ptr<std::streambuf> open_text_file(const std::string& path);
 
+/// Reads on from such a file, until it ends or `most_bytes` have been read.
+std::string read_text(std::streambuf& file, std::size_t most_bytes = std::string::npos);
+
 /// The whole of such a file. Its errors name the path.
 std::string read_text_file(const std::string& path);
 

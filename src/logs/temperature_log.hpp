@@ -1,8 +1,12 @@
+// Other programs' temperature logs. There is no parser for any one program. A log goes through five
+// steps, each in the file of that name: rows, layout, columns, column_choice and samples.
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "logs/log_options.hpp"
 #include "model/heat.hpp"
 
 namespace bench::logs {
@@ -12,11 +16,11 @@ struct TemperatureLog {
   std::vector<std::string> warnings;
 };
 
-/// Reads a log of temperatures: our own JSON or CSV, nvidia-smi's CSV, or two plain columns.
-/// `column` names the one to take, if not empty. Throws `InputError`.
-TemperatureLog read_temperature_log(const std::string& path, const std::string& column);
+/// Reads a table of times and temperatures, or a result file of `bench thermal`. Throws
+/// `InputError`.
+TemperatureLog read_temperature_log(const std::string& path, const LogOptions& options);
 
-/// The same for the text of a CSV file. Its errors do not name the file.
-TemperatureLog parse_temperature_log(const std::string& text, const std::string& column);
+/// The same for the text of a table. Its errors do not name the file.
+TemperatureLog parse_temperature_log(std::string_view text, const LogOptions& options);
 
 }  // namespace bench::logs

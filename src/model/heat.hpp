@@ -124,6 +124,32 @@ struct Throughput {
   }
 };
 
+/// A column that a log's samples were read from.
+struct LogColumn {
+  std::size_t number = 0;  ///< Counted from 1.
+  std::string name{};
+  std::string unit{};  ///< How its values were understood: "ms", "clock time" or "°F".
+
+  void list_fields(auto& field) {
+    field("number", number, kRequired);
+    field("name", name, kNullIfEmpty);
+    field("unit", unit);
+  }
+};
+
+struct LogColumns {
+  LogColumn time;
+  LogColumn temperature;
+
+  void list_fields(auto& field) {
+    field("time", time, kRequired);
+    field("temperature", temperature, kRequired);
+  }
+};
+
+/// For a device that is heated, and for a series of a log.
+inline constexpr std::size_t kMostHeatSamples = 1'000'000;
+
 /// One heating and cooling of one device, or one series of a log.
 struct HeatRun {
   std::string device;
@@ -145,6 +171,8 @@ struct HeatRun {
   /// What tells its load from the others of a study that has several: "model=alexnet".
   std::string case_name{};
 
+  std::optional<LogColumns> log_columns{};  ///< Only if it was read from a table.
+
   /// Equal for the repeats of one heating.
   [[nodiscard]] std::string subject() const {
     return device + (device.empty() || case_name.empty() ? "" : " ") + case_name;
@@ -155,6 +183,7 @@ struct HeatRun {
     field("case", case_name, kNullIfEmpty);
     field("repeat", repeat);
     field("sensor", sensor, kNullIfEmpty);
+    field("columns", log_columns, kOmitIfEmpty);
     field("settled", settled);
     field("load_s", load_s);
     field("ended_by", ended_by);

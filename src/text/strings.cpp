@@ -4,10 +4,28 @@
 
 namespace bench {
 
-std::string trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return std::string(text.substr(0, text.find_last_not_of(kSpace) + 1));
+std::size_t count_digits(std::string_view text) {
+  return std::ranges::find_if_not(text, is_digit) - text.begin();
+}
+
+std::string trim(std::string_view text) { return std::string(trimmed(text)); }
+
+std::string_view trimmed(std::string_view text) {
+  const auto is_space = [](char one) {
+    return one == ' ' || one == '\t' || one == '\r' || one == '\n';
+  };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string replace_all(std::string_view text, std::string_view old, std::string_view with) {
+  std::string replaced;
+  for (std::size_t at = text.find(old); at != text.npos; at = text.find(old)) {
+    replaced.append(text.substr(0, at)).append(with);
+    text.remove_prefix(at + old.size());
+  }
+  return replaced.append(text);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

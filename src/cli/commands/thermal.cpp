@@ -15,37 +15,25 @@
 #include "process/interrupt.hpp"
 #include "runner/run_context.hpp"
 #include "runner/session.hpp"
-#include "text/parse.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
 namespace bench::cli {
 namespace {
 
-// Either end may be left out.
-Interval parse_window(const std::string& text) {
-  const std::vector<std::string> ends = split(text, ':');
-  if (ends.size() != 2)
-    throw InputError(fmt::format("'{}' is not FROM:TO in seconds, such as 2:7", text));
-  const Interval window{ends[0].empty() ? 0 : parse_duration_or_zero(ends[0]),
-                        ends[1].empty() ? INFINITY : parse_duration_or_zero(ends[1])};
-  if (window.low >= window.high) throw InputError(fmt::format("{} must end after it starts", text));
-  return window;
-}
-
 int fit_log(const Arguments& arguments) {
   for (const Option& option : heating_options() + Options{{"device", "", ""}}) {
     if (option.name != "sensor" && arguments.has(option.name))
       throw InputError("--fit heats nothing, so it cannot go with " + flag_name(option.name));
   }
-  std::optional<Interval> window;
-  with_option(arguments, "window", [&](const std::string& text) { window = parse_window(text); });
+  const std::optional<Interval> window = read_window(arguments);
+  const logs::LogOptions options = read_log_options(arguments);
   const std::string path = arguments.get("fit");
   Paths paths;
   paths.reads("--fit", path);
   HeatOutput output(arguments, paths, path);
   output.record().context = runner::describe_run(arguments.invocation, {});
-  logs::TemperatureLog trace = logs::read_temperature_log(path, arguments.get("sensor"));
+  logs::TemperatureLog trace = logs::read_temperature_log(path, options);
   double length_s = 0;
   for (HeatRun& run : trace.runs) {
     analysis::fit_run(run, window);
@@ -121,7 +109,9 @@ int run_thermal(const Arguments& arguments) {
   if (arguments.has("fit") == !arguments.wrapped.empty())
     throw InputError("give one of a workload, '-- COMMAND...' and --fit FILE");
   if (arguments.has("fit")) return fit_log(arguments);
-  if (arguments.has("window")) throw InputError("--window goes with --fit");
+  for (const Option& option : fitting_options()) {
+    if (arguments.has(option.name)) throw InputError(flag_name(option.name) + " goes with --fit");
+  }
   return heat_with_command(arguments);
 }
 
@@ -132,15 +122,10 @@ Command thermal_command(const Workloads& workloads) {
       .name = "thermal",
       .summary = "Heat a device, and fit how hot it will get",
       .group = "Commands",
-      .options =
-          Options{{"device", "LIST", "Where a command runs, and whose sensor to read [cpu]",
-                   "Heating", true}} +
-          heating_options() +
-          Options{{"fit", "FILE", "Fit a log, in which --sensor then names the column", "Fitting"},
-                  {"window", "FROM:TO", "Fit only these seconds, counted from its first row",
-                   "Fitting"},
-                  sysfs_option()} +
-          heat_output_options(),
+      .options = Options{{"device", "LIST", "Where a command runs, and whose sensor to read [cpu]",
+                          "Heating", true}} +
+                 heating_options() + fitting_options() + Options{sysfs_option()} +
+                 heat_output_options(),
       .footer =
           "The load is a workload (see 'bench thermal WORKLOAD --help'), or a command after --.",
       .run = run_thermal,

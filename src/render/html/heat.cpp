@@ -20,6 +20,7 @@ Markup heat_run(const HeatRun& run) {
         {"Power", charts.front().x, {"power", "W", Axis::Spacing::from_zero}, {power}});
 
   std::vector<std::string> remarks = heat_remarks(run);
+  if (run.log_columns) remarks.push_back(log_columns_account(*run.log_columns));
   if (run.settled == false)
     remarks.emplace_back("The temperature had not settled before the load.");
   return note(heat_account(run)) + figures(charts) + table(heat_fits(run)) + notes(remarks);

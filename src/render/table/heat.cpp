@@ -62,6 +62,15 @@ std::string heat_account(const HeatRun& run) {
   return text + ".";
 }
 
+std::string log_columns_account(const LogColumns& columns) {
+  const auto describe = [](const LogColumn& column) {
+    return fmt::format("column {}{} ({})", column.number,
+                       column.name.empty() ? "" : " '" + column.name + "'", column.unit);
+  };
+  return fmt::format("The time is from {}, and the temperature from {}.", describe(columns.time),
+                     describe(columns.temperature));
+}
+
 std::vector<std::string> heat_remarks(const HeatRun& run) {
   const double limit_c = run.fit.limit_c;
   std::vector<std::string> remarks;
@@ -112,9 +121,13 @@ std::string heat_run_name(const HeatRun& run, const std::vector<HeatRun>& runs,
 
 Page page_of(const HeatList& list) {
   Page page;
-  page.add_text({list.load});
-  for (const HeatRun& run : *list.file.heat) {
-    page.add_text({heat_run_name(run, *list.file.heat, "trace") + ": " + heat_account(run)});
+  const std::vector<HeatRun>& runs = *list.file.heat;
+  std::vector<std::string> opening{list.load};
+  if (!runs.empty() && runs.front().log_columns)
+    opening.push_back(log_columns_account(*runs.front().log_columns));
+  page.add_text(opening);
+  for (const HeatRun& run : runs) {
+    page.add_text({heat_run_name(run, runs, "trace") + ": " + heat_account(run)});
     page.add_table(heat_fits(run));
     page.add_text(heat_remarks(run));
   }

@@ -16,6 +16,9 @@ std::string heat_run_name(const HeatRun& run, const std::vector<HeatRun>& runs,
 /// A sentence on its samples and its load.
 std::string heat_account(const HeatRun& run);
 
+/// A sentence on the columns and units that a log was read by.
+std::string log_columns_account(const LogColumns& columns);
+
 /// A row for each term of each fit.
 Grid heat_fits(const HeatRun& run);
 
