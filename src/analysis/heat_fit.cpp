@@ -31,6 +31,14 @@ constexpr double kFinestErrorC = 0.005;
 constexpr int kGridSteps = 36;
 constexpr Index kMostInGrid = 2000;
 
+// A long trace is first fitted by a part of its samples, so that few steps need all of them.
+constexpr Index kMostInRoughFit = 20'000;
+constexpr int kMostSteps = 200;
+constexpr int kMostStepsAfterRoughFit = 12;
+
+constexpr int kMostUnknowns = 5;
+using Slopes = Eigen::Matrix<double, kMostUnknowns, 1>;
+
 // The unknowns are q0, each qi, and then the logarithm of each τ.
 class LeastSquares {
  public:
@@ -40,42 +48,71 @@ class LeastSquares {
         terms_(terms),
         log_taus_{std::log(taus_s.low), std::log(taus_s.high)} {}
 
-  [[nodiscard]] HeatCurve solve() const { return curve_of(descend(thinned().best_of_grid())); }
+  [[nodiscard]] HeatCurve solve() const {
+    const VectorXd start = thinned(kMostInGrid).best_of_grid();
+    if (times_s_.size() <= kMostInRoughFit) return curve_of(descend(start, kMostSteps, 1e-12));
+    // Once a step gains under a tenth of one sample's squared error, the rest are far within the
+    // standard errors.
+    const VectorXd rough =
+        thinned(kMostInRoughFit).descend(start, kMostSteps, 0.01 / kMostInRoughFit);
+    return curve_of(
+        descend(rough, kMostStepsAfterRoughFit, 0.1 / static_cast<double>(times_s_.size())));
+  }
 
  private:
-  // The slope of the model by each unknown. The first columns are also its linear basis.
-  [[nodiscard]] MatrixXd slopes(const VectorXd& x) const {
-    MatrixXd matrix = MatrixXd::Ones(times_s_.size(), x.size());
-    for (Index term = 1; term <= terms_; ++term) {
-      const double rate = std::exp(-x[terms_ + term]);
-      for (Index i = 0; i < times_s_.size(); ++i) {
-        const double left = std::exp(-rate * times_s_[i]);
-        matrix(i, term) = 1 - left;
-        matrix(i, terms_ + term) = -x[term] * rate * times_s_[i] * left;
+  // Sums over the samples. A miss is a sample less the model, and a slope is that of the model by
+  // one unknown. The first slopes are also the model's linear basis.
+  struct Sums {
+    MatrixXd slopes_by_slopes;
+    VectorXd slopes_by_miss;
+    double squared_misses = 0;
+    double miss_by_last_miss = 0;
+  };
+
+  [[nodiscard]] Sums sums_at(const VectorXd& x) const {
+    Eigen::Matrix<double, kMostUnknowns, kMostUnknowns> by_slopes;
+    by_slopes.setZero();
+    Slopes by_miss = Slopes::Zero();
+    Slopes slopes = Slopes::Unit(0);
+    const VectorXd rates = (-x.tail(terms_)).array().exp();
+    Sums sums;
+    double last_miss = 0;
+    for (Index i = 0; i < times_s_.size(); ++i) {
+      double miss = degrees_[i] - x[0];
+      for (Index term = 1; term <= terms_; ++term) {
+        const double decays = rates[term - 1] * times_s_[i];
+        const double left = decays < 100 ? std::exp(-decays) : 0;  // Denormal numbers are slow.
+        slopes[term] = 1 - left;
+        slopes[terms_ + term] = -x[term] * decays * left;
+        miss -= x[term] * slopes[term];
       }
+      by_slopes.noalias() += slopes * slopes.transpose();
+      by_miss += miss * slopes;
+      sums.squared_misses += miss * miss;
+      sums.miss_by_last_miss += miss * std::exchange(last_miss, miss);
     }
-    return matrix;
+    sums.slopes_by_slopes = by_slopes.topLeftCorner(x.size(), x.size());
+    sums.slopes_by_miss = by_miss.head(x.size());
+    return sums;
   }
 
-  [[nodiscard]] VectorXd residuals(const MatrixXd& matrix, const VectorXd& x) const {
-    return degrees_ - matrix.leftCols(terms_ + 1) * x.head(terms_ + 1);
-  }
-
-  // Sets the linear unknowns to the best for these time constants, and returns the squared error.
-  double project(VectorXd& x) const {
-    const MatrixXd matrix = slopes(x);
-    const MatrixXd basis = matrix.leftCols(terms_ + 1);
-    x.head(terms_ + 1) = solved(basis.transpose() * basis, basis.transpose() * degrees_);
-    return residuals(matrix, x).squaredNorm();
+  // Sets the linear unknowns to the best for these time constants.
+  Sums project(VectorXd& x) const {
+    const Index linear = terms_ + 1;
+    x.head(linear).setZero();
+    const Sums basis = sums_at(x);
+    x.head(linear) = solved(basis.slopes_by_slopes.topLeftCorner(linear, linear),
+                            basis.slopes_by_miss.head(linear));
+    return sums_at(x);
   }
 
   static MatrixXd solved(const MatrixXd& matrix, const MatrixXd& right) {
     return matrix.ldlt().solve(right);
   }
 
-  [[nodiscard]] LeastSquares thinned() const {
+  [[nodiscard]] LeastSquares thinned(Index most) const {
     LeastSquares fewer = *this;
-    const Index count = std::min(times_s_.size(), kMostInGrid);
+    const Index count = std::min(times_s_.size(), most);
     fewer.times_s_.resize(count);
     fewer.degrees_.resize(count);
     for (Index i = 0; i < count; ++i) {
@@ -96,7 +133,7 @@ class LeastSquares {
         VectorXd x = VectorXd::Zero(2 * terms_ + 1);
         x[terms_ + 1] = log_tau(fast);
         x[2 * terms_] = log_tau(slow);
-        if (const double error = project(x); error < least) {
+        if (const double error = project(x).squared_misses; error < least) {
           least = error;
           best = x;
         }
@@ -105,38 +142,38 @@ class LeastSquares {
     return best;
   }
 
-  [[nodiscard]] VectorXd descend(VectorXd x) const {
-    double error = project(x);
+  // It stops at a step that changes the squared error by less than the share `least_gain`.
+  [[nodiscard]] VectorXd descend(VectorXd x, int most_steps, double least_gain) const {
+    Sums sums = project(x);
     double damping = 1e-6;
-    for (int step = 0; step < 200 && damping < 1e6; ++step) {
-      const MatrixXd matrix = slopes(x);
-      MatrixXd normal = matrix.transpose() * matrix;
+    for (int step = 0; step < most_steps && damping < 1e6; ++step) {
+      MatrixXd normal = sums.slopes_by_slopes;
       normal.diagonal() *= 1 + damping;
-      VectorXd next = x + solved(normal, matrix.transpose() * residuals(matrix, x));
+      VectorXd next = x + solved(normal, sums.slopes_by_miss);
       for (Index i = terms_ + 1; i < x.size(); ++i)
         next[i] = std::clamp(next[i], log_taus_.low, log_taus_.high);
-      const double next_error = project(next);
-      const bool better = next_error < error;
-      damping *= better ? 0.1 : 10;
-      if (!better) continue;
-      x = next;
-      if (std::exchange(error, next_error) - next_error < 1e-12 * next_error) break;
+      const Sums next_sums = project(next);
+      const double gain = sums.squared_misses - next_sums.squared_misses;
+      damping *= gain > 0 ? 0.1 : 10;
+      if (gain > 0) {
+        x = next;
+        sums = next_sums;
+      }
+      if (std::abs(gain) < least_gain * sums.squared_misses) break;
     }
     return x;
   }
 
   [[nodiscard]] HeatCurve curve_of(const VectorXd& x) const {
-    const MatrixXd matrix = slopes(x);
-    const VectorXd misses = residuals(matrix, x);
-    const Index count = misses.size();
+    const Sums sums = sums_at(x);
+    const Index count = times_s_.size();
     const auto n = static_cast<double>(count);
-    const double squares = misses.squaredNorm();
+    const double squares = sums.squared_misses;
     // Neighbouring samples err together, so they are worth fewer independent ones.
-    const double alike =
-        squares > 0 ? misses.head(count - 1).dot(misses.tail(count - 1)) / squares : 0;
+    const double alike = squares > 0 ? sums.miss_by_last_miss / squares : 0;
     const double inflation = std::clamp((1 + alike) / (1 - alike), 1.0, n);
     const MatrixXd covariance =
-        solved(matrix.transpose() * matrix, MatrixXd::Identity(x.size(), x.size())) *
+        solved(sums.slopes_by_slopes, MatrixXd::Identity(x.size(), x.size())) *
         (inflation * squares / static_cast<double>(count - x.size()));
     const auto error = [&](Index i) { return std::sqrt(std::abs(covariance(i, i))); };
 

@@ -16,6 +16,18 @@ HeatFit fit_of(const std::function<double(double)>& degrees_at, double length_s 
 
 double risen(double time_s, double tau_s) { return 1 - std::exp(-time_s / tau_s); }
 
+TEST(HeatFit, ALongTraceKeepsATimeConstantOfAFewSamples) {
+  std::mt19937 random(5);
+  std::normal_distribution<double> noise(0, 0.05);
+  const HeatFit fit = fit_of(
+      [&](double t) { return 40 + 20 * risen(t, 0.8) + 5 * risen(t, 900) + noise(random); }, 6000);
+  ASSERT_TRUE(fit.two_constants) << fit.reason;
+  const std::vector<HeatCurve::Term>& terms = fit.two_constants->terms;
+  EXPECT_NEAR(terms[0].tau_s.value, 0.8, 4 * terms[0].tau_s.std);
+  EXPECT_NEAR(terms[1].tau_s.value, 900, 4 * terms[1].tau_s.std);
+  EXPECT_LT(terms[0].tau_s.std, 0.01);
+}
+
 TEST(HeatFit, RecoversAnyCurveWithinItsStatedErrors) {
   std::mt19937 random(5);
   std::normal_distribution<double> noise(0, 0.3);
