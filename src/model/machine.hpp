@@ -112,6 +112,10 @@ struct HostInfo {
   int usable_threads = 0;  ///< 0 if a file does not say.
   std::int64_t memory_bytes = 0;
 
+  // What a container or a job allows, if it sets a limit. The quota is in CPUs.
+  std::optional<double> cpu_quota{};
+  std::optional<std::int64_t> memory_limit_bytes{};
+
   void list_fields(auto& field) {
     field("name", name);
     field("os", os);
@@ -119,6 +123,8 @@ struct HostInfo {
     field("simd", simd);
     field("usable_threads", usable_threads);
     field("memory_bytes", memory_bytes);
+    field("cpu_quota", cpu_quota, kOmitIfEmpty);
+    field("memory_limit_bytes", memory_limit_bytes, kOmitIfEmpty);
   }
 };
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "bench/errors.hpp"
+#include "platform/cpu/cgroup.hpp"
 #include "platform/cpu/host.hpp"
 #include "platform/cpu/sysfs.hpp"
 
@@ -88,7 +89,7 @@ DeviceInfo Inventory::cpu(const std::string& id, const CpuSet& cpus) const {
   // The quota is rounded down, because exceeding a cgroup's CPU quota throttles the whole process.
   const auto count = static_cast<double>(cpus.size());
   info.usable_threads =
-      static_cast<int>(std::clamp(cpu_quota(sysfs_root_).value_or(count), 1.0, count));
+      static_cast<int>(std::clamp(Cgroups{sysfs_root_}.cpu_quota().value_or(count), 1.0, count));
   return info;
 }
 

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "kernels/common/cpu_versions.hpp"
+#include "platform/cpu/cgroup.hpp"
 #include "platform/cpu/host.hpp"
 #include "platform/inventory.hpp"
 #include "runner/version.hpp"
@@ -36,6 +37,7 @@ std::string summary_of(const BuildInfo& build) {
 
 RunContext describe_run(const Invocation& invocation, const Plan& plan) {
   const DeviceInfo cpu = platform::Inventory(plan.sysfs_root).cpu();
+  const platform::Cgroups cgroups{plan.sysfs_root};
   RunContext context{
       kVersion,
       invocation.build.commit,
@@ -44,7 +46,7 @@ RunContext describe_run(const Invocation& invocation, const Plan& plan) {
       invocation.command,
       utc_now(),
       {recorded_host_name(), platform::operating_system(), cpu.name, kernels::cpu::simd_target(),
-       cpu.usable_threads, cpu.memory_bytes},
+       cpu.usable_threads, cpu.memory_bytes, cgroups.cpu_quota(), cgroups.memory_limit_bytes()},
       plan.devices,
       {{"Highway", kernels::cpu::highway_version()}, {"oneDNN", kernels::cpu::onednn_version()}}};
   context.suite = plan.suite;

@@ -6,7 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, QUICK, SMALL_DECAY, refusal, results, run, strict_json, warning_codes
+from harness import (
+    PROGRAMS,
+    QUICK,
+    SMALL_DECAY,
+    refusal,
+    results,
+    run,
+    strict_json,
+    validate,
+    warning_codes,
+)
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
@@ -124,6 +134,11 @@ def test_threads_follow_the_cgroup_quota():
     line = f"matmul --size 8 {QUICK} --device cpu --sysfs-root ."
     assert results(line)[0]["settings"]["threads"] == 1
     assert "oversubscribed" in warning_codes(results(line, "--threads", 2)[0])
+    Path("fs/cgroup/memory.max").write_text("999999999\n")
+    document = strict_json(run(line, "--format", "json").stdout)
+    validate(document)
+    host = document["context"]["host"]
+    assert host["cpu_quota"] <= 1.5 and host["memory_limit_bytes"] == 999999999
 
 
 def test_one_kind_of_core_has_no_little_ones():

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "platform/cpu/cgroup.hpp"
 #include "platform/cpu/sysfs.hpp"
 
 namespace bench::platform {
@@ -20,18 +21,6 @@ utsname system_names() {
 std::optional<std::int64_t> read_kibibytes(const std::string& path, std::string_view key) {
   const auto kibibytes = leading_integer(read_field(path, key));
   return kibibytes ? std::optional(*kibibytes * 1024) : std::nullopt;
-}
-
-// Returns the memory left under a cgroup's limit. Only anonymous memory counts as used: the
-// cgroup's own usage figure includes the page cache, which the kernel frees on demand.
-std::optional<std::int64_t> cgroup_room(const std::string& folder) {
-  const auto version2_limit = read_integer(folder + "/memory.max");
-  const auto limit =
-      version2_limit ? version2_limit : read_integer(folder + "/memory.limit_in_bytes");
-  if (!limit) return std::nullopt;
-  const std::string used =
-      read_field(folder + "/memory.stat", version2_limit ? "anon " : "total_rss ");
-  return *limit - leading_integer(used).value_or(0);
 }
 
 }  // namespace
@@ -54,9 +43,7 @@ std::int64_t total_host_bytes() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_P
 
 std::int64_t free_host_bytes(const std::string& sysfs_root) {
   std::int64_t free = read_kibibytes("/proc/meminfo", "MemAvailable").value_or(total_host_bytes());
-  for (const std::string& folder : cgroup_folders(sysfs_root, "memory")) {
-    free = std::min(free, cgroup_room(folder).value_or(free));
-  }
+  free = std::min(free, Cgroups{sysfs_root}.free_memory_bytes().value_or(free));
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
     const std::int64_t mapped = read_kibibytes("/proc/self/status", "VmSize").value_or(0);
     free = std::min(free, static_cast<std::int64_t>(limit.rlim_cur) - mapped);

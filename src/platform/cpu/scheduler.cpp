@@ -11,6 +11,7 @@
 #include <iterator>
 #include <thread>
 
+#include "platform/cpu/cgroup.hpp"
 #include "platform/cpu/sysfs.hpp"
 #include "platform/device.hpp"
 
@@ -77,18 +78,6 @@ ThreadTimes read_thread_times(int thread) {
   return times;
 }
 
-// The two keys are those of versions 2 and 1 of cgroups.
-double read_throttled_s(const std::string& sysfs_root) {
-  double total_s = 0;
-  for (const std::string& folder : cgroup_folders(sysfs_root, "cpu")) {
-    for (const std::string& line : read_lines(folder + "/cpu.stat")) {
-      if (line.starts_with("throttled_usec")) total_s += 1e-6 * number_in(line, 1).value_or(0);
-      if (line.starts_with("throttled_time")) total_s += 1e-9 * number_in(line, 1).value_or(0);
-    }
-  }
-  return total_s;
-}
-
 }  // namespace
 
 std::vector<int> thread_ids() {
@@ -144,7 +133,7 @@ CpuTimes CpuTimes::since(const CpuTimes& earlier) const {
 }
 
 CpuTimes read_cpu_times(const std::string& sysfs_root) {
-  CpuTimes times{.throttled_s = read_throttled_s(sysfs_root)};
+  CpuTimes times{.throttled_s = Cgroups{sysfs_root}.throttled_s()};
   for (const auto& [cpu, account] : read_cpu_accounts()) times.stolen_s[cpu] = account.stolen_s;
   for (const int thread : thread_ids()) times.threads[thread] = read_thread_times(thread);
   times.process_s = read_clock_s(CLOCK_PROCESS_CPUTIME_ID);

@@ -6,8 +6,6 @@
 #include <filesystem>
 #include <fstream>
 
-#include "text/strings.hpp"
-
 namespace bench::platform {
 
 std::vector<std::string> read_lines(const std::string& path) {
@@ -54,28 +52,6 @@ std::string read_field(const std::string& path, std::string_view key) {
     }
   }
   return {};
-}
-
-std::vector<std::string> cgroup_folders(const std::string& sysfs_root, std::string_view controller,
-                                        const std::string& membership) {
-  const std::string unified = sysfs_root + "/fs/cgroup";
-  const std::string legacy = unified + "/" + std::string(controller);
-  std::vector<std::string> folders{unified, legacy};
-  for (const std::string& line : read_lines(membership)) {
-    // "hierarchy:controller,controller:/path", with no controllers under version 2.
-    const std::vector<std::string> fields = split(line, ':');
-    if (fields.size() < 3) continue;
-    const std::vector<std::string> controllers = split(fields[1], ',');
-    if (!fields[1].empty() && std::count(controllers.begin(), controllers.end(), controller) == 0) {
-      continue;
-    }
-    std::string folder = fields[1].empty() ? unified : legacy;
-    for (const std::string& step :
-         split(line.substr(line.find(':', line.find(':') + 1) + 1), '/')) {
-      if (!step.empty()) folders.push_back(folder += "/" + step);
-    }
-  }
-  return folders;
 }
 
 }  // namespace bench::platform

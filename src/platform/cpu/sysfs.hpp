@@ -25,9 +25,4 @@ std::optional<std::int64_t> read_integer(const std::string& path);
 /// spaces.
 std::string read_field(const std::string& path, std::string_view key);
 
-/// Returns the folders of this process's cgroup and its ancestors, both in the cgroup v2 hierarchy
-/// and in the v1 hierarchy of `controller`. Some of the folders may not exist.
-std::vector<std::string> cgroup_folders(const std::string& sysfs_root, std::string_view controller,
-                                        const std::string& membership = "/proc/self/cgroup");
-
 }  // namespace bench::platform

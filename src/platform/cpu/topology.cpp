@@ -110,22 +110,6 @@ CpuSet allowed_cpus() {
   return {cpus.begin(), cpus.end()};
 }
 
-std::optional<double> cpu_quota(const std::string& sysfs_root, const std::string& membership) {
-  std::optional<double> tightest;
-  for (const std::string& folder : cgroup_folders(sysfs_root, "cpu", membership)) {
-    const std::vector<std::string> version2 = split(read_line(folder + "/cpu.max"), ' ');
-    const bool unified = version2.size() == 2;
-    const auto quota =
-        unified ? leading_integer(version2[0]) : read_integer(folder + "/cpu.cfs_quota_us");
-    const auto period =
-        unified ? leading_integer(version2[1]) : read_integer(folder + "/cpu.cfs_period_us");
-    if (quota.value_or(0) <= 0 || period.value_or(0) <= 0) continue;
-    const double cpus = static_cast<double>(*quota) / static_cast<double>(*period);
-    tightest = std::min(cpus, tightest.value_or(cpus));
-  }
-  return tightest;
-}
-
 std::vector<CpuSet> cpu_clusters(const std::string& sysfs_root, const CpuSet& cpus) {
   if (auto listed = listed_clusters(sysfs_root, cpus); !listed.empty()) return listed;
   // Some kernels report the same capacity for every kind of core, so also try the top frequency.

@@ -30,10 +30,6 @@ CpuSet cpus_of_core(const std::string& sysfs_root, int cpu);
 /// The affinity mask that this process was started with.
 CpuSet allowed_cpus();
 
-/// How many CPUs' worth of time the tightest cgroup quota gives, if there is one.
-std::optional<double> cpu_quota(const std::string& sysfs_root,
-                                const std::string& membership = "/proc/self/cgroup");
-
 /// `cpus` split into kinds of core, fastest first.
 std::vector<CpuSet> cpu_clusters(const std::string& sysfs_root, const CpuSet& cpus);
 

@@ -56,8 +56,11 @@ Markup machines(const analysis::Report& report) {
       const HostInfo& host = context.host;
       const std::string threads =
           host.usable_threads > 0 ? format_count(host.usable_threads, "usable thread") : "";
+      const std::string quota =
+          host.cpu_quota ? "a quota of " + format_number(*host.cpu_quota) + " CPUs" : "";
       const std::string cpu =
-          known({host.cpu, host.simd, threads, bytes_of(host.memory_bytes, "memory")});
+          known({host.cpu, host.simd, threads, quota, bytes_of(host.memory_bytes, "memory"),
+                 bytes_of(host.memory_limit_bytes.value_or(0), "allowed")});
       by_host[{known({host.name, host.os}), cpu}].add(context);
     }
   }
