@@ -29,6 +29,8 @@ constexpr bool kOptimised = false;
 const char* advice_for(WarningKind kind) {
   switch (kind) {
     case WarningKind::long_run: return "raise --max-time, or choose a smaller size";
+    case WarningKind::energy_counter:
+      return "that lags by a second, so keep --energy-window at 2s or more";
     case WarningKind::few_samples: return "raise --max-time or --reps";
     case WarningKind::noise:
       return "stop other programs, pin with --device cpu:N, or sample for longer";
@@ -121,6 +123,8 @@ std::vector<Warning> sensor_warnings(const Result& result) {
     const std::string own = result.energy->reasons(own_domain(result.spec.device.kind));
     warnings.push_back(warn(WarningKind::no_energy, own.empty() ? result.energy->reasons() : own));
   }
+  if (result.energy && !result.energy->overruled_counters().empty())
+    warnings.push_back(warn(WarningKind::energy_counter, result.energy->overruled_counters()));
   return warnings;
 }
 

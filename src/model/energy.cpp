@@ -4,6 +4,7 @@
 #include <set>
 
 #include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace bench {
 namespace {
@@ -52,6 +53,17 @@ std::string Energy::reasons(std::optional<DomainKind> kind) const {
   if (kind) std::erase_if(asked, [&](const EnergyDomain& domain) { return domain.kind != kind; });
   std::vector<std::string> found;
   for (const EnergyDomain& domain : one_for_each_reason(asked)) found.push_back(domain.reason);
+  return join(found, "; and ");
+}
+
+std::string Energy::overruled_counters() const {
+  std::vector<std::string> found;
+  for (const EnergyDomain& domain : domains) {
+    if (!domain.counter_ratio) continue;
+    found.push_back("the counter of " + domain.name + " gave " +
+                    format_percent(*domain.counter_ratio) +
+                    " of what its power reading did, so the power was summed instead");
+  }
   return join(found, "; and ");
 }
 

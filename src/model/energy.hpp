@@ -60,6 +60,9 @@ struct EnergyDomain {
   std::optional<EnergyMethod> method{};
   std::optional<Consumption> used{};
   std::string reason{};  ///< The cause and the cure, if that is unknown.
+
+  /// The counter's energy over that of the power reading, if the latter was used in its place.
+  std::optional<double> counter_ratio{};
 };
 
 struct Energy {
@@ -74,6 +77,9 @@ struct Energy {
   /// Each distinct reason for which a domain, or one of this kind, is unknown.
   [[nodiscard]] std::string reasons(std::optional<DomainKind> kind = std::nullopt) const;
 
+  /// Says which counters gave way to their power readings. Empty if none did.
+  [[nodiscard]] std::string overruled_counters() const;
+
   void list_fields(auto& field) {
     Consumption::list_fields_of(field, total, "per_run_j", true);
     field("window_s", window_s, kNullIfEmpty);
@@ -86,6 +92,7 @@ struct Energy {
       Consumption::list_fields_of(field, domain.used, energy_key, with_idle);
       field("kind", domain.kind);
       field("method", domain.method);
+      field("counter_ratio", domain.counter_ratio, kOmitIfEmpty);
       field("reason", domain.reason, kOmitIfEmpty);
     });
   }

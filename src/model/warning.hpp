@@ -29,6 +29,7 @@ enum class WarningKind {
   fixed_answer,
   busy_cpu,
   busy_gpu,
+  energy_counter,
 };
 
 template <>
@@ -36,7 +37,8 @@ inline constexpr std::array kNames<WarningKind>{
     "long-run",        "few-samples",    "noise",        "drift",           "launch-gaps",
     "launch-blocking", "oversubscribed", "profiled",     "profiled-choice", "unverified",
     "unoptimised",     "throttled",      "no-energy",    "widened",         "too-fast",
-    "other-stream",    "host-timed",     "fixed-answer", "busy-cpu",        "busy-gpu"};
+    "other-stream",    "host-timed",     "fixed-answer", "busy-cpu",        "busy-gpu",
+    "energy-counter"};
 
 /// A reason to trust a result less than its figures suggest.
 struct Warning {

@@ -1,6 +1,7 @@
 #include "sensors/energy_meter.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sensors/gpu_sensors.hpp"
 #include "sensors/rapl.hpp"
@@ -11,6 +12,11 @@ namespace {
 constexpr double kPollS = 0.005;
 constexpr double kLongestTickS = 1.2;
 constexpr std::size_t kMostTicks = 1'000'000;
+
+// The counter of NVIDIA's Ada cards is reported to lose most of its energy when it is read often.
+// So a counter gives way to the power reading if they differ by more than this share.
+constexpr double kMostDisagreement = 0.1;
+constexpr double kPowerPollS = 0.02;
 
 // Over days, the ends are all that is needed.
 void forget_the_middle(std::vector<CounterTrace::Reading>& readings) {
@@ -55,6 +61,7 @@ EnergyMeter::EnergyMeter(std::vector<EnergySensor> sensors, Pace pace) : pace_(s
 void EnergyMeter::poll() {
   for (Track& track : tracks_) {
     if (!track.sensor.read_j) continue;
+    track.poll_power(pace_.now_s());
     std::vector<CounterTrace::Reading>& readings = track.ticks.readings;
     try {
       const double now_s = pace_.now_s();
@@ -108,6 +115,50 @@ std::optional<Interval> EnergyMeter::Track::ticks_within(const Interval& window)
   return Interval{first->time_s, (end - 1)->time_s};
 }
 
+void EnergyMeter::Track::poll_power(double now_s) {
+  std::vector<CounterTrace::Reading>& readings = summed_power.readings;
+  if (!sensor.integrate_power_j) return;
+  if (!readings.empty() && now_s < readings.back().time_s + kPowerPollS) return;
+  if (const std::optional<double> joules = sensor.integrate_power_j(now_s))
+    readings.push_back({now_s, *joules});
+  forget_the_middle(readings);
+}
+
+std::optional<double> EnergyMeter::Track::read_power_w(Interval span) const {
+  if (summed_power.readings.empty()) return std::nullopt;
+  span.low = std::max(span.low, summed_power.readings.front().time_s);
+  span.high = std::min(span.high, summed_power.readings.back().time_s);
+  if (span.high <= span.low) return std::nullopt;
+  return summed_power.between(span.low, span.high) / (span.high - span.low);
+}
+
+std::optional<Consumption> EnergyMeter::Track::contradiction(const Interval& span,
+                                                             double counted_w) const {
+  constexpr double kEdgeS = 0.1;
+  const std::optional<double> watts = read_power_w(span);
+  const std::optional<double> first_w = read_power_w({span.low, span.low + kEdgeS});
+  const std::optional<double> last_w = read_power_w({span.high - kEdgeS, span.high});
+  if (!watts || !first_w || !last_w) return std::nullopt;
+  // The reading lags, which explains a difference as far as the power has changed.
+  const double length_s = span.high - span.low;
+  const double lag_j = kPowerLagS * std::abs(*last_w - *first_w);
+  if (std::abs(*watts - counted_w) <= kMostDisagreement * *watts + lag_j / length_s ||
+      (counted_w > *watts && length_s < 2 * kPowerLagS) || *watts <= 0)
+    return std::nullopt;
+  return Consumption{*watts * length_s, lag_j + *watts * kPowerPollS, *watts};
+}
+
+void EnergyMeter::Track::check_against_power(const Interval& span, double runs,
+                                             EnergyDomain& domain) const {
+  const double counted_w = domain.used ? domain.used->mean_power_w : 0;
+  const std::optional<Consumption> used = contradiction(span, counted_w);
+  if (!used || runs <= 0 || !sensor.read_j) return;
+  domain = sensor.domain;
+  domain.method = EnergyMethod::integrated_power;
+  domain.counter_ratio = counted_w / used->mean_power_w;
+  domain.used = {used->energy_j / runs, used->uncertainty_j / runs, used->mean_power_w};
+}
+
 EnergyDomain EnergyMeter::Track::unknown() const {
   EnergyDomain domain = sensor.domain;
   if (domain.reason.empty()) {
@@ -118,52 +169,59 @@ EnergyDomain EnergyMeter::Track::unknown() const {
   return domain;
 }
 
+EnergyDomain EnergyMeter::Track::counted_per_run(const Interval& window, const CounterTrace& runs,
+                                                 const Interval& idle) const {
+  const std::optional<Interval> span = ticks_within(window);
+  const double count = span ? runs.between(span->low, span->high) : 0;
+  if (count <= 0) return unknown();
+  const auto power_w = [&](const Interval& time) {
+    return ticks.between(time.low, time.high) / (time.high - time.low);
+  };
+  const double watts = power_w(*span);
+  EnergyDomain domain = sensor.domain;
+  // A tick is seen up to a poll late, and reading may take as long again.
+  domain.used = {watts * (span->high - span->low) / count, watts * 2 * kPollS / count, watts};
+  if (const auto rest = ticks_within(idle)) domain.used->idle_power_w = power_w(*rest);
+  return domain;
+}
+
+EnergyDomain EnergyMeter::Track::counted_during(const Interval& span) const {
+  const std::vector<CounterTrace::Reading>& readings = ticks.readings;
+  EnergyDomain domain = sensor.domain;
+  if (sensor.read_j && last_read_s < span.high) {
+    domain.reason = "the counter of " + domain.name + " stopped answering; measure again";
+    return domain;
+  }
+  // A quick counter is as good as current, so the readings on either side are the answer.
+  const auto after = ticks.from(span.low);
+  double joules = 0;
+  if (after != readings.begin() && after != readings.end()) {
+    const auto last = std::min(ticks.from(span.high), readings.end() - 1);
+    joules = sensor.lag_s ? last->count - (after - 1)->count : ticks.between(span.low, span.high);
+  }
+  if (joules <= 0) return unknown();
+  const double watts = joules / (span.high - span.low);
+  // Nothing says when, within the tick that the end fell in, that tick's energy was used.
+  const double last_tick_j = readings.back().count - readings[readings.size() - 2].count;
+  domain.used = {joules, sensor.lag_s ? 2 * *sensor.lag_s * watts : last_tick_j, watts};
+  return domain;
+}
+
 std::vector<EnergyDomain> EnergyMeter::per_run(const Interval& window, const CounterTrace& runs,
                                                const Interval& idle) const {
   std::vector<EnergyDomain> domains;
   for (const Track& track : tracks_) {
-    const std::optional<Interval> span = track.ticks_within(window);
-    const double count = span ? runs.between(span->low, span->high) : 0;
-    domains.push_back(count > 0 ? track.sensor.domain : track.unknown());
-    if (count <= 0) continue;
-    const auto power_w = [&](const Interval& time) {
-      return track.ticks.between(time.low, time.high) / (time.high - time.low);
-    };
-    const double watts = power_w(*span);
-    // A tick is seen up to a poll late, and reading may take as long again.
-    domains.back().used = {watts * (span->high - span->low) / count, watts * 2 * kPollS / count,
-                           watts};
-    if (const auto rest = track.ticks_within(idle))
-      domains.back().used->idle_power_w = power_w(*rest);
+    EnergyDomain& domain = domains.emplace_back(track.counted_per_run(window, runs, idle));
+    track.check_against_power(window, runs.between(window.low, window.high), domain);
+    if (domain.counter_ratio) domain.used->idle_power_w = track.read_power_w(idle);
   }
   return domains;
 }
 
 std::vector<EnergyDomain> EnergyMeter::during(const Interval& span) const {
   std::vector<EnergyDomain> domains;
-  for (const Track& track : tracks_) {
-    const std::vector<CounterTrace::Reading>& readings = track.ticks.readings;
-    const std::optional<double>& lag_s = track.sensor.lag_s;
-    if (track.sensor.read_j && track.last_read_s < span.high) {
-      domains.push_back(track.sensor.domain);
-      domains.back().reason =
-          "the counter of " + domains.back().name + " stopped answering; measure again";
-      continue;
-    }
-    // A quick counter is as good as current, so the readings on either side are the answer.
-    const auto after = track.ticks.from(span.low);
-    double joules = 0;
-    if (after != readings.begin() && after != readings.end()) {
-      const auto last = std::min(track.ticks.from(span.high), readings.end() - 1);
-      joules = lag_s ? last->count - (after - 1)->count : track.ticks.between(span.low, span.high);
-    }
-    domains.push_back(joules > 0 ? track.sensor.domain : track.unknown());
-    if (joules <= 0) continue;
-    const double watts = joules / (span.high - span.low);
-    // Nothing says when, within the tick that the end fell in, that tick's energy was used.
-    const double last_tick_j = readings.back().count - readings[readings.size() - 2].count;
-    domains.back().used = {joules, lag_s ? 2 * *lag_s * watts : last_tick_j, watts};
-  }
+  for (const Track& track : tracks_)
+    track.check_against_power(span, 1, domains.emplace_back(track.counted_during(span)));
   return domains;
 }
 

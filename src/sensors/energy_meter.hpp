@@ -52,7 +52,21 @@ class EnergyMeter {
     CounterTrace ticks{};  // The first reading, and then each that differs.
     double last_read_s = 0;
     bool seems_stuck = false;
+    CounterTrace summed_power{};  // Joules, if the sensor has a reading of power to check it by.
 
+    void poll_power(double now_s);
+    [[nodiscard]] std::optional<double> read_power_w(Interval span) const;
+
+    /// What the power reading gives, if that is far from what was counted.
+    [[nodiscard]] std::optional<Consumption> contradiction(const Interval& span,
+                                                           double counted_w) const;
+
+    /// Replaces the domain's figures, which are for each of `runs`, if there is a contradiction.
+    void check_against_power(const Interval& span, double runs, EnergyDomain& domain) const;
+
+    [[nodiscard]] EnergyDomain counted_per_run(const Interval& window, const CounterTrace& runs,
+                                               const Interval& idle) const;
+    [[nodiscard]] EnergyDomain counted_during(const Interval& span) const;
     [[nodiscard]] std::optional<Interval> ticks_within(const Interval& window) const;
     [[nodiscard]] EnergyDomain unknown() const;
   };

@@ -15,6 +15,9 @@ class CountLost : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// On recent GPUs, a reading of power is a mean over this long.
+inline constexpr double kPowerLagS = 1;
+
 struct EnergySensor {
   EnergyDomain domain;  ///< With a reason exactly if there is nothing to read.
 
@@ -25,6 +28,9 @@ struct EnergySensor {
   /// How far a reading may be behind. Empty for a counter that ticks so seldom that its ticks must
   /// be waited for.
   std::optional<double> lag_s{};
+
+  /// For a counter that may be wrong: the same from a reading of power, summed over time.
+  std::function<std::optional<double>(double now_s)> integrate_power_j{};
 };
 
 }  // namespace bench::sensors

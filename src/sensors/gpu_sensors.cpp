@@ -14,9 +14,6 @@ constexpr int kDieSensor = 0;
 constexpr int kSmClock = 1;
 constexpr int kMemoryClock = 2;
 
-// On recent cards, power is a mean over this long.
-constexpr double kPowerLagS = 1;
-
 // The other bits, such as being idle, say nothing about the load.
 constexpr std::array<std::pair<unsigned, const char*>, 5> kThrottleBits{{{0x4, kPowerCapReason},
                                                                          {0x8, kSlowdownReason},
@@ -164,14 +161,6 @@ EnergySensor GpuSensors::energy() const {
   if (partitioned != 0)
     return missing(id_ + " is a MIG slice, which has no energy of its own; use a whole GPU");
 
-  // Each is tried twice, since it may only have been not ready.
-  if (counter_j() || counter_j()) {
-    return {{id_, DomainKind::gpu, EnergyMethod::counter},
-            [self = *this](double) { return self.counter_j(); }};
-  }
-  if (!power_w() && !power_w())
-    return missing(id_ +
-                   " reports neither energy nor power; nvidia-smi -q -d POWER shows what it has");
   auto integrate = [self = *this, total_j = 0.0, last_s = std::optional<double>()](
                        double now_s) mutable -> std::optional<double> {
     const std::optional<double> watts = self.power_w();
@@ -180,6 +169,15 @@ EnergySensor GpuSensors::energy() const {
     last_s = now_s;
     return total_j;
   };
+  // Each is tried twice, since it may only have been not ready.
+  if (counter_j() || counter_j()) {
+    return {.domain = {id_, DomainKind::gpu, EnergyMethod::counter},
+            .read_j = [self = *this](double) { return self.counter_j(); },
+            .integrate_power_j = integrate};
+  }
+  if (!power_w() && !power_w())
+    return missing(id_ +
+                   " reports neither energy nor power; nvidia-smi -q -d POWER shows what it has");
   return {{id_, DomainKind::gpu, EnergyMethod::integrated_power}, integrate, kPowerLagS};
 }
 

@@ -30,7 +30,7 @@ class GpuSensors {
   /// The PIDs of the processes that have a compute context on it. Empty if NVML does not tell.
   [[nodiscard]] std::vector<int> processes() const;
 
-  /// Its counter or, without one, its power summed over time.
+  /// Its counter, with its power summed over time to check it. Without a counter, that sum alone.
   [[nodiscard]] EnergySensor energy() const;
 
  private:

@@ -19,11 +19,16 @@ namespace {
 
 constexpr double kRaplTickS = 1e-3;
 
+// A fall is a wrap only if a package could have used that much energy since the last reading, with
+// this long to spare for a counter that lags. Otherwise the counter was reset, as by a suspend.
+constexpr double kMostPackagePowerW = 1000;
+constexpr double kSpareS = 1;
+
 class WrappingCounter {
  public:
   explicit WrappingCounter(std::string zone) : zone_(std::move(zone)) {}
 
-  std::optional<double> operator()(double /*now_s*/) {
+  std::optional<double> operator()(double now_s) {
     const std::optional<std::int64_t> count_uj = platform::read_integer(zone_ + "/energy_uj");
     if (!count_uj || *count_uj < 0) return std::nullopt;
     std::int64_t step_uj = *count_uj - last_uj_.value_or(*count_uj);
@@ -36,7 +41,10 @@ class WrappingCounter {
             zone_));
       }
       step_uj += *range_uj;
+      if (static_cast<double>(step_uj) / 1e6 > kMostPackagePowerW * (now_s - last_s_ + kSpareS))
+        throw CountLost(fmt::format("the counter of {} was reset; measure again", zone_));
     }
+    last_s_ = now_s;
     last_uj_ = count_uj;
     total_uj_ += static_cast<double>(step_uj);
     return total_uj_ / 1e6;
@@ -45,6 +53,7 @@ class WrappingCounter {
  private:
   std::string zone_;
   std::optional<std::int64_t> last_uj_;
+  double last_s_ = 0;
   double total_uj_ = 0;
 };
 

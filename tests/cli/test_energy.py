@@ -50,6 +50,13 @@ def test_a_counter_may_wrap_many_times():
     assert used(*({counter: tens * 10**7} for tens in (6, 2, 8, 4)))["total_j"] == 240
 
 
+def test_a_counter_that_is_reset_has_not_wrapped():
+    counter = zone(0, "package-0", 5000 * 10**6)
+    report = used(*({counter: joules * 10**6} for joules in (5020, 1, 21)))
+    assert report["total_j"] is None
+    assert "was reset" in report["domains"]["package-0"]["reason"]
+
+
 def test_a_fall_without_a_range_is_unknown():
     report = used({zone(0, "package-0", 9000, limit=None): 5})
     assert report["total_j"] is None

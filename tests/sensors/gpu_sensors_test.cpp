@@ -55,7 +55,7 @@ TEST(GpuSensors, TakesOldOrNewFunctionsAndEachMayBeMissing) {
             (std::set<std::string>{"hardware-slowdown", "power-cap", "thermal"}));
 }
 
-TEST(GpuSensors, IntegratesPowerOnlyWithoutACounter) {
+TEST(GpuSensors, IntegratesPowerBesideACounterOrWithoutOne) {
   FakeDriver driver;
   EXPECT_FALSE(driver.open().energy().read_j);
   driver.gives<unsigned, 250'000>("nvmlDeviceGetPowerUsage");
@@ -65,7 +65,10 @@ TEST(GpuSensors, IntegratesPowerOnlyWithoutACounter) {
   EXPECT_EQ(summed.read_j(12), 500);
 
   driver.gives<Wide, 7000>("nvmlDeviceGetTotalEnergyConsumption");
-  EXPECT_EQ(driver.open().energy().read_j(0), 7);
+  const EnergySensor counted = driver.open().energy();
+  EXPECT_EQ(counted.read_j(0), 7);
+  counted.integrate_power_j(10);
+  EXPECT_EQ(counted.integrate_power_j(12), 500);
   driver.add(
       "nvmlDeviceGetMigMode", +[](void*, unsigned* now, unsigned*) {
         *now = 1;

@@ -22,6 +22,7 @@ constexpr double kUncertainShare = 0.05;
 void report_doubts(const Energy& energy) {
   for (const EnergyDomain& domain : one_for_each_reason(energy.domains))
     report_warning("no energy for " + domain.name + ": " + domain.reason);
+  if (!energy.overruled_counters().empty()) report_warning(energy.overruled_counters());
   if (const auto& total = energy.total;
       total && total->uncertainty_j > kUncertainShare * total->energy_j) {
     report_warning(fmt::format(
