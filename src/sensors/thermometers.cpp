@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "platform/cpu/sysfs.hpp"
 #include "sensors/gpu_sensors.hpp"
@@ -41,19 +42,50 @@ Thermometer from_gpu(const DeviceInfo& device) {
                                       : gpu.fault()));
 }
 
-// The starts of names, in lower case and best first. The first zone is often not the CPU at all.
+std::optional<std::int64_t> socket_of(const std::string& cpu_folder) {
+  return platform::read_integer(cpu_folder + "/topology/physical_package_id");
+}
+
+std::int64_t socket_of(const DeviceInfo& device, const std::string& sysfs_root) {
+  return socket_of(fmt::format("{}/devices/system/cpu/cpu{}", sysfs_root, device.cpus.front()))
+      .value_or(0);
+}
+
+// Parts of names, in lower case and best first. A name is matched with a "^" before it and a "$"
+// after it. The first zone is often not the CPU at all.
 std::vector<std::string> preferences(const DeviceInfo& device, const std::string& sysfs_root) {
-  std::vector<std::string> starts;
+  std::vector<std::string> parts;
   if (device.id == "cpu:big" || device.id == "cpu:little") {
     const std::string cluster = device.id.substr(device.id.find(':') + 1);
-    starts = {cluster, "cpu-" + cluster, "cpu_" + cluster};
+    parts = {"^" + cluster, "^cpu-" + cluster, "^cpu_" + cluster};
   }
-  const std::string socket = platform::read_line(fmt::format(
-      "{}/devices/system/cpu/cpu{}/topology/physical_package_id", sysfs_root, device.cpus.front()));
-  starts.insert(starts.end(), {"coretemp/package id " + socket, "coretemp/package", "x86_pkg_temp",
-                               "k10temp/tdie", "k10temp/tctl", "k10temp/temp1", "cpu-therm",
-                               "cpu_therm", "coretemp/", "cpu"});
-  return starts;
+  parts.insert(parts.end(),
+               {fmt::format("/package id {}$", socket_of(device, sysfs_root)), "/package",
+                "^x86_pkg_temp", "/tdie", "/tctl", "^k10temp/temp1$", "^cpu-therm", "^cpu_therm",
+                "^coretemp/", "^cpu", "^bigcore", "^cls", "^cluster", "^core", "cpu", "^soc"});
+  return parts;
+}
+
+// Each socket may have a chip of the same name, or several. They are listed in the sockets' order.
+Thermometer on_socket_of(const DeviceInfo& device, const std::string& name,
+                         std::vector<Thermometer> all, const std::string& sysfs_root) {
+  std::erase_if(all, [&](const Thermometer& other) { return other.name != name; });
+  std::set<std::int64_t> sockets{socket_of(device, sysfs_root)};
+  for (const std::string& cpu : platform::list_folder(sysfs_root + "/devices/system/cpu", "cpu")) {
+    if (const auto socket = socket_of(cpu)) sockets.insert(*socket);
+  }
+  const auto place = std::distance(sockets.begin(), sockets.find(socket_of(device, sysfs_root)));
+  return all[place * all.size() / sockets.size()];
+}
+
+// Their numbers follow the order in which drivers started, but their devices' addresses are fixed.
+std::vector<std::string> chips_by_address(const std::string& sysfs_root) {
+  std::vector<std::string> chips = platform::list_folder(sysfs_root + "/class/hwmon", "");
+  std::ranges::stable_sort(chips, {}, [](const std::string& chip) {
+    std::error_code ignored;
+    return std::filesystem::read_symlink(chip + "/device", ignored).filename().string();
+  });
+  return chips;
 }
 
 std::string choices_among(const std::vector<Thermometer>& all, const std::string& sysfs_root) {
@@ -79,7 +111,7 @@ std::vector<Thermometer> sysfs_thermometers(const std::string& sysfs_root) {
     all.push_back(
         from_file(type.empty() ? last_part(zone) : type, last_part(zone), zone + "/temp"));
   }
-  for (const std::string& chip : platform::list_folder(sysfs_root + "/class/hwmon", "")) {
+  for (const std::string& chip : chips_by_address(sysfs_root)) {
     for (const std::string& input : platform::list_folder(chip, "temp")) {
       if (!input.ends_with("_input")) continue;
       const std::string stem = input.substr(0, input.rfind('_'));
@@ -96,9 +128,10 @@ std::vector<Thermometer> sysfs_thermometers(const std::string& sysfs_root) {
 Thermometer thermometer_for(const DeviceInfo& device, const std::string& sysfs_root) {
   if (device.kind == DeviceKind::cuda) return from_gpu(device);
   const std::vector<Thermometer> all = sysfs_thermometers(sysfs_root);
-  for (const std::string& start : preferences(device, sysfs_root)) {
+  for (const std::string& part : preferences(device, sysfs_root)) {
     for (const Thermometer& thermometer : all) {
-      if (lower_case(thermometer.name).starts_with(start)) return thermometer;
+      if (("^" + lower_case(thermometer.name) + "$").find(part) != std::string::npos)
+        return on_socket_of(device, thermometer.name, all, sysfs_root);
     }
   }
   throw UnavailableError(fmt::format("the temperature of {} is unavailable: {}{}", device.id,
@@ -106,13 +139,16 @@ Thermometer thermometer_for(const DeviceInfo& device, const std::string& sysfs_r
                                      choices_among(all, sysfs_root)));
 }
 
-Thermometer thermometer_named(const std::string& name, const std::string& sysfs_root) {
+Thermometer thermometer_named(const std::string& name, const DeviceInfo& device,
+                              const std::string& sysfs_root) {
   const std::vector<Thermometer> all = sysfs_thermometers(sysfs_root);
   for (const Thermometer& thermometer : all) {
-    if (thermometer.name == name || thermometer.source == name) return thermometer;
+    if (thermometer.source == name) return thermometer;
+    if (thermometer.name == name) return on_socket_of(device, name, all, sysfs_root);
   }
   for (const Thermometer& thermometer : all) {
-    if (thermometer.name.starts_with(name + "/")) return thermometer;
+    if (thermometer.name.starts_with(name + "/"))
+      return on_socket_of(device, thermometer.name, all, sysfs_root);
   }
   std::error_code ignored;
   Thermometer file = from_file(name, name, name);

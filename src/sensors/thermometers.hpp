@@ -26,7 +26,9 @@ std::vector<Thermometer> sysfs_thermometers(const std::string& sysfs_root);
 /// The one that best follows a device.
 Thermometer thermometer_for(const DeviceInfo& device, const std::string& sysfs_root);
 
-/// By its name or source, or the path of a file that holds millidegrees.
-Thermometer thermometer_named(const std::string& name, const std::string& sysfs_root);
+/// By its name or source, or the path of a file that holds millidegrees. Of several with one name,
+/// it is that on the device's socket.
+Thermometer thermometer_named(const std::string& name, const DeviceInfo& device,
+                              const std::string& sysfs_root);
 
 }  // namespace bench::sensors

@@ -19,7 +19,7 @@ sensors::Thermometer chosen_thermometer(const DeviceInfo& device, const HeatSett
   const std::string& name = settings.sensor;
   if (name.empty()) return sensors::thermometer_for(device, sysfs_root);
   if (name != "cpu" && !name.starts_with("cuda"))
-    return sensors::thermometer_named(name, sysfs_root);
+    return sensors::thermometer_named(name, device, sysfs_root);
   return sensors::thermometer_for(platform::Inventory(sysfs_root).select({name}).front(),
                                   sysfs_root);
 }

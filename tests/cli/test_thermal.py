@@ -156,6 +156,32 @@ def test_the_cpus_own_sensor_is_preferred_and_a_faulty_one_is_skipped_alone():
     assert "acpitz" in run(f"devices {ROOT}").stdout
 
 
+@pytest.mark.parametrize("name", ["cls0", "soc-thermal", "bigcore0-thermal", "Tdie"])
+def test_other_drivers_names_for_the_cpu_are_known(name):
+    hwmon(0, "nvme", Composite=33000)
+    thermal_zone(0, "gpu-thermal", 34000)
+    hwmon(1, "zenpower", Tdie=52000) if name == "Tdie" else thermal_zone(1, name, 52000)
+    assert cpu_sensor()[1] == 52
+
+
+@pytest.mark.parametrize("option", ["", "--sensor k10temp/Tctl"])
+def test_each_socket_has_its_own_chip_of_one_name(option):
+    cpu = max(os.sched_getaffinity(0))
+    put(f"devices/system/cpu/cpu{cpu}/topology/physical_package_id", 1)
+    put(f"devices/system/cpu/cpu{cpu + 1}/topology/physical_package_id", 0)
+    hwmon(0, "k10temp", Tctl=35000)
+    hwmon(1, "k10temp", Tctl=77000)
+
+    def degrees():
+        done = run(f"thermal {BRIEF} --device cpu:{cpu} {option} --format json -- true")
+        return strict_json(done.stdout)["thermal"][0]["samples"]["temperature_c"][0]
+
+    assert degrees() == 77
+    for chip, address in (0, "0000:00:19.3"), (1, "0000:00:18.3"):
+        Path(f"sys/class/hwmon/hwmon{chip}/device").symlink_to(f"../../../{address}")
+    assert degrees() == 35
+
+
 def test_a_workload_is_checked_and_then_heats_each_repeat():
     thermal_zone(0, "cpu-thermal", 40000)
     line = f"thermal {SMALL_DECAY} {BRIEF} --device cpu --duration 0.5 --repeats 2"
