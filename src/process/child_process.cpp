@@ -19,6 +19,7 @@
 #include "platform/cpu/topology.hpp"
 #include "platform/device.hpp"
 #include "process/descendants.hpp"
+#include "process/guardian.hpp"
 #include "text/strings.hpp"
 
 namespace bench::process {
@@ -44,8 +45,8 @@ class PreparedLaunch {
     for (const int cpu : launch.cpus) CPU_SET_S(cpu, sizeof(mask_), mask_.data());
   }
 
-  // Returns only if it fails.
-  void exec() const {
+  // Returns only if it fails. The parent waits until `report` is closed.
+  void exec(int report) const {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (const int ignored : {SIGPIPE, SIGXFSZ}) std::signal(ignored, SIG_DFL);
     for (const int stop : {SIGINT, SIGTERM, SIGHUP}) {
@@ -59,11 +60,13 @@ class PreparedLaunch {
     }
     if (!launch_.cpus.empty() && sched_setaffinity(0, sizeof(mask_), mask_.data()) != 0) return;
     if (!launch_.folder.empty() && chdir(launch_.folder.c_str()) != 0) return;
+    if (launch_.guarded && !continue_under_guardian(parent_, report)) return;
     execvpe(arguments_[0], arguments_.data(), environment_.data());
   }
 
  private:
   const Launch& launch_;
+  pid_t parent_ = getpid();
   std::vector<std::string> words_;
   std::vector<std::string> assignments_;
   std::vector<char*> arguments_;
@@ -94,7 +97,7 @@ pid_t start_process(const Launch& launch) {
   const pid_t pid = fork();
   int cause = pid < 0 ? errno : 0;
   if (pid == 0) {
-    prepared.exec();
+    prepared.exec(ends[1]);
     cause = errno;
     _exit(write(ends[1], &cause, sizeof(cause)) > 0 ? 127 : 126);
   }

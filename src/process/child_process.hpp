@@ -27,6 +27,10 @@ struct Launch {
   /// Puts the child in a process group of its own, so that signals also reach the processes that it
   /// starts. Such a group may not read the terminal, so its standard input is /dev/null.
   bool own_group = false;
+
+  /// Runs it under a guardian, so that all that it starts is killed if this process is. That takes
+  /// a second fork, so it is not for a command whose time or memory is to be exact.
+  bool guarded = false;
 };
 
 /// What a process used, together with the children that it waited for.

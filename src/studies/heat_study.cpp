@@ -138,13 +138,24 @@ void HeatStudy::heat(Load& load, const HeatRun& which) {
     monitor_.update(&news);
     return !process::interrupted();
   };
+  const auto record = [&](HeatRun run) -> HeatRun& {
+    run.device = which.device;
+    run.case_name = which.case_name;
+    run.repeat = which.repeat;
+    return record_.heat->emplace_back(std::move(run));
+  };
+  rules.save = [&](const HeatRun& so_far) {
+    record(so_far).fit.reason = "the run had not ended; bench thermal --fit fits its samples";
+    try {
+      save_();
+    } catch (const InputError&) {
+      // The load must go on being watched. If the fault lasts, the next full save reports it.
+    }
+    record_.heat->pop_back();
+  };
   HeatRun run = record_heating(load, thermometers_.at(which.device), rules);
   if (run.samples.empty() && process::interrupted()) return;
-  run.device = which.device;
-  run.case_name = which.case_name;
-  run.repeat = which.repeat;
-  analysis::fit_run(run);
-  record_.heat->push_back(std::move(run));
+  analysis::fit_run(record(std::move(run)));
   save_();
   const HeatRun& made = record_.heat->back();
   if (made.ended_by == LoadEnd::no_sensor)

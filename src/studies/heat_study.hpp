@@ -22,7 +22,7 @@ struct HeatSettings {
 /// Heats devices in turn, with a workload or a user's command, and fits a curve to each run.
 class HeatStudy {
  public:
-  /// It adds its runs to `record`, and calls `save` after each.
+  /// It adds its runs to `record`, and calls `save` during and after each.
   HeatStudy(HeatSettings settings, runner::Monitor& monitor, ResultFile& record,
             std::function<void()> save);
 

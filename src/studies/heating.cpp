@@ -15,6 +15,10 @@ constexpr double kSettledWithinC = 0.25;
 constexpr double kPollS = 0.05;
 constexpr double kLongestSensorGapS = 2;
 
+// Saving holds up the sampling, so a long run, or one on a slow disk, is saved less often.
+constexpr double kSaveEveryS = 1;
+constexpr double kMostSavingShare = 0.02;
+
 class Heating {
  public:
   Heating(Load& load, const sensors::Thermometer& thermometer, const HeatingRules& rules,
@@ -24,6 +28,7 @@ class Heating {
   HeatRun record() {
     run_.sensor = thermometer_.name;
     const bool ready = settle();
+    if (ready) save_if_due();
     start_s_ = pace_.now_s();
     run_.ended_by = ready ? heat() : LoadEnd::interrupted;
     load_.stop();
@@ -68,7 +73,15 @@ class Heating {
     return sample->temperature_c;
   }
 
-  void sleep_towards(double end_s) const {
+  void save_if_due() {
+    const double before_s = pace_.now_s();
+    if (!rules_.save || before_s < next_save_s_) return;
+    rules_.save(run_);
+    next_save_s_ = before_s + std::max(kSaveEveryS, (pace_.now_s() - before_s) / kMostSavingShare);
+  }
+
+  void sleep_towards(double end_s) {
+    save_if_due();
     pace_.sleep_s(std::clamp(std::min(next_s_, end_s) - elapsed_s(), 1e-6, kPollS));
   }
 
@@ -104,6 +117,7 @@ class Heating {
   HeatRun run_;
   double start_s_ = 0;
   double next_s_ = 0;
+  double next_save_s_ = 0;
   bool started_ = false;
 };
 

@@ -18,6 +18,9 @@ struct HeatingRules {
 
   /// Told each phase with the most time that the run has left. False interrupts it.
   std::function<bool(const char* phase, double left_s)> go_on{};
+
+  /// Given the run so far: before its first sample, and then about once a second.
+  std::function<void(const HeatRun&)> save{};
 };
 
 /// Waits for the temperature to settle, and then samples it under load and while it cools. Time is

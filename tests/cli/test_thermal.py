@@ -258,6 +258,20 @@ def test_ctrl_c_ends_the_child_and_keeps_the_samples():
     assert not is_running("pid")
 
 
+def test_sigkill_leaves_the_samples_so_far_and_no_process():
+    thermal_zone(0, "cpu-thermal", 40000)
+    script = "sleep 600 & echo $! > child; (setsid sleep 600 & echo $! > orphan); wait"
+    line = f"thermal {BRIEF} --duration 600 -o t.json -- sh -c"
+    with subprocess.Popen(command(line, script)) as process:
+        wait_until(lambda: Path("orphan").exists() and Path("orphan").read_text())
+        wait_until(lambda: load("t.json")["thermal"][0]["samples"].get("time_s"))
+        process.kill()
+    wait_until(lambda: not is_running("child") and not is_running("orphan"))
+    validate(load("t.json"))
+    assert not load("t.json")["complete"]
+    assert "of cpu-thermal" in run("thermal --fit t.json", code=1).stdout
+
+
 def test_a_gpu_is_read_through_its_driver(gpu):
     put("empty", "")
     run(f"thermal matmul --size 2048 {BRIEF} --duration 1 -o t.json", code=None)
