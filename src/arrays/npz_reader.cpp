@@ -21,10 +21,23 @@ constexpr std::size_t kChunkBytes = 1 << 18;
 constexpr std::uint64_t kDeflateBestRatio = 1032;
 constexpr std::string_view kSuffix = ".npy";
 
+constexpr const char* kConvertFromPyTorch =
+    "it is a PyTorch file; convert a dict of tensors with numpy.savez('data.npz', **{name: "
+    "tensor.numpy(force=True) for name, tensor in torch.load(FILE).items()})";
+
+// As for NumPy, a member whose name does not say so is an array if it starts like one.
+bool starts_like_an_array(zip_t* archive, std::uint64_t index) {
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive, index, 0),
+                                                               zip_fclose);
+  std::string start(kNpyMagic.size(), '\0');
+  return file && zip_fread(file.get(), start.data(), start.size()) > 0 && start == kNpyMagic;
+}
+
 std::string why_not_zip(const std::string& path, int code) {
   std::string start(kNpyMagic.size(), '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   if (start == kNpyMagic) return "it is a single .npy array; save named arrays with numpy.savez";
+  if (start.starts_with("\x80\x02\x8a\x0a")) return kConvertFromPyTorch;  // Before version 1.6.
   if (code == ZIP_ER_OPEN || code == ZIP_ER_READ) return "it cannot be opened for reading";
   if (start.starts_with("PK")) return "it is truncated or damaged";
   return "it is not an .npz file; save it with numpy.savez";
@@ -129,8 +142,12 @@ NpzReader::NpzReader(std::string path) : path_(std::move(path)) {
 
   for (zip_int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
     const char* raw = zip_get_name(archive, index, 0);
-    if (const std::string name = raw != nullptr ? raw : ""; name.ends_with(kSuffix)) {
+    const std::string name = raw != nullptr ? raw : "";
+    if (name.ends_with("/data.pkl")) fail(kConvertFromPyTorch);
+    if (name.ends_with(kSuffix)) {
       entries_[name.substr(0, name.size() - kSuffix.size())] = index;
+    } else if (starts_like_an_array(archive, index)) {
+      entries_.try_emplace(name, index);
     }
   }
 }

@@ -28,6 +28,9 @@ class NpzReader final : public InputShapes {
   /// Returns the names of all the arrays, in alphabetical order.
   [[nodiscard]] std::vector<std::string> names() const;
 
+  /// Whether anything has asked for the array's shape.
+  [[nodiscard]] bool was_consulted(const std::string& name) const { return shapes_.contains(name); }
+
   /// Changes whenever an array does, but not with the file's dates, order or compression. It is
   /// made from the checksums that the archive lists, so it costs no reading.
   [[nodiscard]] std::string digest() const;

@@ -90,6 +90,7 @@ void AbSubject::plan_cases(Workloads workloads, const Workload* workload, Paths&
     for (const auto& each : workloads) workloads_[each->describe().name] = each->describe();
   }
   std::erase_if(plan_.jobs, [](const runner::Job& job) { return !job.is_possible(); });
+  report_input_arrays(plan_);
 }
 
 void AbSubject::plan_program() {

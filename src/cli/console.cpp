@@ -8,10 +8,12 @@
 #include <charconv>
 #include <cstdlib>
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "analysis/case_labels.hpp"
 #include "files/standard_output.hpp"
+#include "model/hosts.hpp"
 #include "text/environment.hpp"
 #include "text/strings.hpp"
 #include "text/unicode.hpp"
@@ -60,6 +62,21 @@ void report_output(const std::vector<std::string>& lines) {
 
 void report_warning(const std::string& message) {
   write_error_stream(wrap("warning: " + message, width_of(STDERR_FILENO)));
+}
+
+void report_input_arrays(const runner::Plan& plan) {
+  std::map<std::string, std::set<std::string>> files_by_remark;
+  for (const runner::Job& job : plan.jobs) {
+    const std::optional<InputArrays>& arrays = job.planned.input_arrays;
+    if (!arrays) continue;
+    std::vector<std::string> parts;
+    if (!arrays->generated.empty())
+      parts.push_back("not in the file, and so generated: " + join(arrays->generated, ", "));
+    if (!arrays->ignored.empty()) parts.push_back("ignored: " + name_some(arrays->ignored));
+    if (!parts.empty()) files_by_remark[join(parts, "; ")].insert(*job.planned.spec.settings.input);
+  }
+  for (const auto& [remark, files] : files_by_remark)
+    report_note(name_some({files.begin(), files.end()}) + ": arrays " + remark);
 }
 
 void report_warnings(const std::vector<Result>& results) {

@@ -6,6 +6,7 @@
 
 #include "model/result.hpp"
 #include "render/output.hpp"
+#include "runner/plan.hpp"
 
 namespace bench::cli {
 
@@ -28,6 +29,9 @@ void report_output(const std::vector<std::string>& lines);
 
 /// Wrapped to fit the terminal.
 void report_warning(const std::string& message);
+
+/// Says which arrays the `--input` files lack, and which of theirs are ignored, if there are any.
+void report_input_arrays(const runner::Plan& plan);
 
 /// Each kind of warning once, in full, with the number of other cases that have it.
 void report_warnings(const std::vector<Result>& results);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/own_code.hpp"
+#include "files/path_list.hpp"
 #include "runner/axis.hpp"
 #include "text/parse.hpp"
 #include "text/strings.hpp"
@@ -145,7 +146,9 @@ Options setting_options() {
              {"clock", "NAME", "device, or host to include launching and waiting [device]",
               "Cases"},
              {"seed", "N", "Seed of the generated inputs [0]", "Cases"},
-             {"input", "FILE", "Take the inputs and their sizes from an .npz file", "Cases"}} +
+             {"input", "FILE",
+              "Take the inputs and their sizes from an .npz file. Several are a sweep", "Cases",
+              true}} +
          tool_options();
 }
 
@@ -231,7 +234,10 @@ runner::Request read_request(const Description& workload, const Arguments& argum
   with_option(arguments, "clock", [&](Text text) { request.clock = from_name<Clock>(text); });
   with_option(arguments, "seed",
               [&](Text text) { request.seed = parse_integer(text, 0, INT64_MAX); });
-  with_option(arguments, "input", [&](Text text) { request.input = text; });
+  with_option(arguments, "input", [&](Text text) {
+    request.inputs = split_paths(text);
+    if (std::ranges::count(request.inputs, "") > 0) throw InputError("a file's name is missing");
+  });
   request.method = read_method(without_parameters(workload, arguments));
   request.method.survey = workload.survey && arguments.has(workload.survey->name);
   if (request.method.survey && !request.method.save_output.empty()) {

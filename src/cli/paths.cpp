@@ -3,6 +3,7 @@
 #include <set>
 
 #include "external/implementations.hpp"
+#include "files/path_list.hpp"
 #include "text/strings.hpp"
 
 namespace bench::cli {
@@ -15,7 +16,9 @@ std::optional<OutputFile> Paths::writes(const Arguments& arguments, const std::s
 }
 
 void Paths::add_arrays(const Description& workload, const Arguments& arguments) {
-  if (arguments.has("input")) reads("--input", arguments.get("input"));
+  if (arguments.has("input")) {
+    for (const std::string& path : split_paths(arguments.get("input"))) reads("--input", path);
+  }
   if (!workload.file.empty()) reads("the workload", workload.file);
   for (const std::string& word : external::split_implementations(arguments.get("impl"))) {
     if (const auto path = external::file_in(word)) reads("--impl", *path);

@@ -89,6 +89,7 @@ bool read_no_energy(const std::vector<Result>& results) {
 int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recorder recorder,
              const render::Format& format) {
   plan.require_energy_sensor();
+  report_input_arrays(plan);
   ProgressDisplay progress;
   runner::Session session(std::move(recorder), progress);
   session.attempt([&] { measure_rounds(plan, session, format); });
@@ -121,6 +122,7 @@ int list_plan(const runner::Plan& plan, const RunContext& context, const render:
     results.push_back(job.planned);
     if (job.is_possible()) results.back().skip(SkipCause::dry_run, "dry run");
   }
+  report_input_arrays(plan);
   print_results({{"", false, context, std::move(results)}, {}}, format);
   return kDone;
 }

@@ -8,6 +8,7 @@
 
 #include "cli/own_code.hpp"
 #include "external/implementations.hpp"
+#include "files/path_list.hpp"
 #include "model/identity.hpp"
 #include "model/workloads.hpp"
 #include "runner/axis.hpp"
@@ -47,7 +48,9 @@ void apply_key(const store::Suite& suite, const Option& option, const store::Sui
     if (text == "false") return;
     throw InputError(fmt::format("'{}' must be true or false, not '{}'", option.name, text));
   }
-  if (option.value_name == "FILE" || option.value_name == "DIR") text = path_in(suite, text);
+  if (option.value_name == "FILE" || option.value_name == "DIR")
+    text =
+        option.is_list ? join(split_paths(text, path_in(suite, ".")), ",") : path_in(suite, text);
   if (option.name == "impl") text = join(external::split_implementations(text, suite.folder), ",");
   arguments.options[option.name] = text;
 }

@@ -14,6 +14,7 @@
 #include "model/case_spec.hpp"
 #include "model/energy.hpp"
 #include "model/gpu_state.hpp"
+#include "model/input_arrays.hpp"
 #include "model/placement.hpp"
 #include "model/run_context.hpp"
 #include "model/warning.hpp"
@@ -156,7 +157,8 @@ struct Result {
   std::optional<Timings> timings;            ///< Present exactly when the status is `ok`.
   Work work;
   MemoryNeed memory;
-  Metrics metrics;  ///< Only the workload's own.
+  std::optional<InputArrays> input_arrays;  ///< Only with `--input`.
+  Metrics metrics;                          ///< Only the workload's own.
   std::optional<Deadline> deadline;
   std::optional<Choices> choices;
   std::optional<Traffic> traffic;
@@ -238,6 +240,7 @@ struct Result {
     field("bound", bound);
     field("memory_bytes", memory.device_bytes);
     field("host_memory_bytes", memory.host_bytes);
+    field("input_arrays", input_arrays, kOmitIfEmpty);
     field("metrics", metrics);
     field("deadline", deadline);
     field("choices", choices, kOmitIfEmpty);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "text/strings.hpp"
+
 namespace bench::runner {
 namespace {
 
@@ -30,6 +32,13 @@ void check_bounds(const std::string& path, const ArraySpec& spec, const Array& a
   });
 }
 
+// Equal for names that differ only in letter case, in punctuation, or by a plural's "s".
+std::string stem_of(const std::string& name) {
+  std::string stem = lower_case(name);
+  std::erase_if(stem, [](char letter) { return !is_letter(letter) && !is_digit(letter); });
+  return stem.substr(0, stem.size() - (stem.ends_with('s') ? 1 : 0));
+}
+
 }  // namespace
 
 std::int64_t check_input_shapes(const arrays::NpzReader& file, const Problem& problem) {
@@ -44,6 +53,24 @@ std::int64_t check_input_shapes(const arrays::NpzReader& file, const Problem& pr
     bytes = sum({bytes, byte_count(array.dtype, array.shape)});
   }
   return bytes;
+}
+
+InputArrays compare_arrays(const arrays::NpzReader& file, const Problem& problem) {
+  constexpr std::size_t kMostRecorded = 100;
+  InputArrays arrays;
+  for (const ArraySpec& array : problem.arrays) {
+    if (array.is_given() && !comes_from(file, array)) arrays.generated.push_back(array.name);
+  }
+  for (const std::string& name : file.names()) {
+    if (file.was_consulted(name)) continue;
+    for (const std::string& wanted : arrays.generated) {
+      if (stem_of(name) != stem_of(wanted)) continue;
+      throw InputError(fmt::format("{} has an array '{}', but the workload's is '{}'; rename it",
+                                   file.path(), name, wanted));
+    }
+    if (arrays.ignored.size() < kMostRecorded) arrays.ignored.push_back(name);
+  }
+  return arrays;
 }
 
 Arrays read_inputs(const arrays::NpzReader& file, const Problem& problem) {

@@ -18,6 +18,7 @@ struct Job {
     field("case", planned.spec);
     field("flops", planned.work.flops, kSigned);
     field("bytes", planned.work.bytes, kSigned);
+    field("input_arrays", planned.input_arrays);
     field("memory_bytes", planned.memory.device_bytes);
     field("host_memory_bytes", planned.memory.host_bytes);
     field("method", method);

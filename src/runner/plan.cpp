@@ -35,8 +35,8 @@ std::vector<Settings> settings_for(const DeviceInfo& device, const Request& requ
   for (const auto& threads : thread_counts) {
     for (const Cache cache : request.caches) {
       for (const auto& transfer : transfers) {
-        all.push_back({threads, cache, cpu ? Clock::host : request.clock, transfer, request.seed,
-                       request.input});
+        all.push_back(
+            {threads, cache, cpu ? Clock::host : request.clock, transfer, request.seed, {}});
       }
     }
   }
@@ -79,6 +79,8 @@ Result plan_case(const Workload& workload, const Description& description, const
                  CaseSpec spec, const Method& method) {
   Result planned;
   planned.spec = std::move(spec);
+  planned.spec.settings.input = point.input;
+  planned.input_arrays = point.input_arrays;
   planned.spec.data_digests = digests_of_data(description, planned.spec);
   try {
     if (!point.impossible.empty()) throw ImpossibleCase(point.impossible);

@@ -21,7 +21,7 @@ struct Request {
   std::vector<Transfer> transfers{Transfer::none};
   Clock clock = Clock::device;
   std::uint64_t seed = 0;
-  std::optional<std::string> input;
+  std::vector<std::string> inputs;  ///< Files of arrays. Empty to generate them.
   Method method;
   bool first_defaults = false;  ///< Defaults that are lists give only their first value.
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <set>
 
@@ -79,21 +80,44 @@ void adopt_file(const Workload& workload, const arrays::NpzReader& file,
 }
 
 // Finds the faults that any device would meet: sizes that overflow, and bad arrays in the file.
-void check_problem(const Workload& workload, const Description& description, const Params& params,
+void check_problem(const Workload& workload, const Description& description, Point& point,
                    const arrays::NpzReader* file, bool read_values) {
   CaseSpec spec;
   spec.workload = description.name;
   if (!description.impls.empty()) spec.impl = description.impls.back();
-  spec.params = params;
+  spec.params = point.params;
   spec.device.kind = description.devices.front();
   try {
     const Problem problem = workload.problem(spec.task());
     harness::memory_need(problem, spec, Method{});
-    if (file != nullptr && check_input_shapes(*file, problem) <= kLargestReadAhead && read_values) {
-      read_inputs(*file, problem);
-    }
+    if (file == nullptr) return;
+    const std::int64_t bytes = check_input_shapes(*file, problem);
+    point.input_arrays = compare_arrays(*file, problem);
+    if (read_values && bytes <= kLargestReadAhead) read_inputs(*file, problem);
   } catch (const ImpossibleCase&) {
     return;  // That is for this device and implementation alone, and planning will meet it again.
+  }
+}
+
+// Adds each distinct combination of the axes, for one file or for generated inputs.
+void add_points(const Workload& workload, const Description& description,
+                const std::vector<Axis>& axes, const std::optional<std::string>& input,
+                std::vector<Point>& points) {
+  Shape lengths;
+  for (const Axis& axis : axes) lengths.push_back(std::ssize(axis.values));
+  std::optional<arrays::NpzReader> file;
+  if (input) file.emplace(*input);
+  std::set<Params::Entries> seen;
+  for (std::int64_t i = 0; i < product(lengths); ++i) {
+    Point point{combination(description, axes, coordinates(i, lengths)), input};
+    if (file) adopt_file(workload, *file, axes, point.params);
+    try {
+      workload.resolve(point.params);
+      check_problem(workload, description, point, file ? &*file : nullptr, i == 0);
+    } catch (const ImpossibleCase& error) {
+      point.impossible = error.what();
+    }
+    if (seen.insert(point.params.entries()).second) points.push_back(std::move(point));
   }
 }
 
@@ -102,28 +126,16 @@ void check_problem(const Workload& workload, const Description& description, con
 std::vector<Point> expand_sweep(const Workload& workload, const Request& request) {
   const Description description = workload.describe();
   const std::vector<Axis> axes = axes_of(description, request);
-  Shape lengths;
-  double count = 1;
-  for (const Axis& axis : axes) {
-    lengths.push_back(std::ssize(axis.values));
-    count *= static_cast<double>(axis.values.size());
-  }
-  limit_cases(count * static_cast<double>(request.impls.size() * request.caches.size()));
+  auto count = static_cast<double>(request.impls.size() * request.caches.size() *
+                                   std::max<std::size_t>(request.inputs.size(), 1));
+  for (const Axis& axis : axes) count *= static_cast<double>(axis.values.size());
+  limit_cases(count);
 
-  std::optional<arrays::NpzReader> file;
-  if (request.input) file.emplace(*request.input);
   std::vector<Point> points;
-  std::set<Params::Entries> seen;
-  for (std::int64_t i = 0; i < static_cast<std::int64_t>(count); ++i) {
-    Point point{combination(description, axes, coordinates(i, lengths)), {}};
-    if (file) adopt_file(workload, *file, axes, point.params);
-    try {
-      workload.resolve(point.params);
-      check_problem(workload, description, point.params, file ? &*file : nullptr, i == 0);
-    } catch (const ImpossibleCase& error) {
-      point.impossible = error.what();
-    }
-    if (seen.insert(point.params.entries()).second) points.push_back(std::move(point));
+  std::set<std::string> seen;
+  if (request.inputs.empty()) add_points(workload, description, axes, std::nullopt, points);
+  for (const std::string& input : request.inputs) {
+    if (seen.insert(input).second) add_points(workload, description, axes, input, points);
   }
   return points;
 }

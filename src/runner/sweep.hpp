@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bench/workload.hpp"
+#include "model/input_arrays.hpp"
 #include "runner/request.hpp"
 
 namespace bench::runner {
@@ -11,12 +12,14 @@ namespace bench::runner {
 /// One combination of a workload's parameters.
 struct Point {
   Params params;
-  std::string impossible;  ///< Why they cannot go together, if they cannot.
+  std::optional<std::string> input{};  ///< The file of its arrays, if they are not generated.
+  std::optional<InputArrays> input_arrays{};
+  std::string impossible{};  ///< Why they cannot go together, if they cannot.
 };
 
-/// Every distinct combination that `request` asks for, with the last parameter changing fastest.
-/// Throws `InputError` for anything wrong with the parameters or the input file. It touches no
-/// device, so that bad input is refused at once.
+/// Every distinct combination that `request` asks for, file by file, with the last parameter
+/// changing fastest. Throws `InputError` for anything wrong with the parameters or the input file.
+/// It touches no device, so that bad input is refused at once.
 std::vector<Point> expand_sweep(const Workload& workload, const Request& request);
 
 /// Throws `InputError` if a run of this many cases is too long to take on.

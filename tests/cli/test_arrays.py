@@ -1,13 +1,16 @@
 """Files that NumPy wrote, and files that NumPy must read."""
 
 import io
+import json
+import pickle
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
+from documents import load
 
-from harness import QUICK, SMALL_DECAY, refusal, results, run
+from harness import DATA, QUICK, SMALL_DECAY, refusal, results, run, validate
 
 A = np.random.default_rng(0).integers(0, 100, (5, 7))
 B = np.random.default_rng(1).standard_normal((7, 3))
@@ -166,3 +169,49 @@ def test_long_sums_of_one_sign_pass():
     assert results(f"decay --input in.npz --device cpu {QUICK}")[0]["status"] == "ok"
     np.savez("in.npz", a=np.full((32, 20000), 0.1), b=np.full((20000, 32), 0.1))
     assert results(f"matmul --input in.npz --device cpu {QUICK}")[0]["status"] == "ok"
+
+
+def test_members_without_a_suffix_are_arrays_too():
+    run(f"matmul --device cpu {QUICK} --save-output out.npz --input", DATA / "npz-no-suffix.npz")
+    assert np.load("out.npz")["c"].tolist() == [[19, 22], [43, 50]]
+
+
+def test_an_optional_array_under_a_near_name_is_refused():
+    message = refusal("spikes --input", DATA / "spikes-capitalised.npz")
+    assert "has an array 'Assignments', but the workload's is 'assignments'" in message
+
+
+def test_a_run_says_which_arrays_it_generated_and_which_it_ignored():
+    given = np.load(DATA / "spikes-capitalised.npz")
+    np.savez("in.npz", spikes=given["spikes"], labels=given["Labels"], notes=[1])
+    done = run(f"spikes --input in.npz --layout dense --device cpu {QUICK} -o r.json")
+    assert "generated: assignments, proportions, rates; ignored: notes" in done.stderr
+    validate(load("r.json"))
+    assert load("r.json")["results"][0]["input_arrays"] == {
+        "generated": ["assignments", "proportions", "rates"],
+        "ignored": ["notes"],
+    }
+
+
+def test_several_files_are_a_sweep():
+    Path("data").mkdir()
+    names = ["data/a.npz", "data/b.npz", "data/c,d.npz"]
+    for name, size in zip(names, (3, 3, 5), strict=True):
+        np.savez(name, a=np.full((size, 2), size, "float32"), b=np.ones((2, 4), "float32"))
+    entry = {"workload": "matmul", "input": [Path(name).name for name in names]}
+    Path("data/suite.json").write_text(json.dumps({"cases": [entry]}))
+    for line in "matmul --input " + " --input ".join(names), "run data/suite.json":
+        found = results(f"{line} --device cpu {QUICK}")
+        assert [(r["settings"]["input"], r["params"]["m"]) for r in found] == list(
+            zip(names, (3, 3, 5), strict=True)
+        )
+    assert "also the file of --input" in refusal(f"matmul --input {','.join(names)} -o {names[0]}")
+    assert "nowhere.npz" in refusal(f"matmul --input nowhere.npz --input {names[0]}")
+
+
+def test_a_pytorch_file_is_refused_with_how_to_convert_it():
+    with zipfile.ZipFile("new.pt", "w") as archive:
+        archive.writestr("new/data.pkl", b"")
+    Path("old.pt").write_bytes(pickle.dumps(0x1950A86A20F9469CFC6C, protocol=2))
+    for name in "new.pt", "old.pt":
+        assert "torch.load" in refusal("matmul --input", name)

@@ -31,7 +31,7 @@ class WorkloadTest : public DeviceTest {
     for (const Impl impl : impls()) {
       SCOPED_TRACE(stem + " " + name_of(impl));
       runner::Request request = request_for(flags, impl);
-      request.input = data_path(stem + ".in.npz");
+      request.inputs = {data_path(stem + ".in.npz")};
       const CaseSpec spec = spec_for(workload, request);
       const Problem problem = workload.problem(spec.task());
       std::size_t compared = 0;
@@ -48,9 +48,9 @@ class WorkloadTest : public DeviceTest {
           ++compared;
         }
       };
-      const Result result =
-          measure(workload, spec, runner::read_inputs(arrays::NpzReader(*request.input), problem),
-                  observer);
+      const Result result = measure(
+          workload, spec, runner::read_inputs(arrays::NpzReader(request.inputs.front()), problem),
+          observer);
       EXPECT_EQ(result.status, Status::ok) << result.reason;
       EXPECT_GT(compared, 0);
       if (result.choices) golden_candidates_ = std::ranges::max(result.choices->candidates);

@@ -93,6 +93,7 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
   if (request.devices.empty()) request.devices = {"cpu", "cuda:0"};
 
   const runner::Plan plan = runner::make_plan(workload, request);
+  report_input_arrays(plan);
   ProgressDisplay progress;
   runner::Session session({runner::describe_run(arguments.invocation, plan), file}, progress);
   studies::HeadToHead head_to_head(session, plan, read_head_to_head_rules(arguments));

@@ -92,6 +92,7 @@ int heat_with_workload(const Workload& workload, const Arguments& arguments) {
   ProgressDisplay progress;
   studies::HeatStudy study(settings, progress, output.record(), [&] { output.save_so_far(); });
   const runner::Plan plan = study.plan(workload, read_request(description, arguments));
+  report_input_arrays(plan);
   output.describe_load(analysis::CaseLabels(plan.specs()).title());
   runner::Session session({runner::describe_run(arguments.invocation, plan), std::nullopt},
                           progress);

@@ -115,7 +115,10 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   bool found = false;
   session.attempt([&] { found = print_answer({rivals, rows, head_to_head.by()}, arguments); });
   report_transfers(results);
-  if (!arguments.has("quiet")) report_warnings(results);
+  if (!arguments.has("quiet")) {
+    report_input_arrays(plan);
+    report_warnings(results);
+  }
   return session.exit_code(!found);
 }
 
