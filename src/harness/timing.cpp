@@ -86,12 +86,24 @@ Timing::Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& metho
     timer_ = Timer::host;
     graph_obstacle_ = GraphObstacle::own_stream;
   }
+  run_first();
+  // Loading or compiling code can make a first run thousands of times slower than the rest. So
+  // nothing is decided by a long one until a second has shown the same.
+  const bool wants_only_that = method.stopping.warmup_runs == 0 && method.stopping.reps == 1;
+  if (!method.profile && !wants_only_that &&
+      (once_ || (timer_ == Timer::stream && first_.host_seconds > kLongestRecordedS))) {
+    run_first();
+    loading_runs_ = 1;
+  }
+}
+
+void Timing::run_first() {
   executor_.rewind();
   cpu_log_.begin_first_run();
   first_ = executor_.run({.timer = timer_, .stages = true}, 1);
   cpu_log_.end_samples();
-  once_ = !method.profile &&
-          first_run_suffices(method.stopping, first_.host_seconds, shortest_sample_s(timer_));
+  once_ = !method_.profile &&
+          first_run_suffices(method_.stopping, first_.host_seconds, shortest_sample_s(timer_));
 }
 
 // Nothing should run during a recording, so if the poisoned outputs change, work has gone
@@ -137,6 +149,7 @@ Timings Timing::measure(const TakeSample& take, GpuLog& log) {
                     : method_.profile ? profile()
                                       : sample_all(take, log);
   timings.timer = timer_;
+  timings.warmup_runs += loading_runs_;
   timings.setup_s = prepared_.buffers().setup_s();
   runs_per_stretch_ = timings.time_s.runs_per_sample;
   const double stretch_s = timings.time_s.median * static_cast<double>(runs_per_stretch_);

@@ -26,7 +26,8 @@ enum class GraphObstacle {
 /// Takes all the timings of one prepared case.
 class Timing {
  public:
-  /// Makes the first run, from fresh arrays. It loads the code and shows how long a run is.
+  /// Makes the first run, from fresh arrays. It loads the code and shows how long a run is. If it
+  /// is long, a second takes its place.
   Timing(PreparedCase& prepared, const CaseSpec& spec, const Method& method, CpuLog& cpu_log);
 
   /// About how much longer `measure` will take, and how long each `run_afresh` does.
@@ -54,6 +55,7 @@ class Timing {
   [[nodiscard]] std::optional<GraphObstacle> graph_obstacle() const { return graph_obstacle_; }
 
  private:
+  void run_first();
   void try_graph();
   [[nodiscard]] double shortest_sample_s(Timer timer) const;
   static Timings from_laps(const std::vector<Lap>& laps);
@@ -68,6 +70,7 @@ class Timing {
   Executor executor_;
   Timer timer_;
   Lap first_;
+  std::int64_t loading_runs_ = 0;  // Those before `first_`.
   double missed_share_ = 0;
   std::int64_t runs_per_stretch_ = 1;
   std::int64_t stretches_per_burst_ = 1;

@@ -136,11 +136,17 @@ def test_rates_use_elapsed_time_and_not_processor_time():
     assert result["throughput"]["flops_per_s"] == pytest.approx(rate)
 
 
-def test_a_run_longer_than_the_time_allowed_is_made_once_and_checked():
+def test_a_run_longer_than_the_time_allowed_is_timed_once_and_checked():
     (result,) = results("rigged --fault sleeps --max-time 10ms --device cpu")
-    assert (result["time_s"]["count"], result["warmup_runs"]) == (1, 0)
+    assert (result["time_s"]["count"], result["warmup_runs"]) == (1, 1)
     assert result["verification"]["passed"]
     assert warning_codes(result) == ["long-run"]
+
+
+def test_a_slow_first_run_is_not_the_only_sample_and_leaves_graphs_on(device):
+    (result,) = results(f"rigged --fault loads-slowly --max-time 1s --device {device}")
+    assert result["time_s"]["count"] > 1 and result["time_s"]["median"] < 0.6
+    assert result["timer"] == ("host" if device == "cpu" else "graph")
 
 
 def test_the_context_describes_the_machine(device):

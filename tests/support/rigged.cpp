@@ -73,7 +73,7 @@ class Rigged final : public workloads::Decay {
         "fault", "",
         {"none", "wrong", "skips-early", "idles", "crashes", "throws", "lacks-library", "strays",
          "waits", "chatters", "sleeps", "hangs", "hangs-later", "first-core-lags", "whole-tiles",
-         "flickers", "tires", "stalls"}));
+         "flickers", "tires", "stalls", "loads-slowly"}));
     return description;
   }
 
@@ -105,6 +105,8 @@ class Rigged final : public workloads::Decay {
       if (fault == "crashes") std::raise(SIGABRT);
       if (fault == "throws") throw std::runtime_error("the kernel gave up");
       if (fault == "sleeps" || lags) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      if (fault == "loads-slowly" && runs++ == 0)
+        std::this_thread::sleep_for(std::chrono::milliseconds(600));
       const bool stalls = fault == "stalls" && platform::now_s() - start_s > 8;
       if (fault == "hangs" || (fault == "hangs-later" && runs++ > 0) || stalls) hang(stream);
       advance(decay, stream);
