@@ -49,11 +49,19 @@ MemoryNeed memory_need(const Problem& problem, const CaseSpec& spec, const Metho
   return need;
 }
 
+void require_memory(const MemoryNeed& need, const DeviceInfo& device, const FreeMemory& free) {
+  if (device.unified_memory) {
+    return require(need.device_bytes + need.host_bytes, free.host_bytes,
+                   device.id + " together with the host");
+  }
+  require(need.device_bytes, free.device_bytes, device.id);
+  require(need.host_bytes, free.host_bytes, "the host");
+}
+
 void require_memory(const MemoryNeed& need, const CaseSpec& spec, platform::Device& device,
                     const std::string& sysfs_root) {
-  require(need.device_bytes, device.free_bytes(), spec.device.id);
-  if (!device.is_host())
-    require(need.host_bytes, platform::free_host_bytes(sysfs_root), "the host");
+  if (device.is_host()) return require(need.device_bytes, device.free_bytes(), spec.device.id);
+  require_memory(need, spec.device, {device.free_bytes(), platform::free_host_bytes(sysfs_root)});
 }
 
 }  // namespace bench::harness

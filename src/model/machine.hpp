@@ -38,6 +38,7 @@ struct DeviceInfo {
   int multiprocessors = 0;
   std::string compute_capability;
   std::string driver;
+  bool unified_memory = false;  ///< Its memory is the host's, as on a Jetson.
   std::optional<GpuRating> rating;
   std::string uuid;  ///< These two find its sensors, and stay out of result files.
   std::string pci_bus_id;
@@ -58,6 +59,7 @@ struct DeviceInfo {
     field("multiprocessors", multiprocessors, of_gpu);
     field("compute_capability", compute_capability, of_gpu);
     field("driver", driver, of_gpu);
+    field("unified_memory", unified_memory, of_gpu);
     field("rating", rating, of_gpu);
     field("ordinal", ordinal, kWorkerOnly);
     field("uuid", uuid, kWorkerOnly);

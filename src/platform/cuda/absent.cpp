@@ -11,6 +11,8 @@ std::unique_ptr<Device> open_cuda_device(const DeviceInfo& /*info*/) {
   throw UnavailableError(find_cuda_devices().why_none);
 }
 
+bool cuda_memory_is_unified() { return false; }
+
 std::int64_t free_cuda_bytes() { return 0; }
 
 std::string cuda_runtime_version() { return {}; }

@@ -27,6 +27,9 @@ CudaInventory find_cuda_devices();
 
 std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info);
 
+/// Whether the memory of the GPU in use is the host's, as on a Jetson.
+bool cuda_memory_is_unified();
+
 /// The free memory of the GPU in use.
 std::int64_t free_cuda_bytes();
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "platform/cpu/host.hpp"
 #include "platform/cuda/check.hpp"
 #include "platform/cuda/cuda.hpp"
 #include "platform/cuda/nvml.hpp"
@@ -82,13 +83,18 @@ CudaInventory find_cuda_devices() {
                                   properties.pciBusID, properties.pciDeviceID);
     info.multiprocessors = properties.multiProcessorCount;
     info.compute_capability = fmt::format("{}.{}", properties.major, properties.minor);
+    info.unified_memory = properties.integrated != 0;
     info.rating = rating_of(ordinal, properties);
     info.driver = (release.empty() ? "" : release + ", ") + "CUDA " + dotted(driver_version);
   }
   return inventory;
 }
 
+bool cuda_memory_is_unified() { return cuda_attribute(cudaDevAttrIntegrated) != 0; }
+
 std::int64_t free_cuda_bytes() {
+  // There cudaMemGetInfo counts the page cache as used, though the kernel frees it on demand.
+  if (cuda_memory_is_unified()) return free_host_bytes(kDefaultSysfsRoot);
   std::size_t free = 0;
   std::size_t total = 0;
   check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");

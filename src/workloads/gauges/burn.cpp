@@ -24,13 +24,14 @@ std::int64_t slice_bytes(const Case& task) {
   return task.params.integer("slice_words") * std::int64_t{sizeof(std::uint64_t)};
 }
 
-// Some memory stays free for the check's reference, and for the driver.
+// Some memory stays free for the check's reference, and for the driver. Where it is the host's too,
+// half stays for the CPU's load and for other programs.
 std::int64_t slices_to_test(const Case& task) {
   if (!task.params.is_null("slices")) return task.params.integer("slices");
   constexpr std::int64_t kLeastLeftBytes = 512 << 20;
   const std::int64_t free = platform::free_cuda_bytes();
-  return std::max<std::int64_t>(1,
-                                (free - std::max(free / 20, kLeastLeftBytes)) / slice_bytes(task));
+  const std::int64_t left = free / (platform::cuda_memory_is_unified() ? 2 : 20);
+  return std::max<std::int64_t>(1, (free - std::max(left, kLeastLeftBytes)) / slice_bytes(task));
 }
 
 }  // namespace
