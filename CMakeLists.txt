@@ -3,6 +3,7 @@ project(bench VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Times real workloads on CPUs and GPUs, and checks every answer")
 
 option(BENCH_CUDA "Build the CUDA kernels if nvcc is found" ON)
+set(BENCH_CARDS all CACHE STRING "Which GPUs to build for: all, or present for this machine's")
 option(BENCH_CUDNN "Use cuDNN if its header is found" ON)
 option(BENCH_TESTS "Build the tests and the Google Benchmark cross-check" ON)
 option(BENCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

@@ -1,3 +1,5 @@
+include(${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake)
+
 # Sets BENCH_HAS_CUDA to 1 and enables the language if it is wanted and nvcc is found.
 set(BENCH_HAS_CUDA 0)
 if(BENCH_CUDA AND NOT CMAKE_CUDA_COMPILER)
@@ -10,7 +12,7 @@ endif()
 
 if(BENCH_CUDA AND CMAKE_CUDA_COMPILER)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "GPU architectures")
+    bench_cuda_architectures(CMAKE_CUDA_ARCHITECTURES "${BENCH_CARDS}" ${CMAKE_CUDA_COMPILER})
   endif()
   # CMake 3.25.1 has no C++20 dialect for CUDA, so .cu files and their headers keep to C++17.
   set(CMAKE_CUDA_STANDARD 17)

@@ -55,13 +55,14 @@ run_pytest() { "$(python_with 'numpy, pytest')" -m pytest -q -rs -p no:cacheprov
 # Configures the build folder. The arguments go to CMake.
 configure() {
   local fresh=() log
-  [[ -f $build_dir/CMakeCache.txt ]] || fresh=(-G Ninja -DCMAKE_BUILD_TYPE=Release)
+  [[ -f $build_dir/CMakeCache.txt ]] || fresh=(-G Ninja -DCMAKE_BUILD_TYPE=Release -DBENCH_CARDS=present)
   if ! log=$(cmake -S "$root" -B "$build_dir" "${fresh[@]}" "$@" 2>&1); then
     printf '%s\n' "$log" >&2
     fail "CMake failed; if the CUDA toolkit is the cause, set BENCH_CUDA=OFF"
   fi
   if ((${#fresh[@]} > 0)); then
     [[ $log != *"Building without CUDA"* ]] || say "no nvcc is in use, so this build is CPU-only"
+    sed -n "s/^-- Note:/${0##*/}:/p" <<<"$log" >&2
     say "building in $build_dir, which takes a few minutes the first time"
   fi
 }
@@ -76,6 +77,13 @@ build() {
   fi
   cmake --build "$build_dir" --parallel "$(nproc)" --target "$@" </dev/null |
     { grep --line-buffered -vE 'Re-checking globbed|Reading the commit|no work to do' || true; } >&2
+}
+
+# The same for a package, which must run on other GPUs than this machine's.
+build_for_all_cards() {
+  need_build_packages
+  configure -DBENCH_CARDS=all ${BENCH_CUDA:+"-DBENCH_CUDA=$BENCH_CUDA"}
+  build "$@"
 }
 
 # Puts the libraries that the programs in $1/bin need in $1/lib, and their licences in $1/licenses.
