@@ -14,6 +14,11 @@ add_executable(bench-rigged support/rigged.cpp)
 target_link_libraries(bench-rigged PRIVATE bench_core)
 target_include_directories(bench-rigged PRIVATE .)
 
+# It links only with clang's libFuzzer, as scripts/fuzz builds it.
+add_executable(bench-fuzz EXCLUDE_FROM_ALL fuzz/parsers.cpp)
+target_link_libraries(bench-fuzz PRIVATE bench_core)
+target_link_options(bench-fuzz PRIVATE -fsanitize=fuzzer)
+
 if(BENCH_HAS_CUDA)
   add_library(bench_test_tools STATIC support/cuda_tools.cu)
   target_include_directories(bench_test_tools PRIVATE .)
