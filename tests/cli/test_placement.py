@@ -52,8 +52,9 @@ HASHES = """
     data, masks = bytes(4 << 20), {}
     atexit.register(lambda: masks and pathlib.Path("masks.json").write_text(json.dumps(masks)))
 
-    def work(name):
-        hashlib.sha256(data)
+    def work(name, times=1):
+        for _ in range(times):
+            hashlib.sha256(data)
         masks[name] = sorted(os.sched_getaffinity(0))
 
     def bench_pool(a, b, pool=ThreadPoolExecutor(1)):
@@ -63,7 +64,8 @@ HASHES = """
         return a @ b
 
     def bench_delegates(a, b, pool=ThreadPoolExecutor(1)):
-        pool.submit(work, "other").result()
+        # Even one call far outweighs what the harness does on the calling thread.
+        pool.submit(work, "other", 6).result()
         masks["caller"] = sorted(os.sched_getaffinity(0))
         return a @ b
 
