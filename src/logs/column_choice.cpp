@@ -36,19 +36,6 @@ const Column* named_temperature(const Candidates& all, const std::string& wanted
   return found.empty() ? nullptr : found.front();
 }
 
-// The columns that may be the time. One that nothing marks as a time is taken only in a log of two
-// columns.
-Candidates possible_times(const Candidates& filled, const LogOptions& options) {
-  if (options.time_scale && !options.time_scale->unit_s)
-    return those_that(filled, &Column::has_timestamps);
-  const Candidates fitting = options.time_scale ? those_that(filled, &Column::has_numbers) : filled;
-  if (Candidates found = those_that(fitting, is_time); !found.empty()) return found;
-  if (Candidates found = those_that(fitting, has_unix_times); !found.empty()) return found;
-  const bool is_first = !fitting.empty() && fitting.front() == filled.front();
-  return filled.size() == 2 && is_first && filled.front()->has_numbers ? Candidates{filled.front()}
-                                                                       : Candidates();
-}
-
 // How many more of the column's first steps go forwards than backwards, counting those tenfold.
 // So a finer time beats a coarser one, and any time beats a duration, such as that of a frame.
 std::ptrdiff_t advance_of(const Column& column, const TimeScale& scale) {
@@ -65,6 +52,25 @@ std::ptrdiff_t advance_of(const Column& column, const TimeScale& scale) {
     // A jump in the date is reported with its line, if this column is chosen.
   }
   return advance;
+}
+
+// Such as "Zeit (ms)". A duration may have the same kind of name, but does not keep rising.
+bool advances_in_a_unit_of_time(const Column& column) {
+  return column.has_numbers && time_unit_in(column.name) && advance_of(column, {1.0, "", ""}) > 0;
+}
+
+// The columns that may be the time. One that nothing marks as a time is taken only in a log of two
+// columns.
+Candidates possible_times(const Candidates& filled, const LogOptions& options) {
+  if (options.time_scale && !options.time_scale->unit_s)
+    return those_that(filled, &Column::has_timestamps);
+  const Candidates fitting = options.time_scale ? those_that(filled, &Column::has_numbers) : filled;
+  for (const auto test : {is_time, advances_in_a_unit_of_time, has_unix_times}) {
+    if (Candidates found = those_that(fitting, test); !found.empty()) return found;
+  }
+  const bool is_first = !fitting.empty() && fitting.front() == filled.front();
+  return filled.size() == 2 && is_first && filled.front()->has_numbers ? Candidates{filled.front()}
+                                                                       : Candidates();
 }
 
 // A column that advances in a known unit is best. One whose unit is in doubt is refused only if

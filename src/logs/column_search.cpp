@@ -35,7 +35,8 @@ std::vector<ColumnTest> ways_to_match(const std::string& wanted) {
           }),
           has_name([words](const std::string& name) {
             const std::vector<std::string> own = words_of(name);
-            return !std::ranges::search(own, words).empty();
+            return !words.empty() &&
+                   std::search(own.begin(), own.end(), words.begin(), words.end()) != own.end();
           })};
 }
 

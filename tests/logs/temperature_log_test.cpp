@@ -48,6 +48,7 @@ const std::vector<std::string> kOneTrace{
     "t=0s,a=1,temp=40.5\nt=500ms,temp=41,a=1\nt=1s,a=1,temp=42.25\n",
     "Time (milli seconds),tempf\n-,-\n0,104.9\n200,#DIV/0!\n500,105.8\n1000,108.05\n",
     "time_ms,tempf\nint,float\n0,104.9\n500,105.8\n1000,108.05\n",
+    "latency (ms),Zeit (ms),temp\n9,0,40.5\n7,500,41\n8,1000,42.25\n",
     "frame time,temp,time\n9,40.5,0\n7,41,0.5\n8,42.25,1\n",
     "Sample time (ms),500\nZeit,Wert\n0,40.5\n0.5,41\n1,42.25\n",
     "\"A stray quote\ntime,temp\r\r\n0,40.5\r\r\n0.5,41\r\r\n1,42.25\r\r\n",
