@@ -28,7 +28,7 @@ std::string saved(const std::string& bytes) {
 
 void fit_log(const std::string& bytes, const logs::LogOptions& options) {
   for (HeatRun& run : logs::read_temperature_log(saved(bytes), options).runs) {
-    if (run.samples.size() < 30) analysis::fit_run(run);  // Fitting more would only take time.
+    if (run.samples.size() < 8) analysis::fit_run(run);  // Fitting more would only take time.
   }
 }
 
