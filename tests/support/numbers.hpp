@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bench/array.hpp"
+#include "kernels/common/cpu_versions.hpp"
 
 namespace bench::testing {
 
@@ -50,7 +51,7 @@ inline std::int64_t between(std::mt19937& random, std::int64_t low, std::int64_t
 
 /// Runs `body` once with each instruction set that this CPU has.
 inline void for_each_simd_target(const std::function<void(const char*)>& body) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+  for (const std::int64_t target : kernels::cpu::simd_targets()) {
     hwy::SetSupportedTargetsForTest(target);
     body(hwy::TargetName(target));
   }
