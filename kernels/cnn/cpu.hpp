@@ -4,8 +4,9 @@
 
 namespace bench::kernels::cpu {
 
-/// Returns oneDNN's plans for the layer. There may be none in the blocked layout. The values
-/// between layers are float32 or, in the interleaved layout on a CPU that `has_bf16`, bfloat16.
+/// Returns oneDNN's plans for the layer. There are none where it has only reference code. The
+/// values between layers are float32 or, in the interleaved layout on a CPU that `has_bf16`,
+/// bfloat16.
 LayerPlans onednn_layer_plans(const Layer& layer, const LayerSetting& setting);
 
 // Our own plans are for float32 in the interleaved layout. There are none for a layer that they do
@@ -26,5 +27,8 @@ int threads_for_layer(const Layer& layer, const LayerSetting& setting);
 
 /// The widths of panel that they try for a group of this many filters.
 std::vector<std::int64_t> panel_widths_for(std::int64_t filters);
+
+/// For activations, additions and local normalisation.
+LayerPlans pixel_plans(const Layer& layer, const LayerSetting& setting);
 
 }  // namespace bench::kernels::cpu

@@ -220,7 +220,9 @@ LayerPlans product_plans(const Layer& layer, const LayerSetting& setting, const 
 
 LayerPlan depthwise_plan(const Layer& layer, const LayerSetting& setting) {
   const int threads = threads_for_layer(layer, setting);
-  const auto run = [=, pixels = setting.batch * layer.out.pixels()](const LayerOperands& at) {
+  const std::vector<float> zeros(layer.biased ? 0 : layer.out.channels);
+  const auto run = [=, pixels = setting.batch * layer.out.pixels()](LayerOperands at) {
+    if (!layer.biased) at.bias = zeros.data();
     parallel(threads, [&](int part) {
       const Range own = share(pixels, 1, part, threads);
       const std::int64_t channels = layer.out.channels;
@@ -247,14 +249,14 @@ std::vector<std::int64_t> panel_widths_for(std::int64_t filters) {
 
 LayerPlans convolution_plans(const Layer& layer, const LayerSetting& setting) {
   if (suits_depthwise(layer)) return {depthwise_plan(layer, setting)};
-  if (!layer.has_filter() || layer.is_depthwise()) return {};
+  if (!layer.has_filter()) return {};
   if (layer.first && (layer.groups > 1 || layer.window > kWidestFirstWindow)) return {};
   return product_plans(layer, setting, gather_for(layer), 24);
 }
 
 LayerPlans fused_convolution_plans(const Layer& before, const Layer& layer,
                                    const LayerSetting& setting) {
-  if (!suits_depthwise(before) || layer.residual || layer.padding > 0) return {};
+  if (!suits_depthwise(before) || !before.biased || layer.residual || layer.padding > 0) return {};
   const auto gather = [before](const LayerOperands& at, const Windows& windows) {
     convolve_depthwise(before, *at.before, windows.pixels, windows.depth, windows.to,
                        windows.stride);

@@ -131,7 +131,7 @@ HWY_EXPORT(target_convolve_depthwise);
 
 bool suits_depthwise(const Layer& layer) {
   return layer.is_depthwise() && layer.window == 3 && layer.stride <= 2 && layer.padding <= 1 &&
-         layer.in.channels % kChannelGrain == 0 && layer.biased && !layer.residual;
+         layer.in.channels % kChannelGrain == 0 && !layer.residual;
 }
 
 void convolve_depthwise(const Layer& layer, const LayerOperands& at, Range pixels, Range channels,

@@ -25,7 +25,8 @@ template <class Body>
 /// Whether `convolve_depthwise` can run the layer, whose weights it needs `by_tap`.
 bool suits_depthwise(const Layer& layer);
 
-/// Computes some `channels` of some output `pixels` on one thread, as the rows of `to`.
+/// Computes some `channels` of some output `pixels` on one thread, as the rows of `to`. It
+/// always adds a bias, so a layer without one needs zeros.
 void convolve_depthwise(const Layer& layer, const LayerOperands& at, Range pixels, Range channels,
                         float* to, std::int64_t to_stride);
 

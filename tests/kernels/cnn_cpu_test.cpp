@@ -74,6 +74,31 @@ TEST_P(CpuCnnKernel, DepthwiseConvolutionsAloneAndFused) {
   });
 }
 
+TEST_P(CpuCnnKernel, ConvolutionsWithoutABiasAndOddDepthwiseOnes) {
+  with_each_target([&] {
+    for (Layer layer : {draw_layer(Layer::Kind::convolution, 5, 19, 3), draw_depthwise(32, 2),
+                        draw_depthwise(7, 1)}) {
+      layer.biased = false;
+      check_direct(layer);
+    }
+  });
+}
+
+TEST_P(CpuCnnKernel, ActivationsAdditionsAndLocalNormalisation) {
+  with_each_target([&] {
+    for (const int channels : {1, 3, 20, 37, 96}) {
+      for (const auto kind : {Layer::Kind::activation, Layer::Kind::add, Layer::Kind::local_norm}) {
+        Layer layer = draw_layer(kind, channels, channels);
+        layer.residual = kind == Layer::Kind::add;
+        if (kind == Layer::Kind::activation)
+          layer.activation = static_cast<kernels::Activation>(1 + channels % 2);
+        check({layer},
+              [&](const auto& setting) { return kernels::cpu::pixel_plans(layer, setting); });
+      }
+    }
+  });
+}
+
 TEST_P(CpuCnnKernel, MinimalFiltering) {
   with_each_target([&] {
     for (const auto& [window, groups] : {std::pair{3, 1}, {3, 2}, {5, 2}}) {
