@@ -104,13 +104,7 @@ class Planner {
             fusion(), kInference, in_, values(filter_dims(), Tag::any), bias(), out_));
         break;
       case Kind::batch_norm: add_batch_norm(); break;
-      case Kind::add:
-        plans_.push_back(plan_of(
-            dnnl::binary(onednn::choose<dnnl::binary>({}, algorithm::binary_add, out_, in_, out_)),
-            {{DNNL_ARG_SRC_0, out_, &LayerOperands::output},
-             {DNNL_ARG_SRC_1, in_, &LayerOperands::input},
-             {DNNL_ARG_DST, out_, &LayerOperands::output}}));
-        break;
+      case Kind::add: add_residual(); break;
       case Kind::activation:
         add<dnnl::eltwise_forward>(kInference, eltwise_of(layer_.activation),
                                    BENCH_ONEDNN_ALIKE(in_), 0.0F, eltwise_beta(layer_.activation));
@@ -187,6 +181,14 @@ class Planner {
                          both(layer_.padding), both(layer_.padding));
   }
 
+  void add_residual() {
+    const auto chosen = onednn::choose<dnnl::binary>({}, algorithm::binary_add, out_, in_, out_);
+    if (!suits(chosen)) return;
+    add_plan(dnnl::binary(chosen), {{DNNL_ARG_SRC_0, out_, &LayerOperands::output},
+                                    {DNNL_ARG_SRC_1, in_, &LayerOperands::input},
+                                    {DNNL_ARG_DST, out_, &LayerOperands::output}});
+  }
+
   void add_batch_norm() {
     using Flags = dnnl::normalization_flags;
     using Norm = dnnl::batch_normalization_forward;
@@ -198,10 +200,10 @@ class Planner {
                           }});
       offset += layer_.out.channels;
     }
-    const Norm norm(
+    const auto chosen =
         onednn::choose<Norm>({}, kInference, BENCH_ONEDNN_ALIKE(in_), float{kBatchNormEpsilon},
-                             Flags::use_global_stats | Flags::use_scale | Flags::use_shift));
-    plans_.emplace_back(plan_of(norm, bindings)).arrangement = unchanged_weights(layer_);
+                             Flags::use_global_stats | Flags::use_scale | Flags::use_shift);
+    if (suits(chosen)) add_plan(Norm(chosen), bindings).arrangement = unchanged_weights(layer_);
   }
 
   void add_convolution(algorithm kind) {
@@ -212,8 +214,7 @@ class Planner {
 
   template <class Primitive>
   void add_filter(const typename Primitive::primitive_desc& chosen) {
-    if (!suits(chosen) || (setting_.layout == Layout::blocked && onednn::is_reference(chosen)))
-      return;
+    if (!suits(chosen)) return;
     const bool needs_staging = layer_.first && setting_.layout == Layout::interleaved;
     if (needs_staging && setting_.in_lanes) return;
     const memory::desc arranged = chosen.weights_desc();

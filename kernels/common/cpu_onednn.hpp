@@ -4,8 +4,8 @@
 #include <omp.h>
 
 #include <oneapi/dnnl/dnnl.hpp>
-#include <string_view>
 
+#include "kernels/common/cpu_onednn_names.hpp"
 #include "kernels/common/cpu_parallel.hpp"
 
 #if DNNL_VERSION_MAJOR >= 3
@@ -29,15 +29,18 @@ using Pooling = dnnl::pooling_forward;
 using Pooling = dnnl::pooling_v2_forward;
 #endif
 
-/// Returns the primitive descriptor that oneDNN prefers, or an empty one if it has none.
+/// Returns the primitive descriptor that oneDNN prefers, or an empty one if it has none but
+/// reference code. Every computation is chosen here, so that none of them times reference code.
 template <class Primitive, class... Arguments>
 typename Primitive::primitive_desc choose(const dnnl::primitive_attr& attributes,
                                           const Arguments&... arguments) {
+  using Choice = typename Primitive::primitive_desc;
 #if DNNL_VERSION_MAJOR >= 3
-  return {engine(), arguments..., attributes, true};
+  const Choice chosen{engine(), arguments..., attributes, true};
 #else
-  return {typename Primitive::desc(arguments...), attributes, engine(), true};
+  const Choice chosen{typename Primitive::desc(arguments...), attributes, engine(), true};
 #endif
+  return chosen && !is_reference(chosen.impl_info_str()) ? chosen : Choice();
 }
 
 inline void append_eltwise(dnnl::post_ops& after, dnnl::algorithm kind, float alpha, float beta) {
@@ -46,12 +49,6 @@ inline void append_eltwise(dnnl::post_ops& after, dnnl::algorithm kind, float al
 #else
   after.append_eltwise(1, kind, alpha, beta);
 #endif
-}
-
-/// Whether oneDNN chose its reference implementation, which is hundreds of times slower than any
-/// other.
-inline bool is_reference(const dnnl::primitive_desc_base& chosen) {
-  return std::string_view(chosen.impl_info_str()).starts_with("ref");
 }
 
 inline bool cpu_has(dnnl::cpu_isa needed) {

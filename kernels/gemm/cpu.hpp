@@ -42,7 +42,7 @@ void narrow(Element element, const float* from, void* to, std::int64_t count, in
 
 /// Plans that use oneDNN with OpenMP's default thread count. They multiply in bf16 if `allowed` is
 /// bf16 and the CPU has instructions for it, and then own a bf16 copy of each operand. Otherwise
-/// they use float32.
+/// they use float32. There are none where oneDNN has only reference code.
 GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed);
 
 /// The same for bfloat16 matrices. There are none for other types, or without those instructions.

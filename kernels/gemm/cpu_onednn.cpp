@@ -57,7 +57,7 @@ GemmPlans onednn_gemm_plans(const Gemm& gemm, Arithmetic allowed) {
   Operand b(gemm.b, {gemm.k, gemm.n}, gemm.transposed_b, type, engine);
   const memory c(matrix(gemm.m, gemm.n, Type::f32, false), engine, gemm.c);
   const auto chosen = onednn::choose<dnnl::matmul>({}, a.desc(), b.desc(), c.get_desc());
-  if (!chosen || onednn::is_reference(chosen)) return {};
+  if (!chosen) return {};
 
   auto run = [a, b, c, multiply = dnnl::matmul(chosen),
               stream = dnnl::stream(engine)](const Gemm& at) mutable {
@@ -81,7 +81,7 @@ TypedPlans onednn_gemm_plans(const TypedGemm& product) {
                  const_cast<void*>(product.b));
   const memory c(matrix(shape.m, shape.n, Type::bf16, false), engine, product.c);
   const auto chosen = onednn::choose<dnnl::matmul>({}, a.get_desc(), b.get_desc(), c.get_desc());
-  if (!chosen || onednn::is_reference(chosen)) return {};
+  if (!chosen) return {};
   auto run = [a, b, c, multiply = dnnl::matmul(chosen), stream = dnnl::stream(engine)]() mutable {
     onednn::execute(multiply, stream,
                     {{DNNL_ARG_SRC, a}, {DNNL_ARG_WEIGHTS, b}, {DNNL_ARG_DST, c}});

@@ -1,4 +1,5 @@
 // Every plan for random layers, against the float64 reference.
+#include "kernels/cnn/cpu.hpp"
 #include "support/layer_test.hpp"
 
 namespace bench::workloads::cnn {
@@ -30,7 +31,7 @@ class CnnKernel : public testing::LayerTest {
   void check_both_layouts(const Layer& layer) {
     EXPECT_EQ(check(layer, {Layout::planar}), 0);
     const int ours = check(layer, {Layout::interleaved});
-    EXPECT_GE(ours, on_gpu() || (layer.has_filter() && !layer.is_depthwise()) ? 1 : 0);
+    EXPECT_GE(ours, on_gpu() || layer.has_filter() ? 1 : 0);
   }
 
   std::optional<LayerLibrary> library;
@@ -81,8 +82,17 @@ TEST_P(CnnKernel, TheBaselinesPasses) {
     Layer layer = draw_layer(kind, 12, 12);
     layer.residual = kind == Layer::Kind::add;
     if (kind == Layer::Kind::activation) layer.activation = kernels::Activation::relu6;
-    check(layer, {Layout::planar});
+    for (const Storage storage : library->baseline_storages()) check(layer, storage);
   }
+}
+
+// For so few channels, oneDNN has only reference code with AVX2 and on Arm, but not with AVX-512.
+TEST_P(CnnKernel, OurPlanStandsInForReferenceCode) {
+  if (on_gpu()) GTEST_SKIP() << "a GPU does not use oneDNN";
+  if (kernels::cpu::simd_target().starts_with("AVX-512")) GTEST_SKIP() << "oneDNN has a kernel";
+  const Layer layer = draw_layer(Layer::Kind::local_norm, 12, 12);
+  EXPECT_TRUE(kernels::cpu::onednn_layer_plans(layer, {.layout = Layout::interleaved}).empty());
+  EXPECT_EQ(check(layer, {Layout::interleaved}), 1);
 }
 
 TEST_P(CnnKernel, EveryKindOfLayerIn16Bits) {

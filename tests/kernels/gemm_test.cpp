@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kernels/common/cpu_onednn_names.hpp"
 #include "kernels/gemm/cuda.hpp"
 #include "model/append.hpp"
 #include "support/devices.hpp"
@@ -180,6 +181,9 @@ TEST_P(GemmKernel, EveryLibraryPlanKeepsItsPrecision) {
     const auto plans = [&](const Gemm& gemm) {
       GemmPlans found = library_plans(gemm, allowed);
       for (const auto& plan : found) EXPECT_LE(plan.arithmetic, allowed);
+      if (!on_gpu() && gemm.m == 64) {
+        EXPECT_EQ(found.empty(), !kernels::cpu::onednn::kGeneratesGemm);
+      }
       return found;
     };
     for (const Shape& size : {Shape{16, 16, 1}, {37, 29, 53}, {64, 128, 256}, {131, 67, 257}}) {

@@ -81,7 +81,8 @@ class LayerTest : public DeviceTest {
                  hold(std::vector<float>(batch * seen.in.size())),
                  held_.emplace_back(device->allocate(kWorkspaceBytes)).get(), kWorkspaceBytes},
                 trial);
-    EXPECT_FALSE(plans.empty());
+    // In the planar layout a CPU has only oneDNN's plans, and none where that has reference code.
+    EXPECT_TRUE(!plans.empty() || (!on_gpu() && storage.layout == kernels::Layout::planar));
     for (const kernels::LayerPlan& plan : plans) {
       EXPECT_EQ(plan.absorbed.has_value(), layers.size() == 2);
       if (plan.absorbed) operands.front().weights = hold(*plan.absorbed, values.front().weights);

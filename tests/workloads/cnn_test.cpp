@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "kernels/common/cpu_onednn_names.hpp"
 #include "kernels/gemm/cpu.hpp"
 #include "model/append.hpp"
 #include "support/workload_test.hpp"
@@ -97,6 +98,31 @@ TEST_P(CnnWorkload, MatchesPyTorch) {
   method.verify = false;
   for (const std::string& model : models())
     check_golden(cnn, "cnn-" + model, {{"model", model}}, 1e-4);
+}
+
+TEST_P(CnnWorkload, TheBaselineIsOneDnnsUnlessThatHasOnlyReferenceCode) {
+  if (on_gpu()) GTEST_SKIP() << "a GPU does not use oneDNN";
+  const Result result = expect_ok(cnn, {{"model", "mobilenet"}, {"size", "9"}}, Impl::baseline);
+  const bool suffices = kernels::cpu::onednn::kGeneratesGemm;
+  EXPECT_EQ(std::get<std::string>(result.metrics.at("layout")),
+            suffices ? "planar" : "interleaved");
+  EXPECT_EQ(std::get<std::string>(result.metrics.at("algorithm")).ends_with("ours"), !suffices);
+}
+
+// Whatever oneDNN lacks on this CPU, the interleaved layout remains.
+TEST(CnnNetworks, HaveAPlanForEveryLayerOnACpu) {
+  const LayerLibrary library(DeviceKind::cpu, nullptr);
+  for (const std::string& model : model_names()) {
+    const Network network = network_for(model, usual_image_size(model), usual_image_size(model));
+    kernels::LayerSetting setting{.layout = kernels::Layout::interleaved,
+                                  .workspace_bytes = Schedule::kBaselineWorkspaceBytes};
+    for (const NetworkNode& node : unfused(network))
+      EXPECT_EQ(library.plans(node.layer, setting, {}).size(), 1) << model << " " << node.name;
+    setting.tuned = setting.in_lanes = true;
+    setting.workspace_bytes = Schedule::kLaneWorkspaceBytes;
+    for (const NetworkNode& node : network)
+      EXPECT_FALSE(library.plans(node.layer, setting, {}).empty()) << model << " " << node.name;
+  }
 }
 
 // The last choice is the layout's.

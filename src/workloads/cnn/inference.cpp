@@ -115,12 +115,13 @@ class InferencePlanner {
     std::vector<std::pair<Storage, Shortlists>> entries;
     std::vector<std::function<void()>> runs;
     for (const Storage storage :
-         setting_.tuned ? library_.storages(setting_.allowed) : std::vector<Storage>(1)) {
+         setting_.tuned ? library_.storages(setting_.allowed) : library_.baseline_storages()) {
       use(storage);
       Shortlists lists = choose_layer_by_layer();
       if (lists.empty()) continue;
       runs.push_back(in_turn(leaders(lists)));
       entries.emplace_back(storage, std::move(lists));
+      if (!setting_.tuned) break;
     }
     if (entries.empty())
       throw std::runtime_error("the library has no way to run one of the layers");

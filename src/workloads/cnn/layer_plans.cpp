@@ -73,6 +73,12 @@ std::vector<Storage> LayerLibrary::storages(Arithmetic allowed) const {
   return found;
 }
 
+std::vector<Storage> LayerLibrary::baseline_storages() const {
+  if (cudnn_) return {{Layout::planar}};
+  // Where oneDNN has only reference code our plans stand in, and they need the interleaved layout.
+  return {{Layout::planar}, {Layout::interleaved}};
+}
+
 LayerPlans LayerLibrary::plans(const Layer& layer, const LayerSetting& setting,
                                [[maybe_unused]] const LayerOperands& trial) const {
   if (cudnn_ && !setting.tuned && layer.kind == Layer::Kind::dense)
@@ -96,7 +102,9 @@ LayerPlans LayerLibrary::plans(const Layer& layer, const LayerSetting& setting,
   if (suits_our_cpu_plans(setting)) {
     append(kernels::cpu::convolution_plans(layer, setting), all);
     append(kernels::cpu::winograd_plans(layer, setting), all);
+    if (all.empty()) all = kernels::cpu::pixel_plans(layer, setting);
   }
+  if (!setting.tuned && !all.empty()) all.resize(1);
   return all;
 }
 

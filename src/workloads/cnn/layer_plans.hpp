@@ -22,6 +22,9 @@ class LayerLibrary {
   /// Those that may prove the fastest on this device.
   [[nodiscard]] std::vector<Storage> storages(kernels::Arithmetic allowed) const;
 
+  /// The baseline takes the first of these in which every layer has a plan.
+  [[nodiscard]] std::vector<Storage> baseline_storages() const;
+
   /// A plan may be tried out on `trial`, whose arrays are large enough for any.
   [[nodiscard]] kernels::LayerPlans plans(const kernels::Layer& layer,
                                           const kernels::LayerSetting& setting,

@@ -62,6 +62,8 @@ Schedule::Schedule(const Case& task, const Network& network)
     workspace_bytes = std::min<std::int64_t>(64 + 16 * std::int64_t{batch}, 1024) << 20;
   } else if (tuned) {
     workspace_bytes = (16 << 20) + task.threads * kLaneWorkspaceBytes;
+  } else {
+    workspace_bytes = task.threads * kBaselineWorkspaceBytes;
   }
 }
 

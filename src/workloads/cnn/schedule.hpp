@@ -37,6 +37,8 @@ struct Schedule {
   Shape trial_offsets;
   std::int64_t weight_floats = 0;
   std::int64_t workspace_bytes = 0;
+  /// What each of the baseline's threads needs on a CPU, for the layers that fall to our plans.
+  static constexpr std::int64_t kBaselineWorkspaceBytes = 128 << 10;
 
   Schedule(const Case& task, const Network& network);
 
