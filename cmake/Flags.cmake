@@ -7,6 +7,12 @@ set(cuda_flags -lineinfo --expt-relaxed-constexpr --extended-lambda -Xcompiler=-
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND cxx_flags -Wno-restrict) # GCC 12 raises it falsely inside std::string.
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC 13 raises it for any function that takes a temporary and returns a reference.
+  list(APPEND cxx_flags -Wno-dangling-reference)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  list(APPEND cxx_flags -Wno-psabi) # Its notes concern code that is linked with GCC 9's or older.
 endif()
 
 if(BENCH_WERROR)
