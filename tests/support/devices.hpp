@@ -73,8 +73,9 @@ class DeviceTest : public ::testing::TestWithParam<DeviceKind> {
   }();
 };
 
-/// Under a sanitizer the references are a hundred times slower, so large cases are cut down.
-#ifdef __SANITIZE_ADDRESS__
+/// Under a sanitizer or an emulator the references are a hundred times slower, so large cases are
+/// cut down.
+#if defined(__SANITIZE_ADDRESS__) || defined(BENCH_EMULATED)
 inline constexpr bool kSlowBuild = true;
 #else
 inline constexpr bool kSlowBuild = false;

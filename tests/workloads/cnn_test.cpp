@@ -25,7 +25,7 @@ TEST(CnnNetworks, HaveThePublishedMultiplyAdds) {
 }
 
 TEST(CnnNetworks, SeededWeightsKeepUnitScaleAndTellImagesApart) {
-  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer or an emulator";
   for (const std::string& model : model_names()) {
     const Network network = network_for(model, 67, 67);
     const Arrays state = random_state_dict(network, 0);
@@ -145,7 +145,7 @@ TEST_P(CnnWorkload, PassesInEitherLayout) {
 // These images are large enough for the early layers to take them in smaller groups.
 TEST_P(CnnWorkload, EveryCandidatePassesInStages) {
   if (on_gpu()) GTEST_SKIP() << "a GPU takes the whole batch through each layer";
-  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer or an emulator";
   info.usable_threads = 2;  // More threads would take larger groups.
   for (const auto& [model, batch] :
        {std::pair{"mobilenet", 3}, {"mobilenet", 4}, {"resnet50", 2}, {"alexnet", 2}}) {

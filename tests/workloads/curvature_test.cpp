@@ -207,7 +207,7 @@ TEST_P(CurvatureWorkload, DeepNetworksAndLongBatchesAreRight) {
 }
 
 TEST_P(CurvatureWorkload, TheSumsOfAMillionRowsStayAccurate) {
-  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer or an emulator";
   for (const std::int64_t chosen : {0, 1, 2}) {
     method.choices = {chosen};
     for (const kernels::Network& network :
@@ -219,7 +219,7 @@ TEST_P(CurvatureWorkload, TheSumsOfAMillionRowsStayAccurate) {
 }
 
 TEST_P(CurvatureWorkload, WideLayersKeepEveryPrecision) {
-  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer or an emulator";
   for (const char* precision : {"fp32", "split", "tf32"}) {
     check_all({{3, 256, 128, 2}, false, 128, 1}, precision);
     check_all({{17, 201, 19}, true, 21, 3}, precision);

@@ -117,7 +117,7 @@ TEST_P(PrecodingWorkload, MatchesTheGoldenCasesOfTheTrainedWeights) {
 }
 
 TEST_P(PrecodingWorkload, ALargeCellIsRight) {
-  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer or an emulator";
   for (const Impl impl : {Impl::baseline, Impl::tuned}) {
     expect_ok(workload, {{"aps", "256"}, {"ues", "64"}, {"channels", "1"}}, impl);
   }
@@ -149,7 +149,7 @@ TEST_P(PrecodingWorkload, HasThreeStages) {
 BENCH_ON_EACH_DEVICE(PrecodingWorkload);
 
 TEST(Channels, HaveThePublishedStatistics) {
-  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer or an emulator";
   const std::map<std::string, std::pair<double, double>> published{{"urban", {-21.12, 2.20}},
                                                                    {"suburban", {-22.11, 2.38}},
                                                                    {"rural", {-22.03, 2.36}},

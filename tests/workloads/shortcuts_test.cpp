@@ -229,7 +229,7 @@ TEST_P(Shortcut, DISABLED_TheSameAtTheDefaultSizes) {
 }
 
 TEST_P(Shortcut, TheFirstLayerOfCurvaturesProductIsZero) {
-  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer or an emulator";
   expect_caught<workloads::Curvature>(
       {{"shape", "784-500-250-100-30-10"}, {"precision", "tf32"}, {"batch", "16"}},
       "the part from Gv[0, 0]",

@@ -41,7 +41,7 @@ TEST_P(GeneralFault, AFewElementsAreZeroInLowPrecision) {
 }
 
 TEST_P(GeneralFault, OneElementOfAProductThatIsSlowToCheckIsWrong) {
-  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer";
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer or an emulator";
   const std::int64_t size = on_gpu() ? 4099 : 1301;
   expect_caught<Matmul>({{"size", std::to_string(size)}}, "c[1200, 701] is",
                         spoil(1200 * size + 701, 1));
