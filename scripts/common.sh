@@ -42,7 +42,9 @@ need_build_packages() {
     libfmt-dev libhwy-dev libicu-dev libzip-dev nlohmann-json3-dev libbenchmark-dev libgtest-dev
 }
 
-need_test_packages() { need_packages git locales python3-jsonschema python3-numpy python3-pytest; }
+need_test_packages() {
+  need_packages git locales make python3-jsonschema python3-numpy python3-pytest
+}
 
 # Prints a Python that has the modules $1. apt's are for the system's Python, which another on the
 # PATH may hide.
