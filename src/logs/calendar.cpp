@@ -40,11 +40,10 @@ std::optional<DateParts> parts_of(std::string_view text) {
     const std::size_t letters = std::ranges::find_if_not(text, is_letter) - text.begin();
     const std::string word = lower_case(std::string(text.substr(0, digits + letters)));
     text.remove_prefix(std::max<std::size_t>(word.size(), 1));
+    if (digits > 4 && digits != 8) return std::nullopt;
     if (digits == 8) {
       const int all = std::stoi(word);
       parts.numbers.insert(parts.numbers.end(), {all / 10000, all / 100 % 100, all % 100});
-    } else if (digits > 4) {
-      return std::nullopt;
     } else if (digits > 0) {
       parts.numbers.push_back(std::stoi(word));
     } else if (const int month = place_among(kMonths, word); month > 0) {
