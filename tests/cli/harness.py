@@ -68,6 +68,11 @@ def refusal(line, *more, code=2, **options):
     return done.stderr
 
 
+def unwrapped(text):
+    """Where a message breaks into lines depends on the length of any path in it."""
+    return " ".join(text.split())
+
+
 def warning_codes(result):
     """Without those that depend on what else the machine is doing."""
     codes = (warning.split(":")[0] for warning in result["warnings"])

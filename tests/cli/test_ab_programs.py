@@ -33,8 +33,9 @@ def test_peak_memory_can_decide():
     def holding(megabytes):
         return f"{sys.executable} -S -c 'held = b\"x\" * {megabytes}_000_000'"
 
+    # A command's peak is at least that of the process which starts it: 50 MB under ASan.
     line = "ab --by memory --max-time 200 -o out.json --command"
-    (case,) = cases(line, holding(40), holding(80), code=1).values()
+    (case,) = cases(line, holding(80), holding(120), code=1).values()
     assert case["verdict"] == "slower" and case["checked"] is False
     assert case["new_bytes"] - case["old_bytes"] == pytest.approx(40e6, rel=0.05)
     assert case["old_cpu_s"] > 0 and case["old_time_s"] > 0

@@ -7,7 +7,7 @@ import pytest
 from documents import load
 from sysfs import ROOT, drawing, thermal_zone, zone
 
-from harness import QUICK, SMALL_DECAY, refusal, results, run
+from harness import QUICK, SMALL_DECAY, refusal, results, run, unwrapped
 
 RIGGED = {"program": "bench-rigged"}
 TIRES = "rigged --fault tires"
@@ -43,7 +43,7 @@ def test_a_given_value_is_kept_and_a_sweep_gives_one_of_its_values():
 
 
 def test_the_help_gives_a_default_only_where_trials_use_it():
-    text = " ".join(run("check decay --help").stdout.split())
+    text = unwrapped(run("check decay --help").stdout)
     assert "Time steps in a run [drawn at random]" in text
     assert "Mean decay factor [0.9]" in text
     assert "[1024]" not in run("check matmul --help").stdout

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from documents import load, result, save
 
-from harness import PROGRAMS, command, refusal, run, strict_json, wait_until
+from harness import PROGRAMS, command, refusal, run, strict_json, unwrapped, wait_until
 
 BENCH = PROGRAMS / "bench"
 
@@ -44,7 +44,7 @@ def test_rounds_overrule_steady_samples():
 def test_a_change_that_too_few_rounds_leave_open_is_pointed_out():
     save("old.json", *(result(size, 1, rounds=[0.98, 1.02]) for size in range(20)))
     save("new.json", result(0, 2, rounds=[1.96, 2.04]), *(result(size, 1) for size in range(1, 20)))
-    assert "more rounds" in " ".join(run("compare old.json new.json").stderr.split())
+    assert "more rounds" in unwrapped(run("compare old.json new.json").stderr)
 
 
 def test_unmatched_cases_and_other_machines_are_reported():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from documents import load
 
-from harness import DATA, refusal, run, strict_json, validate
+from harness import DATA, refusal, run, strict_json, unwrapped, validate
 
 LOGS = DATA / "logs"
 
@@ -90,18 +90,17 @@ def test_series_that_take_turns_are_fitted_apart():
 
 def test_an_error_among_the_rows_is_left_out_with_its_line():
     done = run("thermal --fit", LOGS / "smi-gpu-lost-mid.csv")
-    assert "left out 1 row, such as line 22" in done.stderr
+    assert "left out 1 row, such as line 22" in unwrapped(done.stderr)
 
 
 def test_a_fit_says_which_columns_and_units_it_used():
-    said = " ".join(run("thermal -o t.json --fit", LOGS / "fahrenheit.csv").stdout.split())
+    said = unwrapped(run("thermal -o t.json --fit", LOGS / "fahrenheit.csv").stdout)
     assert "column 1 'time' (s, which is assumed)" in said and "column 2 'tempf' (°F)" in said
     validate(load("t.json"))
     (saved,) = runs("t.json")
     assert saved["columns"]["temperature"] == {"number": 2, "name": "tempf", "unit": "°F"}
-    assert (
-        "'Time (mS)' (ms)" in run("thermal --format csv --fit", LOGS / "time-unit-case.csv").stderr
-    )
+    done = run("thermal --format csv --fit", LOGS / "time-unit-case.csv")
+    assert "'Time (mS)' (ms)" in unwrapped(done.stderr)
 
 
 def test_a_phase_has_any_letter_case_and_an_unknown_one_is_not_guessed():
