@@ -6,6 +6,10 @@ import pytest
 from harness import run, strict_json
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: takes over ten seconds under the sanitizers")
+
+
 @pytest.fixture(scope="session")
 def has_gpu():
     devices = strict_json(run("devices --format json").stdout)["devices"]

@@ -204,7 +204,9 @@ def test_bisect_goes_around_commits_that_do_not_build_or_run():
     [
         ([100, 100, None, 130, 130], "which of 2 commits"),
         ([100, 150, 101], "not clearly slower than GOOD"),
-        ([100 + i for i in range(12)], "spread over several commits"),
+        pytest.param(
+            [100 + i for i in range(12)], "spread over several commits", marks=pytest.mark.long
+        ),
     ],
 )
 def test_bisect_says_when_it_cannot_tell(times, cause):

@@ -40,6 +40,7 @@ def test_a_case_that_shares_its_cpu_says_so(crowd, flags):
     assert 0.1 < result["cpu_wait_share"] <= 1
 
 
+@pytest.mark.long
 def test_ceilings_say_so_once_and_keep_the_warning(crowd):
     put(f"devices/system/cpu/cpu{CPU}/cache/index0/size", "1024K")
     done = run(f"devices --ceilings {ON_IT} {ROOT} --format json")

@@ -55,6 +55,7 @@ def test_a_gauge_without_room_fails_alone():
     assert "memory copy" not in done.stdout
 
 
+@pytest.mark.long
 def test_bounds_follow_from_the_ceilings_and_survive_resuming_and_merging():
     cases = [{"workload": "matmul", "m": 256, "n": [256, 1], "k": 256}]
     Path("suite.json").write_text(json.dumps({"cases": cases}))

@@ -98,6 +98,7 @@ def test_a_fault_under_load_is_the_one_finding(target, fault, check, words):
     assert document["results"][-1]["status"] == "failed"
 
 
+@pytest.mark.long
 def test_throughput_that_sags_is_found():
     throughput = checks(rigged("sags", ONE_CORE, "11s", code=None))["throughput"]
     assert "it fell by" in throughput["message"]
@@ -105,6 +106,7 @@ def test_throughput_that_sags_is_found():
     assert throughput["condition"] == ("not-checked" if is_shared else "unwell")
 
 
+@pytest.mark.long
 def test_a_device_that_stops_answering_is_unwell():
     assert "has ended no run" in findings(rigged("stalls", ONE_CORE, "5s"))["answers"]
 
@@ -137,6 +139,7 @@ def test_sensors_are_followed_and_a_killed_burn_in_has_saved_them():
     assert findings(document)["ecc"].startswith("new errors: 2 corrected and 0 uncorrected")
 
 
+@pytest.mark.long
 def test_a_board_that_linux_cools_by_its_clock_is_throttled():
     put("class/thermal/cooling_device0/type", "pwm-fan")
     put("class/thermal/cooling_device0/cur_state", 3)

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from documents import load
 from sysfs import ROOT, thermal_zone
 
@@ -17,11 +18,13 @@ def test_a_hung_case_fails_alone(device):
     assert "in the phase 'timing'" in later["reason"]
 
 
+@pytest.mark.long
 def test_progress_stops_promising_an_end():
     done = run(f"rigged {QUICK} --fault hangs-later --timeout 13s --device cpu", code=4)
     assert "taking longer than expected" in [x for x in done.stderr.split("\n") if "gone" in x][-1]
 
 
+@pytest.mark.long
 def test_a_load_may_outlast_the_limit_but_fails_once_it_hangs():
     thermal_zone(0, "cpu-thermal", 40000)
     line = f"thermal rigged --fault stalls --device cpu {ROOT} --settle 0 --cooldown 0.1"

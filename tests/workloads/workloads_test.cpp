@@ -97,6 +97,7 @@ TEST_P(BuiltIn, DecayTracesTheFirstElement) {
 
 // On a GPU, this reference takes several panels in each direction, of which the last is ragged.
 TEST_P(BuiltIn, ALargeProductIsCheckedWholly) {
+  if (testing::kSlowBuild) GTEST_SKIP() << "too slow under a sanitizer or an emulator";
   method.stopping = {0, 1};
   const Flags flags = on_gpu() ? Flags{{"m", "2111"}, {"n", "8219"}, {"k", "2063"}}
                                : Flags{{"m", "1301"}, {"n", "1303"}, {"k", "1307"}};
