@@ -4,7 +4,6 @@
 
 #include <cstddef>
 
-#include "platform/cuda/attributes.hpp"
 #include "platform/cuda/check.hpp"
 
 namespace bench::platform {
