@@ -8,7 +8,6 @@
 #include "logs/names.hpp"
 #include "text/strings.hpp"
 #include "text/suggest.hpp"
-#include "text/unicode.hpp"
 
 namespace bench::logs {
 namespace {
@@ -92,7 +91,5 @@ std::string titles(const Candidates& columns) {
     parts.push_back(fmt::format("and {} more", columns.size() - kMostListed));
   return join(parts, ", ");
 }
-
-std::string excerpt(const std::string& field) { return shorten(field, 40); }
 
 }  // namespace bench::logs

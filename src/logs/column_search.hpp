@@ -26,7 +26,4 @@ const Column& find_column(const Candidates& columns, const std::string& option,
 /// "column 2 'CPU', column 4 'GPU'", or the first few of many.
 std::string titles(const Candidates& columns);
 
-/// As much of a field as a message has room for.
-std::string excerpt(const std::string& field);
-
 }  // namespace bench::logs

@@ -159,6 +159,8 @@ std::string word_before(const Column& column, const Column& before) {
 
 }  // namespace
 
+std::string excerpt(const std::string& field) { return shorten(field, 40); }
+
 std::string Column::text_in(const Row& row) const {
   if (first_field >= row.fields.size()) return "";
   std::string text = row.fields[first_field];
@@ -171,7 +173,7 @@ std::string Column::text_in(const Row& row) const {
 
 std::string Column::title() const {
   return name.empty() ? fmt::format("column {}", number())
-                      : fmt::format("column {} '{}'", number(), shorten(name, 40));
+                      : fmt::format("column {} '{}'", number(), excerpt(name));
 }
 
 std::vector<Column> find_columns(const Layout& layout) {

@@ -38,4 +38,7 @@ struct Column {
 
 std::vector<Column> find_columns(const Layout& layout);
 
+/// As much of a field as a message has room for.
+std::string excerpt(const std::string& field);
+
 }  // namespace bench::logs

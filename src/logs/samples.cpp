@@ -7,7 +7,6 @@
 #include <map>
 #include <utility>
 
-#include "logs/column_search.hpp"
 #include "logs/quantity.hpp"
 #include "logs/series_keys.hpp"
 #include "text/parse.hpp"

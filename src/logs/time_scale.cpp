@@ -42,11 +42,11 @@ bool is_usual_step(double step_s) {
 }
 
 // From 1980 to 2100, Unix times in different units have different sizes.
-std::optional<TimeUnit> unix_time_unit(const Numbers& numbers) {
+std::optional<TimeUnit> unix_time_unit(double first, double step) {
   for (const char* symbol : {"s", "ms", "us", "ns"}) {
     const TimeUnit unit = *time_unit(symbol);
-    const double step_s = usual_step(numbers) * unit.seconds;
-    const double first_s = numbers.front() * unit.seconds;
+    const double step_s = step * unit.seconds;
+    const double first_s = first * unit.seconds;
     const bool steps_fit = unit.seconds == 1 ? step_s <= kDayS : is_usual_step(step_s);
     if (first_s > 3e8 && first_s < 4e9 && steps_fit) return unit;
   }
@@ -54,12 +54,12 @@ std::optional<TimeUnit> unix_time_unit(const Numbers& numbers) {
 }
 
 // Such as 140058, 140059, 140100: a count of seconds would not leave out those from 60 to 99.
-bool may_be_clock_digits(const Numbers& numbers) {
+bool may_be_clock_digits(const Numbers& numbers, double step) {
   const auto is_clock = [](double number) {
     return number < 240000 && std::fmod(number, 100) < 60 && std::fmod(number / 100, 100) < 60;
   };
-  return numbers.front() >= 100 && numbers.back() - numbers.front() > 60 &&
-         usual_step(numbers) < 40 && std::ranges::all_of(numbers, is_clock);
+  return numbers.front() >= 100 && numbers.back() - numbers.front() > 60 && step < 40 &&
+         std::ranges::all_of(numbers, is_clock);
 }
 
 // Such as "time (ticks)".
@@ -73,11 +73,11 @@ TimeScale scale_of_numbers(const Column& column) {
     return {unit->seconds, "", std::string(unit->symbol)};
   const Numbers numbers = numbers_of(column);
   const double step = usual_step(numbers);
-  if (const auto unit = unix_time_unit(numbers))
+  if (const auto unit = unix_time_unit(numbers.front(), step))
     return {unit->seconds, "", fmt::format("Unix time in {}", unit->symbol)};
   if (numbers.front() > 3e4 && numbers.front() < 7e4 && step > 0 && step < 1e-3)
     return {kDayS, "", "a spreadsheet's days"};
-  if (may_be_clock_digits(numbers)) {
+  if (may_be_clock_digits(numbers, step)) {
     throw InputError(fmt::format("{} may be a clock time; give --time-format %H%M%S, or a unit",
                                  column.title()));
   }
@@ -124,7 +124,8 @@ TimeScale find_time_scale(const Column& column) {
 bool has_unix_times(const Column& column) {
   if (!column.has_numbers) return false;
   const Numbers numbers = numbers_of(column);
-  return unix_time_unit(numbers) && std::ranges::is_sorted(numbers) && usual_step(numbers) > 0;
+  const double step = usual_step(numbers);
+  return step > 0 && unix_time_unit(numbers.front(), step) && std::ranges::is_sorted(numbers);
 }
 
 std::optional<double> SeriesClock::seconds(const std::string& text) {
