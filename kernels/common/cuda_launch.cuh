@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kernels/common/integer.hpp"
+#include "platform/cuda/attributes.hpp"
 #include "platform/cuda/check.hpp"
 
 namespace bench::kernels::cuda {
@@ -53,12 +54,18 @@ static inline bool has_hopper_launches() {
 /// Whether the GPU in use can run the code in files named *_sm90a.cu.
 inline bool is_hopper() { return platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) == 9; }
 
-/// Lets `kernel` have this much dynamic shared memory. The limit is never lowered, since a launch
-/// that needs more may have been recorded.
+/// Lets `kernel` have this much dynamic shared memory, or throws if the GPU has too little. The
+/// limit is never lowered, since a launch that needs more may have been recorded.
 template <class Kernel>
 void allow_shared_bytes(Kernel kernel, std::size_t bytes, const char* name) {
   cudaFuncAttributes now{};
   platform::check_cuda(cudaFuncGetAttributes(&now, kernel), name);
+  if (now.sharedSizeBytes + bytes > most_shared_bytes()) {
+    throw std::runtime_error(std::string(name) + " needs " +
+                             std::to_string(now.sharedSizeBytes + bytes) +
+                             " bytes of shared memory, and this GPU gives a block at most " +
+                             std::to_string(most_shared_bytes()));
+  }
   if (bytes <= static_cast<std::size_t>(now.maxDynamicSharedSizeBytes)) return;
   platform::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                             static_cast<int>(bytes)),

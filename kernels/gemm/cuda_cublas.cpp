@@ -8,6 +8,7 @@
 #include "bench/array.hpp"
 #include "kernels/gemm/cuda.hpp"
 #include "kernels/gemm/cuda_bf16.hpp"
+#include "platform/cuda/attributes.hpp"
 #include "platform/cuda/check.hpp"
 #include "platform/cuda/cublas.hpp"
 

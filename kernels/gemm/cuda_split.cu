@@ -249,7 +249,8 @@ void split(const Splitting& a, bool of_a, const Splitting& b, bool of_b, void* s
 bool has_tensor_cores() {
   cudaFuncAttributes built{};
   platform::check_cuda(cudaFuncGetAttributes(&built, multiply_split), "multiply_split");
-  return built.ptxVersion >= 80 && most_shared_bytes() >= 2 * kStageBytes;
+  return platform::cuda_attribute(cudaDevAttrComputeCapabilityMajor) >= 8 &&
+         built.ptxVersion >= 80 && most_shared_bytes() >= 2 * kStageBytes;
 }
 
 GemmMemory split_memory(const Gemm& gemm) {

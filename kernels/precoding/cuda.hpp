@@ -17,6 +17,7 @@ PrecodingPlan precoding_tuned(CellSizes size, const FoldedNetwork& network, cons
                               void* workspace, void* stream);
 
 /// Returns the versions of the inference stage, which share out the nodes in different ways.
+/// Those that need more shared memory than the GPU has are left out.
 std::vector<PrecodingStage> graph_inferences(CellSizes size, const FoldedNetwork& network,
                                              const float* weights, float* workspace, void* stream);
 

@@ -134,13 +134,27 @@ __global__ void __launch_bounds__(kThreads) attend_cliques(const __grid_constant
   }
 }
 
+// How many nodes fit in a block's shared memory beside the layer's weights. It can be negative.
+std::int64_t room_for_nodes(const FoldedLayer& layer) {
+  const auto floats = static_cast<std::int64_t>(most_shared_bytes() / sizeof(float));
+  return (floats - weight_count(layer.in, layer.out, true)) / (layer.in + kPadding);
+}
+
+// A block must at least have room for its own nodes.
+bool fits_the_gpu(const Layers& net, int lanes) {
+  return std::all_of(net.layers.begin(), net.layers.end(), [&](const FoldedLayer& layer) {
+    return room_for_nodes(layer) >= kThreads / lanes;
+  });
+}
+
 // Returns how many nodes a block keeps in shared memory. That is enough for all the cliques that
 // its nodes can belong to, up to a limit that lets several blocks share a multiprocessor.
-unsigned capacity_for(const Precoding& run, int width, int lanes) {
+unsigned capacity_for(const Precoding& run, const FoldedLayer& layer, int lanes) {
   const std::int64_t per_block = kThreads / lanes;
   const auto touched = [&](std::int64_t size) { return round_up(per_block + size - 1, size); };
-  const std::int64_t most = std::max(kThreads, (32 << 10) / 4 / (width + kPadding));
-  return static_cast<unsigned>(std::min(most, std::max(touched(run.aps), touched(run.ues))));
+  const std::int64_t most = std::max(kThreads, (32 << 10) / 4 / (layer.in + kPadding));
+  return static_cast<unsigned>(
+      std::min({most, room_for_nodes(layer), std::max(touched(run.aps), touched(run.ues))}));
 }
 
 void infer(const Precoding& run, const Layers& net, int lanes, void* stream) {
@@ -157,7 +171,7 @@ void infer(const Precoding& run, const Layers& net, int lanes, void* stream) {
                      static_cast<unsigned>(run.aps),
                      static_cast<unsigned>(run.ues),
                      blocks,
-                     capacity_for(run, layer.in, lanes),
+                     capacity_for(run, layer, lanes),
                      lanes,
                      layer.out};
     const std::size_t floats =
@@ -176,9 +190,15 @@ std::vector<PrecodingStage> graph_inferences(CellSizes size, const FoldedNetwork
                                              const float* weights, float* workspace, void* stream) {
   std::vector<PrecodingStage> stages;
   const Layers net{network.layers, weights, workspace, network.widest()};
-  for (const int lanes : {1, 2, 4, 8, 16})
-    stages.emplace_back([=](const Precoding& run) { infer(run, net, lanes, stream); });
+  for (const int lanes : {1, 2, 4, 8, 16}) {
+    if (fits_the_gpu(net, lanes))
+      stages.emplace_back([=](const Precoding& run) { infer(run, net, lanes, stream); });
+  }
   for (PrecodingStage& stage : team_inferences(size, net, stream)) stages.push_back(stage);
+  if (stages.empty()) {
+    throw std::runtime_error(
+        "this GPU has too little shared memory for layers this wide; use --impl baseline");
+  }
   return stages;
 }
 

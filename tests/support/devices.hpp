@@ -91,3 +91,7 @@ inline std::string data_path(const std::string& name) {
 #define BENCH_ON_EACH_DEVICE(Suite)                                                         \
   INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(DeviceKind::cpu, DeviceKind::cuda), \
                            [](const auto& test) { return name_of(test.param); })
+
+#define BENCH_ON_THE_GPU(Suite)                                            \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(DeviceKind::cuda), \
+                           [](const auto& test) { return name_of(test.param); })

@@ -60,7 +60,3 @@ class FaultTest : public WorkloadTest {
 };
 
 }  // namespace bench::testing
-
-#define BENCH_ON_THE_GPU(Suite)                                            \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(DeviceKind::cuda), \
-                           [](const auto& test) { return name_of(test.param); })

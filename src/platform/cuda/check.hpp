@@ -18,13 +18,4 @@ inline void check_cuda(cudaError_t status, const char* call) {
   throw std::runtime_error(message);
 }
 
-/// An attribute of the GPU in use.
-inline int cuda_attribute(cudaDeviceAttr attribute) {
-  int ordinal = 0;
-  int value = 0;
-  check_cuda(cudaGetDevice(&ordinal), "cudaGetDevice");
-  check_cuda(cudaDeviceGetAttribute(&value, attribute, ordinal), "cudaDeviceGetAttribute");
-  return value;
-}
-
 }  // namespace bench::platform

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "platform/cpu/host.hpp"
+#include "platform/cuda/attributes.hpp"
 #include "platform/cuda/check.hpp"
 #include "platform/cuda/cuda.hpp"
 #include "platform/cuda/nvml.hpp"

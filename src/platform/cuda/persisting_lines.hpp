@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "platform/cuda/attributes.hpp"
 #include "platform/cuda/check.hpp"
 
 namespace bench::platform {

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "platform/cuda/attributes.hpp"
 #include "platform/cuda/check.hpp"
 #include "support/fault_test.hpp"
 #include "workloads/matmul/matmul.hpp"
