@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <exception>
-#include <filesystem>
 
 #include "cli/own_code.hpp"
 #include "external/implementations.hpp"
@@ -31,10 +30,6 @@ const Option* find_option(const Options& options, const std::string& name) {
   throw InputError(fmt::format("unknown {} '{}'; {}", kind, name, suggest(name, names)));
 }
 
-std::string path_in(const store::Suite& suite, const std::string& path) {
-  return (std::filesystem::path(suite.folder) / path).lexically_normal();
-}
-
 // Null and false remove a value that the defaults gave.
 void apply_key(const store::Suite& suite, const Option& option, const store::SuiteValue& value,
                Arguments& arguments) {
@@ -50,7 +45,7 @@ void apply_key(const store::Suite& suite, const Option& option, const store::Sui
   }
   if (option.value_name == "FILE" || option.value_name == "DIR")
     text =
-        option.is_list ? join(split_paths(text, path_in(suite, ".")), ",") : path_in(suite, text);
+        option.is_list ? join(split_paths(text, suite.folder), ",") : path_from(suite.folder, text);
   if (option.name == "impl") text = join(external::split_implementations(text, suite.folder), ",");
   arguments.options[option.name] = text;
 }
@@ -86,7 +81,7 @@ const Workload& workload_of(const store::Suite& suite, const store::SuiteEntry& 
   const std::optional<std::string>& name =
       entry.workload ? entry.workload : suite.defaults.workload;
   if (name && is_workload_file(*name))
-    return workload_in_file(suite, entry, path_in(suite, *name), arguments, workloads);
+    return workload_in_file(suite, entry, path_from(suite.folder, *name), arguments, workloads);
   if (const Workload* found = name ? find_workload(workloads, *name) : nullptr) return *found;
   std::vector<std::string> names;
   for (const auto& workload : workloads) names.push_back(workload->describe().name);

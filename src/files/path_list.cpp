@@ -8,6 +8,10 @@
 
 namespace bench {
 
+std::string path_from(const std::string& folder, const std::string& path) {
+  return folder.empty() ? path : (std::filesystem::path(folder) / path).lexically_normal().string();
+}
+
 std::vector<std::string> split_unless(const std::string& list,
                                       const std::function<bool(const std::string&)>& exists) {
   const auto comma_after = [&](std::size_t from) {
@@ -28,10 +32,7 @@ std::vector<std::string> split_unless(const std::string& list,
 }
 
 std::vector<std::string> split_paths(const std::string& list, const std::string& folder) {
-  const auto placed = [&](const std::string& path) -> std::string {
-    return folder.empty() ? path
-                          : (std::filesystem::path(folder) / path).lexically_normal().string();
-  };
+  const auto placed = std::bind_front(path_from, folder);
   std::vector<std::string> paths = split_unless(list, [&](const std::string& path) {
     std::error_code ignored;
     return std::filesystem::exists(placed(path), ignored);

@@ -7,6 +7,9 @@
 
 namespace bench {
 
+/// A relative path as it is taken from `folder`. With no folder, the path stays as it is.
+std::string path_from(const std::string& folder, const std::string& path);
+
 /// Splits at each comma, unless that would break up an item for which `exists` is true.
 std::vector<std::string> split_unless(const std::string& list,
                                       const std::function<bool(const std::string&)>& exists);
