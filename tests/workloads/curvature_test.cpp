@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "kernels/gemm/cuda.hpp"
+#include "platform/cuda/cuda.hpp"
 #include "support/workload_test.hpp"
 #include "workloads/common.hpp"
 #include "workloads/curvature/reference.hpp"
@@ -184,6 +186,9 @@ TEST_P(CurvatureKernel, FusedWalksAreRight) {
 
 TEST_P(CurvatureKernel, FusedProductsAreRight) {
   if (!on_gpu()) GTEST_SKIP() << "only a GPU has this form";
+  if constexpr (platform::kHasCuda) {
+    if (!kernels::cuda::has_tensor_cores()) GTEST_SKIP() << "Turing has too little shared memory";
+  }
   check_fused("fused products", {{1, 64, 64, 1}, false, 64, 1});
   check_fused("fused products", {{1, 129, 323, 1}, false, 191, 1});
   check_fused("fused products", {{1, 260, 65, 1}, false, 385, 1});
