@@ -32,7 +32,7 @@ include(cmake/Unity.cmake)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp src/*.cu kernels/*.cpp kernels/*.cu)
 list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/src/main.cpp)
 file(GLOB cuda_sources CONFIGURE_DEPENDS src/platform/cuda/* kernels/*/cuda*)
-list(FILTER cuda_sources EXCLUDE REGEX "/nvml\\.") # It needs no toolkit.
+list(FILTER cuda_sources EXCLUDE REGEX "/(kernel_trace|nvml)\\.") # They need no toolkit.
 set(cuda_absent ${PROJECT_SOURCE_DIR}/src/platform/cuda/absent.cpp)
 if(BENCH_HAS_CUDA)
   list(REMOVE_ITEM sources ${cuda_absent})
@@ -54,6 +54,11 @@ set_source_files_properties(src/runner/version.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/commit
   COMPILE_DEFINITIONS "BENCH_VERSION=\"${PROJECT_VERSION}\";BENCH_BUILD_TYPE=\"$<CONFIG>\""
   SKIP_UNITY_BUILD_INCLUSION ON)
+
+if(CUPTI_INCLUDE_DIR AND BENCH_HAS_CUDA)
+  set_source_files_properties(src/platform/cuda/kernel_trace.cpp PROPERTIES
+    COMPILE_OPTIONS "-isystem;${CUPTI_INCLUDE_DIR}" COMPILE_DEFINITIONS BENCH_HAS_CUPTI=1)
+endif()
 
 # What all of the code is compiled with.
 add_library(bench_common INTERFACE)

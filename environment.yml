@@ -23,6 +23,7 @@ dependencies:
   - cuda-version>=12.3 # Name one that your driver supports.
   - cuda-nvcc
   - cuda-cudart-static
+  - cuda-cupti-dev
   - cuda-nvtx-dev
   - cuda-profiler-api
   - cudnn

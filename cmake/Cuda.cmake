@@ -37,3 +37,12 @@ if(BENCH_HAS_CUDA AND BENCH_CUDNN)
 elseif(BENCH_HAS_CUDA)
   message(STATUS "Building without cuDNN: BENCH_CUDNN is off")
 endif()
+
+# Likewise for CUPTI, with which --profile lists kernels.
+if(BENCH_HAS_CUDA)
+  find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS}
+            ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+  if(NOT CUPTI_INCLUDE_DIR)
+    message(STATUS "Building without CUPTI: no cupti.h; CUPTI_INCLUDE_DIR can name its folder")
+  endif()
+endif()

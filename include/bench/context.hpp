@@ -27,6 +27,10 @@ class Call {
 
   /// If not, `stage` does nothing in this run, so the kernel may launch all its stages as one.
   [[nodiscard]] virtual bool wants_stages() const { return true; }
+
+  /// Whether the run is for `--profile`. Mark stages only then if they are too many for the table
+  /// that every other run prints.
+  [[nodiscard]] virtual bool is_profiled() const { return false; }
 };
 
 /// One run: the timed code. On a GPU it queues its work on `Context::stream()` and does not wait.

@@ -10,10 +10,11 @@ Lap Executor::run(const Pass& pass, std::int64_t runs) {
   platform::Device& device = prepared_.device();
   pass_ = pass;
   const Recording* recorded = pass.timer == Timer::graph ? &recording(runs) : nullptr;
-  if (cache_ == Cache::cold) {
-    device.evict_cache(prepared_.buffers().regions());
+  if (recorded == nullptr) {
+    cool_cache();
+  } else if (cache_ == Cache::cold) {
     // A graph may queue up behind the eviction, since its own events time it.
-    if (recorded == nullptr) device.synchronize();
+    device.evict_cache(prepared_.buffers().regions());
   }
 
   const double before_s = platform::now_s();
@@ -29,6 +30,12 @@ Lap Executor::run(const Pass& pass, std::int64_t runs) {
   Lap result = lap();
   result.host_seconds = pass.timer == Timer::host ? result.seconds : waited_s;
   return result;
+}
+
+void Executor::cool_cache() {
+  if (cache_ != Cache::cold) return;
+  prepared_.device().evict_cache(prepared_.buffers().regions());
+  prepared_.device().synchronize();
 }
 
 void Executor::run_on(Timer timer, std::int64_t runs, std::int64_t stretches) {

@@ -31,6 +31,9 @@ class Executor final : private Call {
 
   Lap run(const Pass& pass, std::int64_t runs);
 
+  /// For a case with a cold cache, evicts its arrays and waits for that, as `run` does itself.
+  void cool_cache();
+
   /// Makes `stretches` stretches of `runs` runs, untimed and with no wait between them.
   void run_on(Timer timer, std::int64_t runs, std::int64_t stretches);
 
@@ -61,6 +64,7 @@ class Executor final : private Call {
 
   void stage(std::string_view name) override;
   [[nodiscard]] bool wants_stages() const override { return pass_.stages || pass_.ranges; }
+  [[nodiscard]] bool is_profiled() const override { return pass_.ranges; }
 
   void queue(std::int64_t runs);
   void queue_one();

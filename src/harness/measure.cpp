@@ -5,6 +5,7 @@
 
 #include "harness/check/case_check.hpp"
 #include "harness/check/wrong_answer.hpp"
+#include "harness/profiler.hpp"
 #include "harness/timing.hpp"
 #include "harness/warnings.hpp"
 
@@ -34,7 +35,9 @@ std::vector<Warning> warnings_for(const Result& result, const Method& method,
                                   const Timing& timing) {
   std::vector<Warning> warnings = condition_warnings(result.spec, method);
   if (timing.graph_obstacle()) warnings.push_back(graph_warning(*timing.graph_obstacle()));
-  if (method.profile && method.choices.empty() && had_a_choice(result)) {
+  // A GPU can be traced only if no other profiler is attached.
+  const bool was_alone = result.profile && result.spec.device.kind != DeviceKind::cpu;
+  if (method.profile && !was_alone && method.choices.empty() && had_a_choice(result)) {
     warnings.push_back(
         warn(WarningKind::profiled_choice, "a profiler can change which algorithm is the fastest"));
   }
@@ -61,6 +64,16 @@ void count_traffic(PreparedCase& prepared, Result& result) {
     traffic.download_bytes = prepared.buffers().download_bytes();
   }
   if (traffic.launches || traffic.upload_bytes) result.traffic = traffic;
+}
+
+// Returns the warning that says why, if there can be no profile.
+std::optional<Warning> add_profile(Timing& timing, const Method& method, Result& result) {
+  try {
+    result.profile = take_profile(timing.executor(), result.spec.device.kind, method.stopping);
+    return std::nullopt;
+  } catch (const UnavailableError& error) {
+    return warn(WarningKind::no_profile, error.what());
+  }
 }
 
 // How long the check may go on making runs: what is left of the time allowed, up to half of it.
@@ -111,9 +124,12 @@ void time_and_check(const Workload& workload, const Method& method, Arrays& inpu
     result.energy = measure_energy(burst, instruments.energy(), own_domain(result.spec.device.kind),
                                    *method.energy_window_s);
   }
+  const std::optional<Warning> no_profile =
+      method.profile ? add_profile(timing, method, result) : std::nullopt;
   if (method.verify) report("checking", check.expected_s());
   check.after_timing(spare_s);
   result.warnings = warnings_for(result, method, timing);
+  if (no_profile) result.warnings.push_back(*no_profile);
   if (check.saw_one_answer()) {
     result.warnings.push_back(
         warn(WarningKind::fixed_answer,

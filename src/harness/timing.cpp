@@ -146,7 +146,7 @@ double Timing::cycle_s() const {
 
 Timings Timing::measure(const TakeSample& take, GpuLog& log) {
   Timings timings = once_             ? from_laps({first_})
-                    : method_.profile ? profile()
+                    : method_.profile ? mark_for_profilers()
                                       : sample_all(take, log);
   timings.timer = timer_;
   timings.warmup_runs += loading_runs_;
@@ -186,7 +186,7 @@ Timings Timing::from_laps(const std::vector<Lap>& laps) {
           summarise_stages(laps)};
 }
 
-Timings Timing::profile() {
+Timings Timing::mark_for_profilers() {
   StoppingRule warm_up = method_.stopping;
   warm_up.reps = 0;
   PassWatch watch(std::bind_front(&Executor::run, &executor_), timer_, 0, cpu_log_, nullptr);

@@ -59,7 +59,7 @@ class Timing {
   void try_graph();
   [[nodiscard]] double shortest_sample_s(Timer timer) const;
   static Timings from_laps(const std::vector<Lap>& laps);
-  Timings profile();
+  Timings mark_for_profilers();
   Timings sample_all(const TakeSample& take, GpuLog& log);
   std::vector<Lap> repeat(const TakeSample& take, const Pass& pass, double budget_s);
 

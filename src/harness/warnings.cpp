@@ -42,6 +42,8 @@ const char* advice_for(WarningKind kind) {
     case WarningKind::oversubscribed: return "lower --threads";
     case WarningKind::profiled: return "leave out --profile for figures to keep";
     case WarningKind::profiled_choice: return "give --choices from a run without --profile";
+    case WarningKind::no_profile:
+      return "no kernels are listed, but the runs are marked for Nsight";
     case WarningKind::unverified: return "leave out --no-verify";
     case WarningKind::unoptimised: return "build with -DCMAKE_BUILD_TYPE=Release";
     case WarningKind::throttled:
@@ -81,9 +83,12 @@ std::vector<Warning> timing_warnings(const Statistics& time_s, const StoppingRul
   }
   std::vector<Warning> warnings;
   if (const double error = time_s.relative_error().value_or(0); error > rule.target_error) {
-    warnings.push_back(warn(WarningKind::noise,
-                            fmt::format("the median is known to {}, not {}", format_percent(error),
-                                        format_percent(rule.target_error))));
+    const std::string reached = format_percent(error);
+    const std::string wanted = format_percent(rule.target_error);
+    warnings.push_back(warn(
+        WarningKind::noise,
+        reached == wanted ? "the median is not quite known to " + wanted
+                          : fmt::format("the median is known to {}, not {}", reached, wanted)));
   } else if (const double spread = time_s.spread().value_or(0); spread > kWidestSpread) {
     warnings.push_back(
         warn(WarningKind::noise, "the samples scatter by ±" + format_percent(spread)));
@@ -177,7 +182,9 @@ std::vector<Warning> condition_warnings(const CaseSpec& spec, const Method& meth
         warn(WarningKind::oversubscribed, fmt::format("{} threads where only {} can run",
                                                       spec.threads(), spec.device.usable_threads)));
   }
-  if (method.profile) warnings.push_back(warn(WarningKind::profiled, "times include the profiler"));
+  if (method.profile)
+    warnings.push_back(
+        warn(WarningKind::profiled, "runs are timed one by one, with any profiler's overhead"));
   if (!method.verify)
     warnings.push_back(warn(WarningKind::unverified, "the answer was not checked"));
   if (!kOptimised || method.debug_build)

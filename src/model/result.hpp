@@ -16,6 +16,7 @@
 #include "model/gpu_state.hpp"
 #include "model/input_arrays.hpp"
 #include "model/placement.hpp"
+#include "model/profile.hpp"
 #include "model/run_context.hpp"
 #include "model/warning.hpp"
 #include "stats/statistics.hpp"
@@ -162,8 +163,9 @@ struct Result {
   std::optional<Deadline> deadline;
   std::optional<Choices> choices;
   std::optional<Traffic> traffic;
-  std::optional<Energy> energy;  ///< If it was asked for.
-  std::optional<Usage> usage;    ///< Only for commands, and from other tools.
+  std::optional<Energy> energy;    ///< If it was asked for.
+  std::optional<Usage> usage;      ///< Only for commands, and from other tools.
+  std::optional<Profile> profile;  ///< If it was asked for, and could be taken.
   std::optional<GpuState> gpu;
   std::optional<Placement> placement;  ///< Only on a CPU.
 
@@ -204,6 +206,7 @@ struct Result {
     timings.reset();
     energy.reset();
     usage.reset();
+    profile.reset();
     gpu.reset();
     placement.reset();
     cpu_wait_share.reset();
@@ -247,6 +250,7 @@ struct Result {
     field("traffic", traffic, kOmitIfEmpty);
     field("energy", energy);
     field("usage", usage, kOmitIfEmpty);
+    field("profile", profile, kOmitIfEmpty);
     field("gpu", gpu, kOmitIfEmpty);
     field("placement", placement, kOmitIfEmpty);
     field("cpu_wait_share", cpu_wait_share, kOmitIfEmpty);

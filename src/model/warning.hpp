@@ -30,6 +30,7 @@ enum class WarningKind {
   busy_cpu,
   busy_gpu,
   energy_counter,
+  no_profile,
 };
 
 template <>
@@ -38,7 +39,7 @@ inline constexpr std::array kNames<WarningKind>{
     "launch-blocking", "oversubscribed", "profiled",     "profiled-choice", "unverified",
     "unoptimised",     "throttled",      "no-energy",    "widened",         "too-fast",
     "other-stream",    "host-timed",     "fixed-answer", "busy-cpu",        "busy-gpu",
-    "energy-counter"};
+    "energy-counter",  "no-profile"};
 
 /// A reason to trust a result less than its figures suggest.
 struct Warning {

@@ -18,15 +18,18 @@ LibraryVersions& versions() {
 
 std::vector<std::string> search_prefixes() {
   std::vector<std::string> prefixes{""};
+  const auto add_toolkit = [&](const std::string& root) {
+    prefixes.insert(prefixes.end(), {root + "/lib64/", root + "/extras/CUPTI/lib64/"});
+  };
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const char* root = std::getenv(variable)) prefixes.push_back(std::string(root) + "/lib64/");
+    if (const char* root = std::getenv(variable)) add_toolkit(root);
   }
   if (const char* root = std::getenv("CONDA_PREFIX"))
     prefixes.push_back(std::string(root) + "/lib/");
   for (const char* folder : {BENCH_CUDA_LIBRARY_DIR, BENCH_CUDNN_LIBRARY_DIR}) {
     if (*folder != '\0') prefixes.push_back(std::string(folder) + "/");
   }
-  prefixes.emplace_back("/usr/local/cuda/lib64/");
+  add_toolkit("/usr/local/cuda");
   return prefixes;
 }
 

@@ -6,7 +6,7 @@
 
 namespace bench::platform {
 
-/// A vendor library that is loaded on first use, so that the program starts quickly and runs where
+/// A library that is loaded on first use, so that the program starts quickly and runs where
 /// the library is missing. It stays loaded.
 class Library {
  public:

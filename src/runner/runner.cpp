@@ -57,7 +57,10 @@ std::optional<Outcome> Runner::run(const Job& job, const Listener& listener) {
     if (auto* outcome = std::get_if<Outcome>(&reply)) {
       busy_ = false;
       outcome->result.spec = planned.spec;
-      if (outcome->fault == Fault::poisoned) workers_.end_current();
+      // CUPTI stays attached to a process that it has traced, and could slow the later cases.
+      const bool was_traced =
+          outcome->result.profile && planned.spec.device.kind != DeviceKind::cpu;
+      if (outcome->fault == Fault::poisoned || was_traced) workers_.end_current();
       return std::move(*outcome);
     }
     limit.note(std::get<Progress>(reply));

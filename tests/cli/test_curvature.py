@@ -65,7 +65,9 @@ def test_a_profiled_run_can_take_the_choices_of_an_earlier_one(device):
     (again,) = results(f"{line} --profile --choices {given}")
     assert again["metrics"] == free["metrics"]
     assert "profiled-choice" not in warning_codes(again)
-    assert "profiled-choice" in warning_codes(results(f"{line} --profile")[0])
+    (chosen,) = results(f"{line} --profile")
+    may_have_a_profiler = device == "cpu" or "profile" not in chosen
+    assert ("profiled-choice" in warning_codes(chosen)) == may_have_a_profiler
     assert "profiled-choice" not in warning_codes(results(f"{line} --profile --impl baseline")[0])
     assert results(f"{line} --choices 0")[0]["metrics"]["algorithm"] == "layers"
     assert results(f"{line} --choices 0,99")[0]["metrics"]["algorithm"].startswith("tiles")

@@ -86,6 +86,10 @@ std::vector<Section> sections_of(const analysis::Report& report) {
        "Each stage's share of the sum of their medians, in the order in which they run. Marking "
        "stages takes time, so they can add up to more than a run.",
        each(stage_part)},
+      {"profiles", "Profiles",
+       "Where the time of a run goes, the longest first. Time in which kernels overlap counts for "
+       "the one that began first. Registers are for a thread, and shared memory is for a block.",
+       each(profile_part)},
       {"samples", "Samples",
        "How each case's samples are spread. The line is the median, and the ends are measured from "
        "it, so each case has a scale of its own.",

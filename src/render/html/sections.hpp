@@ -24,6 +24,7 @@ Markup summary_part(const analysis::ReportGroup& group);
 Markup sweep_part(const analysis::ReportGroup& group);
 Markup winners_part(const analysis::ReportGroup& group);
 Markup stage_part(const analysis::ReportGroup& group);
+Markup profile_part(const analysis::ReportGroup& group);
 Markup distribution_part(const analysis::ReportGroup& group);
 Markup bound_part(const analysis::ReportGroup& group);
 Markup energy_part(const analysis::ReportGroup& group);

@@ -8,6 +8,7 @@
 #include "render/html/curves.hpp"
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
+#include "render/table/profile.hpp"
 #include "text/units.hpp"
 
 namespace bench::render::html {
@@ -147,6 +148,17 @@ Markup stage_part(const analysis::ReportGroup& group) {
   const std::vector<const Result*> staged =
       timed_with(group, [](const Timings& timings) { return !timings.stages.empty(); });
   return rows(staged.size(), [&](std::size_t i) { return stage_row(*staged[i], group.labels); });
+}
+
+Markup profile_part(const analysis::ReportGroup& group) {
+  constexpr std::size_t kLongestName = 160;
+  std::vector<Grid> grids;
+  for (const Result& result : group.results) {
+    if (result.profile && result.timings)
+      grids.push_back(profile_table(result, group.labels.differences(result.spec), kLongestName));
+  }
+  return rows(grids.size(),
+              [&](std::size_t i) { return note(grids[i].caption) + table(grids[i]); });
 }
 
 Markup distribution_part(const analysis::ReportGroup& group) {

@@ -12,6 +12,7 @@
 #include "render/table/case_columns.hpp"
 #include "render/table/energy.hpp"
 #include "render/table/pages.hpp"
+#include "render/table/profile.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
@@ -255,6 +256,18 @@ Grid plan_table(const std::vector<Result>& results, const CaseLabels& labels) {
   return table.finish();
 }
 
+void add_profiles(const std::vector<Result>& results, const CaseLabels& labels, Page& page) {
+  constexpr std::size_t kLongestName = 48;  // The table then fits in 100 columns.
+  const CaseColumns columns(results, labels);
+  for (const Result& result : results) {
+    if (!result.profile || !result.timings) continue;
+    Grid grid = profile_table(result, labels.differences(result.spec) + columns.on_host(result),
+                              kLongestName);
+    if (grid.rows.empty()) page.add_text({grid.caption});
+    page.add_table(std::move(grid));
+  }
+}
+
 void add_summaries(const std::vector<Result>& results, const Workload* workload,
                    const CaseLabels& labels, Page& page) {
   if (workload == nullptr) return;
@@ -292,6 +305,7 @@ void add_workload(const std::vector<Result>& results, const Workload* workload, 
           {"Speed-ups between cases that were timed in different ways are by the host's times."});
     for (const auto table : {bound_table, stage_table, deadline_table, energy_table})
       page.add_table(table(results, labels));
+    add_profiles(results, labels, page);
   }
   page.add_text(reasons(results, labels));
   if (!any_skipped_for(SkipCause::dry_run)) add_summaries(results, workload, labels, page);

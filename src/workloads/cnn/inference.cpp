@@ -90,7 +90,7 @@ class InferencePlanner {
     operands_.back().output = context.output<float>("logits");
   }
 
-  std::function<void()> finish(const Arrays& state) && {
+  NetworkFunction finish(const Arrays& state) && {
     LayerPlans plans = best_plans();
     std::map<std::string, std::int64_t> makers;
     auto arithmetic = kernels::Arithmetic::fp32;
@@ -106,7 +106,7 @@ class InferencePlanner {
     context_.metric("arithmetic", name_of(arithmetic));
     const auto is_fused = [](const LayerPlan& plan) { return plan.absorbed.has_value(); };
     context_.metric("fused_pairs", std::int64_t{std::ranges::count_if(plans, is_fused)});
-    return in_turn(std::move(plans));
+    return run_of_network(schedule_, std::move(plans), operands_, setting_.element);
   }
 
  private:
@@ -138,7 +138,8 @@ class InferencePlanner {
   }
 
   [[nodiscard]] std::function<void()> in_turn(LayerPlans plans) const {
-    return run_of_network(schedule_, std::move(plans), operands_, setting_.element);
+    return std::bind_front(run_of_network(schedule_, std::move(plans), operands_, setting_.element),
+                           nullptr);
   }
 
   // On a GPU a short kernel overlaps with those before and after it, so a plan that is as fast as
@@ -300,12 +301,14 @@ std::int64_t inference_scratch_bytes(const Case& task, const Network& network) {
 
 Kernel prepare_inference(const Case& task, const Network& network, const Arrays& state,
                          Context& context) {
-  std::function<void()> run = InferencePlanner(task, network, context).finish(state);
+  NetworkFunction run = InferencePlanner(task, network, context).finish(state);
   if constexpr (platform::kHasCuda) {
-    if (task.device == DeviceKind::cuda && task.impl == Impl::tuned)
-      run = platform::as_one_launch(context.stream(), std::move(run));
+    if (task.device == DeviceKind::cuda && task.impl == Impl::tuned) {
+      return [launch = platform::as_one_launch(
+                  context.stream(), std::bind_front(std::move(run), nullptr))](Call&) { launch(); };
+    }
   }
-  return [run = std::move(run)](Call&) { run(); };
+  return [run = std::move(run)](Call& call) { run(call.is_profiled() ? &call : nullptr); };
 }
 
 }  // namespace bench::workloads::cnn

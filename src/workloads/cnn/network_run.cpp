@@ -1,5 +1,9 @@
 #include "workloads/cnn/network_run.hpp"
 
+#include <fmt/core.h>
+
+#include <array>
+
 #include "kernels/common/cpu_tasks.hpp"
 
 namespace bench::workloads::cnn {
@@ -40,28 +44,41 @@ struct NetworkRun {
     return at;
   }
 
-  void run_stage(std::pair<int, int> stage, Group group, bool& backwards) const {
+  // "7 layer1.1.conv1", or "2 max pool" for a node that has no name in the state dict.
+  [[nodiscard]] std::string name_of_node(int node) const {
+    constexpr std::array kKinds{"convolution", "dense",    "batch norm", "add",
+                                "activation",  "max pool", "mean pool",  "local norm"};
+    const NetworkNode& own = schedule.nodes[node];
+    return fmt::format("{} {}{}", node + 1,
+                       own.name.empty() ? kKinds.at(static_cast<int>(own.layer.kind)) : own.name,
+                       plans[node].absorbed ? ", with the layer before" : "");
+  }
+
+  void run_stage(std::pair<int, int> stage, Group group, bool& backwards, Call* call) const {
     std::vector<LayerOperands> of_group(operands.size());
     for (int node = stage.first; node < stage.second; ++node) {
       of_group[node] = operands_of(node, group);
       if (!plans[node].run) continue;  // The next plan has absorbed it.
+      if (call != nullptr) call->stage(name_of_node(node));
       backwards = !backwards;
       run_node(plans[node], of_group, node, backwards);
     }
   }
 
-  void operator()() const {
+  void operator()(Call* call) const {
     if (schedule.lane_nodes > 0) {
+      if (call != nullptr)
+        call->stage(fmt::format("1 to {}, an image on each thread", schedule.lane_nodes));
       kernels::cpu::share_nearby(schedule.batch, schedule.lanes, [&](std::int64_t image, int lane) {
         bool backwards = false;
-        run_stage({0, schedule.lane_nodes}, {image, lane}, backwards);
+        run_stage({0, schedule.lane_nodes}, {image, lane}, backwards, nullptr);
       });
     }
     bool backwards = false;
     for (int node = schedule.lane_nodes; node < std::ssize(plans);
          node = schedule.stage_of(node).second) {
       for (int image = 0; image < schedule.batch; image += schedule.images_at_once[node])
-        run_stage(schedule.stage_of(node), {image, 0}, backwards);
+        run_stage(schedule.stage_of(node), {image, 0}, backwards, call);
     }
   }
 };
@@ -76,8 +93,8 @@ void run_node(const kernels::LayerPlan& plan, const std::vector<LayerOperands>& 
   plan.run(at);
 }
 
-std::function<void()> run_of_network(const Schedule& schedule, kernels::LayerPlans plans,
-                                     std::vector<LayerOperands> operands, Element element) {
+NetworkFunction run_of_network(const Schedule& schedule, kernels::LayerPlans plans,
+                               std::vector<LayerOperands> operands, Element element) {
   return NetworkRun{schedule, std::move(plans), std::move(operands), element};
 }
 
