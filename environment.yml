@@ -15,6 +15,7 @@ dependencies:
   - icu>=72
   - libboost-headers>=1.74
   - libhwy>=1.0.3
+  - librsvg>=2.46 # For --plot as PNG or PDF.
   - libzip>=1.7
   - nlohmann_json>=3.11
   - onednn=*=omp* # It shares its threads with our kernels.

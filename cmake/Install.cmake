@@ -37,6 +37,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# It is loaded on first use, for --plot, so the search for linked libraries does not find it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS librsvg2-2)
 # What find_package(bench) needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "cmake, g++, make, pkgconf, libdnnl-dev, libfmt-dev, libhwy-dev, libicu-dev, libzip-dev")

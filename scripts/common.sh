@@ -39,7 +39,8 @@ need_packages() {
 
 need_build_packages() {
   need_packages g++ cmake ninja-build pkgconf libboost-dev libcli11-dev libdnnl-dev libeigen3-dev \
-    libfmt-dev libhwy-dev libicu-dev libzip-dev nlohmann-json3-dev libbenchmark-dev libgtest-dev
+    libfmt-dev libhwy-dev libicu-dev libzip-dev nlohmann-json3-dev libbenchmark-dev libgtest-dev \
+    librsvg2-2
 }
 
 need_test_packages() {

@@ -14,7 +14,7 @@ namespace bench::cli {
 
 Options heat_output_options() {
   return {{"limit", "DEGREES", "Report the time to reach this many °C [65]", "Output"},
-          {"plot", "FILE", "Draw the samples, the fit and the limit as SVG", "Output"},
+          plot_option("the samples, the fit and the limit"),
           format_option(formats_with(&render::Format::heat)),
           out_option("Also write the samples and fits as JSON")};
 }
@@ -23,7 +23,7 @@ HeatOutput::HeatOutput(const Arguments& arguments, Paths paths, std::string load
     : format_(read_format(arguments, formats_with(&render::Format::heat))),
       load_(std::move(load)),
       file_(paths.writes(arguments, "out")),
-      plot_(paths.writes(arguments, "plot")) {
+      plot_(PlotFile::from(arguments, paths)) {
   with_option(arguments, "limit",
               [&](const std::string& text) { limit_c_ = parse_temperature(text); });
   paths.check();
@@ -49,13 +49,13 @@ void HeatOutput::finish(bool complete) {
   const auto attempt = [&](const auto& step) {
     try {
       step();
-    } catch (const InputError&) {
+    } catch (const std::exception&) {
       if (!fault) fault = std::current_exception();
     }
   };
   if (file_) attempt([&] { store::save_result_file(record_, *file_); });
   if (plot_ && !runs.empty())
-    attempt([&] { plot_->write(render::svg_charts(render::heat_charts(runs, load_))); });
+    attempt([&] { plot_->draw(render::figures_of(render::heat_charts(runs, load_))); });
   attempt([&] { format_.heat({record_, load_}, standard_output()); });
   if (!format_.for_people && !runs.empty() && runs.front().log_columns)
     report_note(render::log_columns_account(*runs.front().log_columns));

@@ -5,6 +5,7 @@
 
 #include "cli/options.hpp"
 #include "cli/paths.hpp"
+#include "cli/plot_file.hpp"
 #include "model/result_file.hpp"
 
 namespace bench::cli {
@@ -38,7 +39,7 @@ class HeatOutput {
   std::string load_;
   double limit_c_ = kDefaultLimitC;
   std::optional<OutputFile> file_;
-  std::optional<OutputFile> plot_;
+  std::optional<PlotFile> plot_;
   ResultFile record_{.heat = std::vector<HeatRun>()};
 };
 

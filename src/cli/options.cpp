@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/own_code.hpp"
+#include "cli/plot_file.hpp"
 #include "files/path_list.hpp"
 #include "runner/axis.hpp"
 #include "text/parse.hpp"
@@ -194,6 +195,7 @@ Options method_options() {
 Options output_options() {
   return {format_option(result_formats()),
           out_option(),
+          plot_option("the results"),
           label_option(),
           {"dry_run", "", "List the cases and their memory needs", "Output"}};
 }

@@ -11,6 +11,7 @@
 #include "cli/progress.hpp"
 #include "files/standard_output.hpp"
 #include "process/interrupt.hpp"
+#include "render/chart/results.hpp"
 #include "runner/session.hpp"
 #include "studies/ceilings.hpp"
 #include "text/units.hpp"
@@ -87,7 +88,7 @@ bool read_no_energy(const std::vector<Result>& results) {
 }  // namespace
 
 int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recorder recorder,
-             const render::Format& format) {
+             const render::Format& format, const std::optional<PlotFile>& plot) {
   plan.require_energy_sensor();
   report_input_arrays(plan);
   ProgressDisplay progress;
@@ -101,6 +102,9 @@ int run_plan(const runner::Plan& plan, const Workloads& workloads, runner::Recor
     session.attempt([&] {
       const render::ResultList list{file, workloads};
       format.each_result != nullptr ? report_summaries(list) : print_results(list, format);
+    });
+    session.attempt([&] {
+      if (plot) plot->draw(render::result_figures(analysis::make_report({file}, workloads, {})));
     });
   }
   report_warnings(results);

@@ -3,7 +3,9 @@
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/history_options.hpp"
+#include "cli/plot_file.hpp"
 #include "model/case_filter.hpp"
+#include "render/chart/history.hpp"
 #include "render/table/history.hpp"
 #include "store/result_series.hpp"
 
@@ -29,6 +31,9 @@ namespace {
 int run_history(const Arguments& arguments) {
   const HistoryRules rules = read_history_rules(arguments);
   const render::Format& format = read_format(arguments, formats_with(&render::Format::history));
+  Paths paths;
+  for (const std::string& path : arguments.operands) paths.reads("the results", path);
+  const std::optional<PlotFile> plot = PlotFile::from(arguments, paths);
   const store::ResultSeries series = store::read_result_series(arguments.operands);
   History history = analysis::find_history(series.files, rules);
   if (history.trends.empty()) refuse_empty_history(series.files, rules);
@@ -38,6 +43,7 @@ int run_history(const Arguments& arguments) {
     for (const std::string& remark : render::history_remarks(history)) report_note(remark);
   }
   for (const std::string& warning : history.warnings) report_warning(warning);
+  if (plot) plot->draw(render::figures_of(render::trend_charts(history).charts));
   return kDone;
 }
 
@@ -46,10 +52,11 @@ int run_history(const Arguments& arguments) {
 Command history_command() {
   return {"history",
           "Find the runs at which cases became slower or faster",
-          "Commands",
-          history_options() + Options{format_option(formats_with(&render::Format::history))},
+          "bench history results/ --plot history.png",
+          history_options() + Options{format_option(formats_with(&render::Format::history)),
+                                      plot_option("each series and its steps")},
           "A step is a change that lasts for 3 runs or more. Exits 0 whatever it finds. Name each "
-          "run with --label when you measure it, and draw the series with 'bench report FOLDER'.",
+          "run with --label when you measure it.",
           run_history,
           {{"FILE...", "Result files, the oldest first, or a folder of them to take by date"}}};
 }

@@ -19,6 +19,7 @@ int run_suite(Workloads workloads, const Arguments& typed) {
   const render::Format& format = read_format(arguments, result_formats());
   Paths paths;
   const std::optional<OutputFile> file = paths.writes(arguments, "out");
+  const std::optional<PlotFile> plot = PlotFile::from(arguments, paths);
   if (arguments.has("resume") && (!file || file->is_stream()))
     throw InputError("--resume needs the file to go on with: give it as -o FILE");
   paths.check();  // Now too, since a bad path outranks a device that the plan finds missing.
@@ -42,7 +43,7 @@ int run_suite(Workloads workloads, const Arguments& typed) {
   }
   // Even an empty shard writes its file, so that a stale one is replaced.
   if (plan.jobs.empty()) recorder.note_start({});
-  return run_plan(plan, workloads, std::move(recorder), format);
+  return run_plan(plan, workloads, std::move(recorder), format, plot);
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ Command run_command(const Workloads& workloads) {
   return {
       "run",
       "Run a suite of cases",
-      "Commands",
+      "bench run ci -o results.json",
       options,
       "An option given here overrides the suite's. A suite looks like this:\n"
       R"(  {"cases": [{"workload": "matmul", "params": {"size": "64:1024:x2"}, "device": "cpu"}]})",

@@ -5,11 +5,12 @@
 #include "analysis/saved_thresholds.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/paths.hpp"
+#include "cli/plot_file.hpp"
 #include "cli/progress.hpp"
 #include "cli/rivalry.hpp"
 #include "files/standard_output.hpp"
 #include "platform/inventory.hpp"
+#include "render/chart/thresholds.hpp"
 #include "render/table/threshold_blocks.hpp"
 #include "store/result_reader.hpp"
 #include "studies/threshold_search.hpp"
@@ -24,7 +25,8 @@ Options answer_options() {
            "Crossover"},
           {"quiet", "", "Print only the crossover, or 'none', a line for each row", "Output", false,
            'q'},
-          format_option(formats_with(&render::Format::thresholds))};
+          format_option(formats_with(&render::Format::thresholds)),
+          plot_option("both sides' curves and the crossover")};
 }
 
 const render::Format& read_answer_format(const Arguments& arguments) {
@@ -40,12 +42,14 @@ std::string read_over(const Arguments& arguments) {
 }
 
 // Returns whether every row has a crossover.
-bool print_answer(const Thresholds& thresholds, const Arguments& arguments) {
+bool give_answer(const Thresholds& thresholds, const Arguments& arguments,
+                 const std::optional<PlotFile>& plot) {
   if (arguments.has("quiet")) {
     for (const ThresholdRow& row : thresholds.rows) print(render::crossover_text(row) + "\n");
   } else {
     read_answer_format(arguments).thresholds(thresholds, standard_output());
   }
+  if (plot) plot->draw(render::threshold_figures(thresholds));
   return std::ranges::all_of(thresholds.rows,
                              [](const ThresholdRow& row) { return row.crossover() != nullptr; });
 }
@@ -85,7 +89,7 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   read_answer_format(arguments);
   with_option(arguments, "over",
               [&](const std::string& name) { studies::numeric_parameter(description, name); });
-  const std::optional<OutputFile> file = checked_out_file(arguments, description);
+  const OutAndPlot files = checked_files(arguments, description);
 
   std::optional<studies::ThresholdSearch> search;
   if (arguments.has("search")) search.emplace(workload, request, arguments.get("search"));
@@ -97,7 +101,7 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   const Rivals rivals = studies::two_rivals(plan, between);
 
   ProgressDisplay progress;
-  runner::Session session({runner::describe_run(arguments.invocation, plan), file}, progress);
+  runner::Session session({runner::describe_run(arguments.invocation, plan), files.out}, progress);
   studies::HeadToHead head_to_head(session, plan, read_head_to_head_rules(arguments));
   session.recorder().note_question({over.name, rivals.between});
   bool complete = false;
@@ -113,7 +117,9 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   const auto rows = analysis::threshold_rows(results, analysis::pair_up(results, rivals), over,
                                              head_to_head.by());
   bool found = false;
-  session.attempt([&] { found = print_answer({rivals, rows, head_to_head.by()}, arguments); });
+  session.attempt([&] {
+    found = give_answer({rivals, rows, head_to_head.by()}, arguments, files.plot);
+  });
   report_transfers(results);
   if (!arguments.has("quiet")) {
     report_input_arrays(plan);
@@ -137,10 +143,13 @@ int run_from_file(const Workloads& workloads, const Arguments& arguments) {
   if (!arguments.has("from"))
     throw InputError("give a workload to measure, or saved results with --from FILE");
   read_answer_format(arguments);
+  Paths paths;
+  paths.reads("--from", arguments.get("from"));
+  const std::optional<PlotFile> plot = PlotFile::from(arguments, paths);
   const ResultFile file = store::read_result_file(arguments.get("from"));
   const analysis::SavedThresholds saved =
       analysis::saved_thresholds(file, workloads, read_query(arguments));
-  const bool found = print_answer(saved.thresholds, arguments);
+  const bool found = give_answer(saved.thresholds, arguments, plot);
   report_transfers(saved.results);
   if (saved.unpaired > 0)
     report_warning("left out " + format_count(saved.unpaired, "result") +
@@ -155,7 +164,7 @@ Command threshold_command(const Workloads& workloads) {
   Command threshold{
       "threshold",
       "Find the size from which one device, implementation or thread count wins",
-      "Commands",
+      "bench threshold matmul --search size=16:8192",
       Options{{"from", "FILE", "Work from saved results", "Crossover"},
               {"device", "LIST", "Two of the file's devices, A,B [cpu,cuda:0]", "Crossover", true},
               {"impl", "LIST", "Or two of its implementations", "Crossover", true},

@@ -1,6 +1,5 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "cli/paths.hpp"
 #include "cli/plan_run.hpp"
 #include "runner/run_context.hpp"
 
@@ -11,11 +10,11 @@ int run_workload(const std::shared_ptr<const Workload>& workload, const Argument
   const Description description = workload->describe();
   const runner::Request request = read_request(description, arguments);
   const render::Format& format = read_format(arguments, result_formats());
-  const std::optional<OutputFile> file = checked_out_file(arguments, description);
+  const auto [file, plot] = checked_files(arguments, description);
   const runner::Plan plan = runner::make_plan(*workload, request);
   const RunContext context = runner::describe_run(arguments.invocation, plan);
   if (arguments.has("dry_run")) return list_plan(plan, context, format);
-  return run_plan(plan, {workload}, {context, file}, format);
+  return run_plan(plan, {workload}, {context, file}, format, plot);
 }
 
 }  // namespace

@@ -7,20 +7,13 @@
 #include <set>
 
 #include "render/chart/marks.hpp"
-#include "text/unicode.hpp"
 
 namespace bench::render {
 namespace {
 
 using Style = Series::Style;
 
-// In pixels.
-constexpr double kLetterWidth = 8;
-constexpr double kLineHeight = 14;
-
-double pixel_width(const std::string& text) {
-  return kLetterWidth * static_cast<double>(display_width(text));
-}
+constexpr double kLineHeight = 14;  // In pixels.
 
 bool has_markers(const Series& series) {
   return series.style == Style::markers || series.style == Style::marked_line;
@@ -121,18 +114,6 @@ double widest_tick(const Scale& scale) {
   return widest;
 }
 
-Markup legend_line(const Chart& chart, double left, double right) {
-  Markup svg;
-  for (const Series* series : legend_of(chart)) {
-    const double width = 46 + pixel_width(series->label);
-    if (left + width > right) continue;
-    svg += tag(fmt::format("g transform='translate({:.1f} 36)'", left),
-               svg_key(*series) + svg_text(37, 10, series->label));
-    left += width;
-  }
-  return svg;
-}
-
 }  // namespace
 
 std::vector<double> heights_in(const Chart& chart) {
@@ -187,6 +168,13 @@ Markup svg_plot(const Chart& chart, double width, double height) {
     svg += svg_path(svg_segment(left, level, right, level), "stroke-dasharray='2 3'") +
            svg_text(right - 4, level - 4, name, "class='over' text-anchor='end'");
   }
+  for (const auto& [name, value] : chart.uprights) {
+    const double place = x.place(value);
+    const bool has_room = place + pixel_width(name) < right;
+    svg += svg_path(svg_segment(place, top, place, bottom), "stroke-dasharray='2 3'") +
+           svg_text(place + (has_room ? 5 : -5), top + kLineHeight, name,
+                    has_room ? "class='over'" : "class='over' text-anchor='end'");
+  }
   return svg;
 }
 
@@ -206,26 +194,6 @@ Markup svg_key(const Series& series) {
                    stroke_of(series));
   if (has_markers(series)) svg += svg_marker(series.palette_index, 16, 6);
   return svg_in_colour(series.palette_index, svg);
-}
-
-std::string svg_charts(const std::vector<Chart>& charts) {
-  constexpr std::size_t kWidth = 760;
-  constexpr std::size_t kHeight = 380;
-  constexpr double kIndent = 44;
-  constexpr std::size_t kLongestTitle = 90;
-  Markup svg = tag("rect width='100%' height='100%' fill='white'");
-  for (std::size_t i = 0; i < charts.size(); ++i) {
-    svg +=
-        tag(fmt::format("g transform='translate(0 {})'", kHeight * i),
-            svg_text(kIndent, 22, shorten(charts[i].title, kLongestTitle), "font-weight='bold'") +
-                legend_line(charts[i], kIndent, kWidth) +
-                tag("g transform='translate(0 50)'", svg_plot(charts[i], kWidth, kHeight - 56)));
-  }
-  const std::string opening = fmt::format(
-      "svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
-      "font-family='sans-serif' font-size='12' color='#222' fill='#222'",
-      kWidth, kHeight * charts.size());
-  return tag(opening, svg).str() + "\n";
 }
 
 }  // namespace bench::render

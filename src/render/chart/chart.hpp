@@ -37,7 +37,8 @@ struct Chart {
   Axis x;
   Axis y;
   std::vector<Series> series{};
-  std::vector<std::pair<std::string, double>> levels{};  ///< Named lines across it.
+  std::vector<std::pair<std::string, double>> levels{};    ///< Named lines across it.
+  std::vector<std::pair<std::string, double>> uprights{};  ///< Named lines from top to bottom.
 };
 
 /// The values that its y axis must cover.
@@ -51,8 +52,5 @@ std::vector<const Series*> legend_of(const Chart& chart);
 
 /// A sample of a series, 32 wide and 12 high.
 Markup svg_key(const Series& series);
-
-/// An SVG file with the charts one above another.
-std::string svg_charts(const std::vector<Chart>& charts);
 
 }  // namespace bench::render

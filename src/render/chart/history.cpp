@@ -55,12 +55,8 @@ Series step_marker(const TrendStep& found, const std::string& label, std::size_t
           {{run_number(found.trend, found.step.first), found.step.after, std::nullopt, tooltip}}};
 }
 
-}  // namespace
-
 Chart trend_chart(const Trend& trend, const History& history, const std::string& title) {
-  const Cost by = history.rules.by;
-  const char* unit = by == Cost::memory ? "B" : by == Cost::energy ? "J" : "s";
-  Chart chart{title, {"run"}, {cost_noun(by), unit}, {run_markers(trend, history)}};
+  Chart chart{title, {"run"}, cost_axis(history.rules.by), {run_markers(trend, history)}};
   chart.x.covers = {0, static_cast<double>(std::max(history.runs.size(), kShortestSeries))};
   if (spacing_for(trend.values) == Axis::Spacing::log) chart.y.spacing = Axis::Spacing::log;
   // Without room for a step that would count, the noise of a steady case would look alarming.
@@ -82,6 +78,23 @@ Chart trend_chart(const Trend& trend, const History& history, const std::string&
                                        kUnconfirmedLook));
   }
   return chart;
+}
+
+}  // namespace
+
+TrendCharts trend_charts(const History& history) {
+  const std::vector<std::string> names = trend_names(history);
+  TrendCharts made;
+  std::vector<Chart> steady;
+  for (std::size_t i = 0; i < history.trends.size(); ++i) {
+    const Trend& trend = history.trends[i];
+    if (trend.values.empty()) continue;
+    (trend.steps.empty() && !trend.unconfirmed ? steady : made.charts)
+        .push_back(trend_chart(trend, history, names[i] + (trend.checked ? "" : " · unchecked")));
+  }
+  made.changed = made.charts.size();
+  std::ranges::move(steady, std::back_inserter(made.charts));
+  return made;
 }
 
 }  // namespace bench::render

@@ -1,13 +1,18 @@
 #pragma once
 
-#include <string>
+#include <vector>
 
 #include "model/history.hpp"
 #include "render/chart/chart.hpp"
 
 namespace bench::render {
 
-/// One series against the number of each run, with its levels as a line and its steps marked.
-Chart trend_chart(const Trend& trend, const History& history, const std::string& title);
+struct TrendCharts {
+  std::vector<Chart> charts{};
+  std::size_t changed = 0;  ///< So many of them have a step, and these come first.
+};
+
+/// Each series against the number of each run, with its levels as a line and its steps marked.
+TrendCharts trend_charts(const History& history);
 
 }  // namespace bench::render

@@ -4,7 +4,13 @@
 
 #include <array>
 
+#include "text/unicode.hpp"
+
 namespace bench::render {
+
+double pixel_width(const std::string& text) {
+  return kLetterWidth * static_cast<double>(display_width(text));
+}
 
 Markup svg_in_colour(std::size_t palette_index, const Markup& content) {
   // From Okabe and Ito's set, with the two palest darkened to stand out from white.

@@ -12,6 +12,10 @@ namespace bench::render {
 /// Indices from this one on repeat the earlier entries.
 inline constexpr std::size_t kPaletteSize = 6;
 
+/// About how wide a letter is, and a text, in pixels.
+inline constexpr double kLetterWidth = 8;
+double pixel_width(const std::string& text);
+
 /// A group in which `currentColor` is the entry's colour for a white background. Its class is
 /// "look0", "look1" and so on, so that a page's dark theme can override the colour.
 Markup svg_in_colour(std::size_t palette_index, const Markup& content);

@@ -40,6 +40,10 @@ std::string Axis::title() const {
   return shorten(label, kLongest) + (spacing == Spacing::log ? " (log scale)" : "");
 }
 
+Axis cost_axis(Cost cost) {
+  return {cost_noun(cost), cost == Cost::memory ? "B" : cost == Cost::energy ? "J" : "s"};
+}
+
 Axis::Spacing spacing_for(const std::vector<double>& amounts) {
   constexpr double kWidestLinear = 20;
   if (amounts.empty()) return Axis::Spacing::from_zero;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "model/cost.hpp"
 #include "stats/statistics.hpp"
 
 namespace bench::render {
@@ -20,6 +21,9 @@ struct Axis {
 
   [[nodiscard]] std::string title() const;
 };
+
+/// An axis for time, energy or memory.
+Axis cost_axis(Cost cost);
 
 /// For amounts that are not negative: logarithmic if the least would otherwise be lost.
 Axis::Spacing spacing_for(const std::vector<double>& amounts);

@@ -1,7 +1,7 @@
 // Joules a run, along sweeps and case by case.
 #include <set>
 
-#include "render/html/curves.hpp"
+#include "render/chart/costs.hpp"
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 #include "render/table/energy.hpp"
@@ -10,12 +10,6 @@
 
 namespace bench::render::html {
 namespace {
-
-std::optional<Series::Point> energy_point(const Result& result) {
-  const std::optional<Statistics> energy = energy_statistics(result);
-  if (!energy) return std::nullopt;
-  return Series::Point{0, energy->median, energy->ci95, format_energy(energy->median)};
-}
 
 Markup energy_row(const Result& result, const analysis::CaseLabels& labels, const DotPlot& plot) {
   const std::optional<Consumption>& total = result.energy->total;
@@ -30,7 +24,7 @@ Markup energy_row(const Result& result, const analysis::CaseLabels& labels, cons
     details.push_back(format_energy(*above_j) + " above idle");
   const Markup detail = tag_if_any("div class='soft'", join(details, ", "));
   const std::string label = labels.differences(result.spec);
-  const std::optional<Series::Point> point = energy_point(result);
+  const std::optional<Series::Point> point = energy_measure().point_of(result);
   if (!point) return row(label, {}, "unknown" + detail);
   return row(
       label, plot.dot(point->y, point->y_interval, 0),
@@ -56,7 +50,7 @@ Markup energy_part(const analysis::ReportGroup& group) {
   const Axis axis{"energy", "J", spacing_for(totals_j)};
   const DotPlot plot(axis, totals_j);
   const auto row_at = [&](std::size_t i) { return energy_row(*metered[i], group.labels, plot); };
-  return sweep_figures(group, "Energy", axis, energy_point) +
+  return figures_by_axis(sweep_charts(group, energy_measure())) +
          rows(metered.size(), row_at, plot.axis_row(axis.title())) + gaps;
 }
 

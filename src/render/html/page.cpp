@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/hosts.hpp"
+#include "render/chart/workload_charts.hpp"
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 #include "render/html/style.hpp"
@@ -39,12 +40,12 @@ std::vector<Section> workload_sections(const analysis::Report& report) {
   std::vector<Section> sections;
   for (const analysis::ReportGroup& group : report.groups) {
     for (const ChartSpec& spec : group.charts) {
-      const Markup body = workload_chart_part(group, spec);
-      if (body.empty()) continue;
+      const WorkloadCharts own = workload_charts(group, spec);
+      if (own.charts.empty()) continue;
       auto section = std::ranges::find(sections, spec.name, &Section::id);
       if (section == sections.end())
         section = sections.insert(section, {spec.name, spec.title, spec.guide, {}});
-      section->body += group_heading(group) + body;
+      section->body += group_heading(group) + figures(own.charts) + notes(own.landmarks);
     }
   }
   std::ranges::sort(sections, {}, &Section::id);

@@ -108,6 +108,19 @@ Markup figures(const std::vector<Chart>& charts, std::size_t open) {
       [](const Markup& items) { return tag("div class='figures'", items); });
 }
 
+Markup figures_by_axis(const std::vector<std::vector<Chart>>& by_axis) {
+  std::vector<Chart> few;
+  Markup many;
+  for (const std::vector<Chart>& charts : by_axis) {
+    if (charts.size() > 2) {
+      many += figures(charts, 2);
+    } else {
+      few.insert(few.end(), charts.begin(), charts.end());
+    }
+  }
+  return figures(few) + many;
+}
+
 Markup row(const Markup& label, const Markup& picture, const Markup& figures) {
   return tag("div class='row'", tag("div", label) + tag("div", picture) + tag("div", figures));
 }

@@ -36,6 +36,10 @@ Markup table(const Grid& grid);
 /// Side by side. Those after about the first `open` are folded.
 Markup figures(const std::vector<Chart>& charts, std::size_t open = 4);
 
+/// The same for the charts of several axes. An axis with many has its own fold, which then hides no
+/// other axis.
+Markup figures_by_axis(const std::vector<std::vector<Chart>>& by_axis);
+
 /// A label, a picture that is as wide as there is room for, and figures.
 Markup row(const Markup& label, const Markup& picture, const Markup& figures);
 

@@ -28,6 +28,5 @@ Markup profile_part(const analysis::ReportGroup& group);
 Markup distribution_part(const analysis::ReportGroup& group);
 Markup bound_part(const analysis::ReportGroup& group);
 Markup energy_part(const analysis::ReportGroup& group);
-Markup workload_chart_part(const analysis::ReportGroup& group, const ChartSpec& spec);
 
 }  // namespace bench::render::html

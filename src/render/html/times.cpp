@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "render/chart/costs.hpp"
 #include "render/chart/marks.hpp"
-#include "render/html/curves.hpp"
 #include "render/html/parts.hpp"
 #include "render/html/sections.hpp"
 #include "render/table/profile.hpp"
@@ -131,17 +131,8 @@ Markup hatch_patterns() {
   return tag("svg class='hidden' aria-hidden='true'", patterns);
 }
 
-// Only the host's clock compares devices fairly.
 Markup sweep_part(const analysis::ReportGroup& group) {
-  const bool by_host = std::ranges::any_of(group.results, [&](const Result& result) {
-    return result.spec.device.id != group.results.front().spec.device.id;
-  });
-  const auto point_of = [&](const Result& result) -> std::optional<Series::Point> {
-    if (!result.timings) return std::nullopt;
-    const Statistics& time = by_host ? result.timings->host_time_s : result.timings->time_s;
-    return Series::Point{0, time.median, time.ci95, format_duration(time.median)};
-  };
-  return sweep_figures(group, "Time", {by_host ? "host time" : "time", "s"}, point_of);
+  return figures_by_axis(sweep_charts(group, time_measure(group)));
 }
 
 Markup stage_part(const analysis::ReportGroup& group) {

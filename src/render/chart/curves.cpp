@@ -1,14 +1,12 @@
-#include "render/html/curves.hpp"
+#include "render/chart/curves.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "model/identity.hpp"
 #include "render/chart/marks.hpp"
-#include "render/html/parts.hpp"
 #include "text/strings.hpp"
 
-namespace bench::render::html {
+namespace bench::render {
 namespace {
 
 std::string phrase(const std::vector<std::string>& words, const std::vector<bool>& chosen,
@@ -35,33 +33,6 @@ void share_heights(std::vector<Chart>& charts) {
     std::ranges::copy(heights_in(chart), std::back_inserter(heights));
   const auto [lowest, highest] = std::ranges::minmax(heights);
   for (Chart& chart : charts) chart.y.covers = {lowest, highest};
-}
-
-// The fields that tell curves apart, in the order in which they deserve a place in the legend: the
-// device and the settings, then parameters with named values, then numbers.
-std::vector<std::string> other_fields(const analysis::ReportGroup& group,
-                                      const analysis::Sweep& sweep) {
-  std::vector<analysis::Field> columns = group.labels.varying_params();
-  std::ranges::stable_sort(columns, {}, &analysis::Field::is_numeric);
-  const std::vector<analysis::Field>& settings = group.labels.varying_settings();
-  columns.insert(columns.begin(), settings.begin(), settings.end());
-  std::vector<std::string> names;
-  for (const analysis::Field& column : columns) {
-    if (std::ranges::count(sweep.members, column.name) == 0) names.push_back(column.name);
-  }
-  return names;
-}
-
-// Parameters that move as one are named once.
-std::string word_for(const analysis::ReportGroup& group, const CaseSpec& spec,
-                     const std::string& name) {
-  std::string value = to_string(field_of(spec, name));
-  if (value.empty() || name == "device" || name == "impl") return value;
-  for (const analysis::Sweep& sweep : group.sweeps) {
-    if (std::ranges::count(sweep.members, name) == 0) continue;
-    return name == sweep.members.front() ? sweep.name + "=" + value : "";
-  }
-  return name + "=" + value;
 }
 
 }  // namespace
@@ -132,35 +103,4 @@ std::optional<double> number_in(const Value& value) {
   return real != nullptr ? std::optional(*real) : std::nullopt;
 }
 
-Markup sweep_figures(const analysis::ReportGroup& group, const std::string& name, const Axis& y,
-                     const std::function<std::optional<Series::Point>(const Result&)>& figure_of) {
-  std::vector<Chart> few;
-  Markup many;
-  for (const analysis::Sweep& sweep : group.sweeps) {
-    const std::vector<std::string> fields = other_fields(group, sweep);
-    Curves curves;
-    for (const Result& result : group.results) {
-      const Value at = field_of(result.spec, sweep.members.front());
-      const std::optional<double> x = number_in(at);
-      std::optional<Series::Point> point = figure_of(result);
-      if (!x || !point) continue;
-      point->x = *x;
-      point->tooltip = sweep.name + "=" + to_string(at) + ": " + point->tooltip;
-      std::vector<std::string> words;
-      words.reserve(fields.size());
-      for (const std::string& field : fields) words.push_back(word_for(group, result.spec, field));
-      curves.add(words, std::move(*point));
-    }
-    const std::vector<Chart> charts =
-        curves.charts({name + " against " + sweep.name, {sweep.name}, y});
-    // An axis with many charts has its own fold, which then hides no other axis.
-    if (charts.size() > 2) {
-      many += figures(charts, 2);
-    } else {
-      few.insert(few.end(), charts.begin(), charts.end());
-    }
-  }
-  return figures(few) + many;
-}
-
-}  // namespace bench::render::html
+}  // namespace bench::render

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "analysis/report.hpp"
+#include "bench/parameters.hpp"
 #include "render/chart/chart.hpp"
 
-namespace bench::render::html {
+namespace bench::render {
 
 /// Points by the words that name their curve, such as "cpu", "tuned" and "m=64". Every curve has as
 /// many words, of which those that do not apply to it are empty.
@@ -37,9 +36,4 @@ class Curves {
 /// A number of either type.
 std::optional<double> number_in(const Value& value);
 
-/// A figure of a result against each axis that its group sweeps. `figure_of` leaves `x` alone, and
-/// gives nothing for a result that lacks the figure.
-Markup sweep_figures(const analysis::ReportGroup& group, const std::string& name, const Axis& y,
-                     const std::function<std::optional<Series::Point>(const Result&)>& figure_of);
-
-}  // namespace bench::render::html
+}  // namespace bench::render

@@ -1,4 +1,5 @@
-// The charts of their own metrics that workloads describe with a `ChartSpec`.
+#include "render/chart/workload_charts.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,13 +8,11 @@
 #include <span>
 
 #include "model/identity.hpp"
-#include "render/html/curves.hpp"
-#include "render/html/parts.hpp"
-#include "render/html/sections.hpp"
+#include "render/chart/curves.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
-namespace bench::render::html {
+namespace bench::render {
 namespace {
 
 std::optional<double> numeric_metric(const Result& result, const std::string& name) {
@@ -60,7 +59,7 @@ std::string capitalised(std::string text) {
   return text;
 }
 
-Markup chart_along_parameter(const analysis::ReportGroup& group, const ChartSpec& spec) {
+WorkloadCharts chart_along_parameter(const analysis::ReportGroup& group, const ChartSpec& spec) {
   Curves curves;
   std::set<std::pair<std::vector<std::string>, double>> drawn;
   std::set<std::string> landmarks;
@@ -82,7 +81,7 @@ Markup chart_along_parameter(const analysis::ReportGroup& group, const ChartSpec
                      {spec.x.label, spec.x.unit},
                      {spec.y.label, spec.y.unit}});
   if (charts.empty()) return {};
-  return figures(charts) + notes({landmarks.begin(), landmarks.end()});
+  return {charts, {landmarks.begin(), landmarks.end()}};
 }
 
 // A metric that is a list.
@@ -139,7 +138,7 @@ std::vector<Series> envelope(const std::vector<double>& values, const std::strin
   return {highest, lowest};
 }
 
-Markup charts_of_list(const analysis::ReportGroup& group, const ChartSpec& spec) {
+WorkloadCharts charts_of_list(const analysis::ReportGroup& group, const ChartSpec& spec) {
   std::vector<Chart> charts;
   for (const Trace& trace : distinct_traces(group, spec.y.source)) {
     const std::vector<double>& values = *trace.values;
@@ -157,13 +156,13 @@ Markup charts_of_list(const analysis::ReportGroup& group, const ChartSpec& spec)
     add("All", values.size(),
         blurs ? envelope(values, spec.x.label) : std::vector{first_steps(values, values.size())});
   }
-  return figures(charts);
+  return {charts};
 }
 
 }  // namespace
 
-Markup workload_chart_part(const analysis::ReportGroup& group, const ChartSpec& spec) {
+WorkloadCharts workload_charts(const analysis::ReportGroup& group, const ChartSpec& spec) {
   return spec.x.source.empty() ? charts_of_list(group, spec) : chart_along_parameter(group, spec);
 }
 
-}  // namespace bench::render::html
+}  // namespace bench::render

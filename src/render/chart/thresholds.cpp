@@ -1,0 +1,54 @@
+#include "render/chart/thresholds.hpp"
+
+#include <fmt/core.h>
+
+#include "model/append.hpp"
+#include "render/chart/curves.hpp"
+#include "render/table/threshold_blocks.hpp"
+
+namespace bench::render {
+namespace {
+
+std::string row_subtitle(const ThresholdRow& row, const Rivals& rivals) {
+  std::string text = row.workload + ":";
+  for (const auto& [name, value] : row.fields) text += " " + name + "=" + to_string(value);
+  for (const Rival* rival : {&rivals.a, &rivals.b}) {
+    if (!rival->detail.empty()) text += " · " + rival->label + ": " + rival->detail;
+  }
+  return text;
+}
+
+Chart blank_for(const ThresholdRow& row, const Thresholds& thresholds) {
+  Chart blank{fmt::format("No {} from which {} always beats {}", row.over, thresholds.b.label,
+                          thresholds.a.label),
+              {row.over},
+              cost_axis(thresholds.by)};
+  if (const ThresholdPoint* crossover = row.crossover()) {
+    const std::string place = row.over + "=" + crossover_text(row);
+    blank.title = fmt::format("{} beats {} from {}", thresholds.b.label, thresholds.a.label, place);
+    blank.uprights = {{place, crossover->position()}};
+  }
+  return blank;
+}
+
+}  // namespace
+
+std::vector<Figure> threshold_figures(const Thresholds& thresholds) {
+  std::vector<Figure> figures;
+  for (const ThresholdRow& row : thresholds.rows) {
+    Curves curves;
+    for (const auto& [rival, cost] : {std::pair{&thresholds.a, &ThresholdPoint::a},
+                                      std::pair{&thresholds.b, &ThresholdPoint::b}}) {
+      for (const ThresholdPoint& point : row.points) {
+        if (!(point.*cost)) continue;
+        curves.add({rival->label}, {point.position(), *(point.*cost), std::nullopt,
+                                    format_cost(*(point.*cost), thresholds.by)});
+      }
+    }
+    append(figures_of(curves.charts(blank_for(row, thresholds)), row_subtitle(row, thresholds)),
+           figures);
+  }
+  return figures;
+}
+
+}  // namespace bench::render
