@@ -123,7 +123,12 @@ cli::Command command_for(const std::shared_ptr<const Workload>& workload, Suite&
     suite.add(*workload, cli::read_request(description, arguments));
     return suite.run();
   };
-  return {description.name, description.summary, "Workloads", options, "", run};
+  return {description.name,
+          description.summary,
+          "bench-gbench " + description.name + " --device cpu",
+          options,
+          "",
+          run};
 }
 
 }  // namespace
@@ -137,7 +142,7 @@ int main(int argc, char** argv) {
   for (const auto& workload : workloads) commands.push_back(bench::command_for(workload, suite));
   commands.push_back({"all",
                       "Every workload at its defaults",
-                      "Commands",
+                      "bench-gbench all",
                       {},
                       "",
                       [&](const bench::cli::Arguments&) {
@@ -146,5 +151,6 @@ int main(int argc, char** argv) {
                       }});
   std::vector<const char*> arguments(argv, argv + argc);
   if (arguments.size() == 1) arguments.push_back("all");
-  return bench::cli::dispatch(static_cast<int>(arguments.size()), arguments.data(), commands, {});
+  return bench::cli::dispatch(static_cast<int>(arguments.size()), arguments.data(),
+                              {{"Workloads", commands}}, {});
 }

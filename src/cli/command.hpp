@@ -55,7 +55,7 @@ using OperandsFor = std::function<std::vector<Operand>(const HasOption&)>;
 struct Command {
   std::string name;
   std::string summary;
-  std::string group;
+  std::string example;  ///< A whole command line.
   std::vector<Option> options;
   std::string footer;
   std::function<int(const Arguments&)> run;
@@ -72,6 +72,13 @@ struct Command {
 
   /// Makes the form for a workload, such as one that is a Python file.
   std::function<Command(const std::shared_ptr<const Workload>&)> make_form{};
+};
+
+/// Commands that serve one purpose, which is their heading in the program's help.
+struct CommandGroup {
+  std::string title;
+  std::vector<Command> commands;
+  bool shows_examples = true;
 };
 
 }  // namespace bench::cli

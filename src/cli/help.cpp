@@ -16,7 +16,8 @@ constexpr const char* kHelpText = "Print this help message and exit";
 class HelpSections {
  public:
   // On a narrow terminal, each entry's text goes below its label.
-  explicit HelpSections(std::size_t width) : width_(width), text_column_(width >= 60 ? 29 : 6) {}
+  HelpSections(std::size_t width, std::size_t text_column)
+      : width_(width), text_column_(width >= 60 ? text_column : 6) {}
 
   void add(const std::string& title, const std::string& label, const std::string& help) {
     auto section = std::ranges::find(sections_, title, &Section::title);
@@ -32,8 +33,9 @@ class HelpSections {
 
   // A footer's lines keep their indentation, so that it can show an example.
   [[nodiscard]] std::string text(const std::string& summary, const std::string& usage,
-                                 const std::string& footer) const {
-    std::string text = wrap(summary, width_, 0) + wrap("Usage: " + usage, width_);
+                                 const std::string& example, const std::string& footer) const {
+    std::string text = wrap(summary, width_, 0) + wrap("Usage: " + usage, width_) +
+                       wrap("Example: " + example, width_);
     for (const Section& section : sections_) text += "\n" + section.title + ":\n" + section.text;
     if (!footer.empty()) text += "\n";
     for (std::string_view rest = footer; !rest.empty();) {
@@ -59,20 +61,26 @@ class HelpSections {
 
 }  // namespace
 
-std::string program_help(const std::vector<Command>& commands, std::size_t width) {
-  HelpSections sections(width);
+std::string program_help(const std::vector<CommandGroup>& groups, std::size_t width) {
+  HelpSections sections(width, 13);
+  for (const CommandGroup& group : groups) {
+    for (const Command& command : group.commands) {
+      sections.add(group.title, command.name, command.summary);
+      if (group.shows_examples) sections.add(group.title, "", "$ " + command.example);
+    }
+  }
   sections.add("Options", "-h,--help", kHelpText);
   sections.add("Options", "--version", "Print the version and exit");
-  for (const Command& command : commands)
-    sections.add(command.group, command.name, command.summary);
-  return sections.text("Times real workloads on CPUs and GPUs, and checks every answer.",
-                       "bench [OPTIONS] [SUBCOMMAND]",
+  return sections.text("Times kernels on CPUs and GPUs, and checks every answer.",
+                       "bench WORKLOAD|COMMAND [OPTIONS]",
+                       "bench matmul --size 256:1024:x2 --impl tuned,mine.cu",
                        "Run 'bench WORKLOAD --help' or 'bench COMMAND --help' for its options. A "
-                       "workload can also be a Python file of your own, as in 'bench softmax.py'.");
+                       "workload can also be "
+                       "a Python file of your own, as in 'bench softmax.py'.");
 }
 
 std::string command_help(const Command& command, const std::string& name, std::size_t width) {
-  HelpSections sections(width);
+  HelpSections sections(width, 29);
   std::string usage = name + " [OPTIONS]";
   for (const Operand& operand : command.operands) {
     usage += " " + operand.name;
@@ -84,7 +92,7 @@ std::string command_help(const Command& command, const std::string& name, std::s
     const std::string value = option.value_name.empty() ? "" : " " + option.value_name;
     sections.add(option.group, join({letter, flag_name(option.name), value}, ""), option.help);
   }
-  return sections.text(command.summary, usage, command.footer);
+  return sections.text(command.summary, usage, command.example, command.footer);
 }
 
 }  // namespace bench::cli

@@ -17,16 +17,21 @@ int cli::run_program(int argc, char** argv, const Workloads& built_in, const Wor
   if (argc == 2 && std::string_view(argv[1]) == runner::kWorkerArgument)
     return runner::serve(workloads::with_gauges(workloads), build.optimised ? Workloads() : own);
 
-  std::vector<Command> commands;
-  for (const auto& workload : workloads) commands.push_back(workload_command(workload));
-  commands.insert(
-      commands.end(),
-      {list_command(workloads), devices_command(), health_command(), new_command(workloads),
-       check_command(workloads), threshold_command(workloads), pick_command(workloads),
-       run_command(workloads), merge_command(), compare_command(), ab_command(workloads),
-       bisect_command(workloads), history_command(), fleet_command(), energy_command(),
-       thermal_command(workloads), report_command(workloads)});
-  return dispatch(argc, argv, commands, build);
+  CommandGroup timed{.title = "Workloads", .commands = {}, .shows_examples = false};
+  for (const auto& workload : workloads) timed.commands.push_back(workload_command(workload));
+  const std::vector<CommandGroup> groups{
+      std::move(timed),
+      {"Time and check your own code",
+       {new_command(workloads), check_command(workloads), list_command(workloads)}},
+      {"Choose a device or an implementation",
+       {pick_command(workloads), threshold_command(workloads)}},
+      {"Run many cases, and show the results",
+       {run_command(workloads), merge_command(), report_command(workloads)}},
+      {"Catch regressions",
+       {ab_command(workloads), compare_command(), bisect_command(workloads), history_command()}},
+      {"Measure energy and heat", {energy_command(), thermal_command(workloads)}},
+      {"Examine machines", {devices_command(), health_command(), fleet_command()}}};
+  return dispatch(argc, argv, groups, build);
 }
 
 int main(int argc, char** argv, const Workloads& own, const BuildInfo& build) {

@@ -127,14 +127,22 @@ bool parse(CLI::App& app, const Words& words) {
   }
 }
 
-int without_a_command(std::string_view word, const std::vector<Command>& commands) {
+std::vector<Command> commands_in(const std::vector<CommandGroup>& groups) {
+  std::vector<Command> commands;
+  for (const CommandGroup& group : groups)
+    commands.insert(commands.end(), group.commands.begin(), group.commands.end());
+  return commands;
+}
+
+int without_a_command(std::string_view word, const std::vector<CommandGroup>& groups) {
   if (word.empty()) {
-    write_error_stream(program_help(commands, standard_error().width));
+    write_error_stream(program_help(groups, standard_error().width));
     return kBadInput;
   }
-  if (word != "--version" && word != "--help" && word != "-h") find_command(word, commands);
+  if (word != "--version" && word != "--help" && word != "-h")
+    find_command(word, commands_in(groups));
   print(word == "--version" ? fmt::format("bench {}\n", runner::kVersion)
-                            : program_help(commands, standard_output().width));
+                            : program_help(groups, standard_output().width));
   return kDone;
 }
 
@@ -250,30 +258,31 @@ int enter_command(const Command& command, const std::string& name, Words words,
   return command.run(arguments);
 }
 
-int parse_and_run(int argc, const char* const* argv, const std::vector<Command>& commands,
+int parse_and_run(int argc, const char* const* argv, const std::vector<CommandGroup>& groups,
                   const BuildInfo& build) {
-  if (argc < 2 || argv[1][0] == '-') return without_a_command(argc < 2 ? "" : argv[1], commands);
+  if (argc < 2 || argv[1][0] == '-') return without_a_command(argc < 2 ? "" : argv[1], groups);
   const std::string chosen = argv[1];
   const Words words(argv + 2, argv + argc);
   const Command command = is_workload_file(chosen)
                               ? workload_command(open_workload_file(chosen, find_tools(words)))
-                              : find_command(chosen, commands);
+                              : find_command(chosen, commands_in(groups));
   return enter_command(command, "bench " + chosen, words, {build, Words(argv, argv + argc)});
 }
 
-bool is_wrapping(const Words& words, const std::vector<Command>& commands) {
+bool is_wrapping(const Words& words, const std::vector<CommandGroup>& groups) {
   const auto mark = std::ranges::find(words, "--");
-  return words.end() - mark > 1 && std::ranges::any_of(commands, [&](const Command& command) {
+  return words.end() - mark > 1 &&
+         std::ranges::any_of(commands_in(groups), [&](const Command& command) {
            return command.wraps && command.name == words[1];
          });
 }
 
 }  // namespace
 
-int dispatch(int argc, const char* const* argv, const std::vector<Command>& commands,
+int dispatch(int argc, const char* const* argv, const std::vector<CommandGroup>& groups,
              const BuildInfo& build) {
-  return with_errors_reported([&] { return parse_and_run(argc, argv, commands, build); },
-                              is_wrapping({argv, argv + argc}, commands));
+  return with_errors_reported([&] { return parse_and_run(argc, argv, groups, build); },
+                              is_wrapping({argv, argv + argc}, groups));
 }
 
 }  // namespace bench::cli

@@ -1,6 +1,7 @@
 """Commands, axes and options, and how bad ones are refused."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -86,6 +87,18 @@ def test_help_and_list_come_from_the_declarations():
         assert max(map(len, text.splitlines())) <= 100
         for parameter in workload["parameters"]:
             assert "--" + parameter["name"].replace("_", "-") + " " in text
+
+
+def test_each_command_has_an_example_whose_options_exist():
+    overview = run("--help").stdout
+    commands = re.findall(r"^  ([a-z]+) ", overview.split("\n\n", 2)[2], re.MULTILINE)
+    examples = re.findall(r"^ +\$ bench (.*)", overview, re.MULTILINE)
+    assert len(commands) > 10 and [example.split()[0] for example in examples] == commands
+    for example in examples:
+        own_words = example.split(" -- ")[0]
+        text = run(own_words, "--help").stdout
+        assert f"Example: bench {example}\n" in text
+        assert set(re.findall(r" (--?[a-z-]+)", own_words)) <= set(re.findall(r"--?[a-z-]+", text))
 
 
 def test_axes_multiply_and_size_is_stored_as_m_n_k():

@@ -110,8 +110,8 @@ Command ab_command(const Workloads& workloads) {
               {"save_old", "FILE", "Write the old side's results as JSON", "Output"},
               {"save_new", "FILE", "Write the new side's results as JSON", "Output"}};
   return with_subjects(
-      {"ab", "Time an old and a new version in turn, and say which cases got slower", "Commands",
-       options,
+      {"ab", "Time an old and a new version in turn, and say which cases got slower",
+       "bench ab --git main matmul --impl mine.cu", options,
        "A WORKLOAD with its parameters can take the place of SUITE. The other forms are:\n"
        "  bench ab --command OLD NEW\n"
        "  bench ab --gbench OLD NEW\n"

@@ -43,7 +43,8 @@ Command bisect_command(const Workloads& workloads) {
                "Judging"}} +
       only(gate_options(), {"tolerance"});
   return with_subjects(
-      {"bisect", "Find the commit that made something slower", "Commands", options,
+      {"bisect", "Find the commit that made something slower",
+       "bench bisect v1.0 HEAD --build make --command ./tool", options,
        "A WORKLOAD with its parameters can take the place of SUITE. The other forms are:\n"
        "  bench bisect GOOD BAD [--build CMD] --command COMMAND\n"
        "  bench bisect GOOD BAD [--build CMD] --gbench PROGRAM\n"

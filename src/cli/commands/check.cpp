@@ -103,7 +103,9 @@ int run_check(const Workload& workload, const Arguments& arguments) {
 
 Command check_command(const Workloads& workloads) {
   return with_forms(
-      for_any_workload("check", "Look for a wrong answer at odd shapes, without timing"), workloads,
+      for_any_workload("check", "Look for a wrong answer at odd shapes, without timing",
+                       "bench check matmul --impl mine.cu"),
+      workloads,
       {check_options,
        "Whole numbers and choices are drawn anew for each trial, unless you give them. A "
        "failure exits 4, and prints a command that repeats it.",

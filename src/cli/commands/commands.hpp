@@ -8,7 +8,8 @@ namespace bench::cli {
 Command workload_command(const std::shared_ptr<const Workload>& workload);
 
 /// A command that does nothing until it is given a form for each workload.
-Command for_any_workload(const std::string& name, const std::string& summary);
+Command for_any_workload(const std::string& name, const std::string& summary,
+                         const std::string& example);
 
 /// What a command does for any one workload.
 struct Form {

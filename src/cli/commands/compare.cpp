@@ -31,7 +31,7 @@ int run_compare(const Arguments& arguments) {
 Command compare_command() {
   return {"compare",
           "Say which cases got slower between two result files",
-          "Commands",
+          "bench compare old.json new.json",
           Options{by_option("Judging", kSavedCosts)} + gate_options(),
           "Exits 1 if a case is slower or newly fails. Measure both sides with --rounds.",
           run_compare,

@@ -47,7 +47,7 @@ int run_devices(const Arguments& arguments) {
 Command devices_command() {
   return {"devices",
           "List the devices, their sensors and their ceilings",
-          "Commands",
+          "bench devices --ceilings",
           {{"device", "LIST", "cpu, cpu:0-3+8, cpu:big, cpu:little, cuda:N [every one]", "Options",
             true},
            {"ceilings", "", "Measure bandwidth, arithmetic, launches and transfers"},

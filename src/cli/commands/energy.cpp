@@ -56,7 +56,7 @@ int run_energy(const Arguments& arguments) {
 Command energy_command() {
   return {.name = "energy",
           .summary = "Measure the energy that any command uses",
-          .group = "Commands",
+          .example = "bench energy -- python3 train.py",
           .options = {{"device", "LIST", "Count these GPUs beside the CPU; cpu for none [all]",
                        "Options", true},
                       sysfs_option(),

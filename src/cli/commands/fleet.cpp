@@ -69,7 +69,7 @@ Command fleet_command() {
   return {
       "fleet",
       "Find the hosts and devices that are slower than their peers, or faulty",
-      "Commands",
+      "bench fleet nodes/",
       fleet_options() + Options{format_option(formats_with(&render::Format::fleet)),
                                 out_option("Also write the verdicts as JSON")},
       "Each device is judged against the others of its model, if there are at least 2. Exits 1 "

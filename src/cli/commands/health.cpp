@@ -75,7 +75,7 @@ Command health_command() {
   return {
       .name = "health",
       .summary = "Load this machine for a minute, and say whether it is well",
-      .group = "Commands",
+      .example = "bench health --duration 10min",
       .options = {{"device", "LIST", "The devices to load at once [all]", "Options", true},
                   {"duration", "TIME", "How long to go on; hours make a burn-in [60s]"},
                   sysfs_option(),

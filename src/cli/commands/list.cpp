@@ -12,9 +12,12 @@ Command list_command(const Workloads& workloads) {
         .workloads(list, standard_output());
     return kDone;
   };
-  return {"list",     "List the workloads",
-          "Commands", {format_option(formats_with(&render::Format::workloads))},
-          "",         run};
+  return {"list",
+          "List the workloads",
+          "bench list --format json",
+          {format_option(formats_with(&render::Format::workloads))},
+          "",
+          run};
 }
 
 }  // namespace bench::cli

@@ -30,7 +30,7 @@ Command merge_command() {
   Options options{out_option("Write the merged results"), format_option(result_formats())};
   return {"merge",
           "Join result files, such as a suite's shards",
-          "Commands",
+          "bench merge shard1.json shard2.json -o all.json",
           options,
           "Without -o, or with --format, it prints the results, so it also converts a saved file.",
           run_merge,

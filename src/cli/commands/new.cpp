@@ -38,9 +38,9 @@ Command new_command(const Workloads& workloads) {
   const std::string usage = "bench new WORKLOAD FILE";
   Command starter{"new",
                   "Write a file to start your own implementation of a workload from",
-                  "Commands",
+                  "bench new matmul mine.cu",
                   {},
-                  "The command is '" + usage + "', as in 'bench new matmul mine.cu'.",
+                  "The command is '" + usage + "'.",
                   [usage](const Arguments&) -> int {
                     throw InputError("WORKLOAD is missing; the command is '" + usage + "'");
                   }};

@@ -118,7 +118,8 @@ Command pick_command(const Workloads& workloads) {
   };
   return with_forms(
       for_any_workload("pick",
-                       "Print the fastest device, implementation or thread count for one case"),
+                       "Print the fastest device, implementation or thread count for one case",
+                       "bench pick matmul --size 300"),
       workloads,
       {options,
        "List the candidates under --device, --impl or --threads. It prints the first on a tie, and "

@@ -110,7 +110,7 @@ Command report_command(const Workloads& workloads) {
   reword(judging, "tolerance", "The least change that counts [5%; 2% in a trend; 10% in a fleet]");
   return {"report",
           "Draw result files as one HTML page",
-          "Commands",
+          "bench report results.json -o report.html",
           Options{out_option("Where to write the page"),
                   {"history", "",
                    "Draw the trends, and only the last file in full, as for a folder", "Output"},

@@ -122,7 +122,7 @@ Command thermal_command(const Workloads& workloads) {
   Command thermal{
       .name = "thermal",
       .summary = "Heat a device, and fit how hot it will get",
-      .group = "Commands",
+      .example = "bench thermal cnn --plot heat.png",
       .options = Options{{"device", "LIST", "Where a command runs, and whose sensor to read [cpu]",
                           "Heating", true}} +
                  heating_options() + fitting_options() + Options{sysfs_option()} +
@@ -135,6 +135,8 @@ Command thermal_command(const Workloads& workloads) {
     Options options = case_options(workload) +
                       only(method_options(), {"timeout", "no_verify", "choices", "sysfs_root"});
     std::erase_if(options, [](const Option& option) { return option.name == "cache"; });
+    reword(options, "device",
+           "cpu, cpu:0-3+8, cpu:big, cpu:little, cuda:N, all [those with a sensor]");
     return options + heating_options() + heat_output_options();
   };
   return with_forms(

@@ -23,18 +23,20 @@ Command workload_command(const std::shared_ptr<const Workload>& workload) {
   const Description description = workload->describe();
   return {description.name,
           description.summary,
-          "Workloads",
+          shell_command({"bench", description.file.empty() ? description.name : description.file,
+                         "--plot", "times.png"}),
           parameter_options(description) + setting_options(description) + method_options() +
               output_options(),
           "Parameters can be swept, and sweeps multiply: 64,128 or 256:1024:256 or 16:4096:x2.",
           [workload](const Arguments& arguments) { return run_workload(workload, arguments); }};
 }
 
-Command for_any_workload(const std::string& name, const std::string& summary) {
+Command for_any_workload(const std::string& name, const std::string& summary,
+                         const std::string& example) {
   const std::string usage = "bench " + name + " WORKLOAD";
   return {name,
           summary,
-          "Commands",
+          example,
           {},
           "Run '" + usage + " --help' for its parameters and options.",
           [usage](const Arguments&) -> int {
@@ -43,15 +45,15 @@ Command for_any_workload(const std::string& name, const std::string& summary) {
 }
 
 Command with_forms(Command command, const Workloads& workloads, const Form& form) {
-  command.make_form = [form,
-                       summary = command.summary](const std::shared_ptr<const Workload>& workload) {
+  command.make_form = [form, summary = command.summary,
+                       example = command.example](const std::shared_ptr<const Workload>& workload) {
     const Description description = workload->describe();
     const auto run = [workload, run_form = form.run](const Arguments& arguments) {
       return run_form(*workload, arguments);
     };
     return Command{.name = description.name,
                    .summary = summary,
-                   .group = "",
+                   .example = example,
                    .options = form.options(description),
                    .footer = form.footer,
                    .run = run,
