@@ -26,7 +26,7 @@ int cli::run_program(int argc, char** argv, const Workloads& built_in, const Wor
       {"Choose a device or an implementation",
        {pick_command(workloads), threshold_command(workloads)}},
       {"Run many cases, and show the results",
-       {run_command(workloads), merge_command(), report_command(workloads)}},
+       {run_command(workloads), merge_command(workloads), report_command(workloads)}},
       {"Catch regressions",
        {ab_command(workloads), compare_command(), bisect_command(workloads), history_command()}},
       {"Measure energy and heat", {energy_command(), thermal_command(workloads)}},

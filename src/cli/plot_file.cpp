@@ -13,9 +13,10 @@
 namespace bench::cli {
 namespace {
 
-// A name without an extension, such as /dev/stdout, gets SVG.
+// A name without an extension, such as that of a pipe, gets SVG.
 render::PictureFormat picture_format_of(const std::string& path) {
-  const std::string extension = lower_case(std::filesystem::path(path).extension());
+  const std::string file = std::filesystem::path(path).filename();
+  const std::string extension = lower_case(file.substr(std::min(file.rfind('.'), file.size())));
   if (extension.empty()) return render::PictureFormat::svg;
   for (const std::string& name : names_of<render::PictureFormat>()) {
     if (extension == "." + name) return from_name<render::PictureFormat>(name);

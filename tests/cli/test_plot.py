@@ -48,6 +48,7 @@ def series(cases=1):
 COMMANDS = {
     "workload": lambda: f"{MATMUL} --size 8,16",
     "suite": lambda: f"run smoke {QUICK} --device cpu --filter matmul",
+    "saved": lambda: f"merge {crossing()}",
     "threshold": lambda: f"threshold --from {crossing()}",
     "history": lambda: f"history {series()}",
     "thermal": lambda: f"thermal --fit {DATA / 'h100_matmul.csv'} --window 47.05:67",
@@ -113,6 +114,27 @@ def test_a_wrong_answer_gets_no_bar(python):
     assert len(marks("bar")) == 1 and texts()[-2:] == ["cpu wrong", "FAILED"]
 
 
+def test_a_sweep_says_where_it_failed_and_draws_no_line_through_it():
+    times = {"tuned": (1, 2, 3, 4), "hole": (2, None, 4, 5), "wrong": (None,) * 4}
+    cases = [
+        {**result(8 << i, time), "impl": impl}
+        for impl, row in times.items()
+        for i, time in enumerate(row)
+    ]
+    run("merge --plot p.svg", save("r.json", *cases))
+    assert {"tuned", "hole FAILED at 1 of 4", "wrong FAILED at 4 of 4"} <= set(texts())
+    lines = [group[0].get("d") for group in marks("look1") if "L" in group[0].get("d")]
+    assert [(line.count("M"), line.count("L")) for line in lines] == [(2, 1)]
+
+
+def test_long_labels_keep_their_ends():
+    long = {name: "a-long-value-of-a-parameter" for name in "xyz"}
+    other = {name: "another" for name in "xyz"}
+    cases = result(8, 1, **other, v="0"), result(8, 2, **long, v="1"), result(8, 3, **long, v="2")
+    run("merge --plot p.svg", save("r.json", *cases))
+    assert {"v=0", "v=1", "v=2"} <= set(" ".join(texts()).split())
+
+
 def test_a_trace_is_drawn():
     run(f"{SMALL_DECAY} {QUICK} --device cpu --trace --plot p.svg")
     assert texts()[0].startswith("All 50 steps") and not marks("bar")
@@ -134,7 +156,7 @@ def test_a_measured_threshold_is_drawn():
 def test_a_long_history_shows_its_changed_cases_first_and_says_what_is_left_out():
     done = run(f"history {series(cases=30)} --plot p.svg")
     assert "the first 24 of 30 charts" in unwrapped(done.stderr)
-    assert "m=8 " in texts()[0] and "+100% at 06.json" in texts()[:4]
+    assert "m=8 " in texts()[0] and "+100% at 06.json" in texts()[:7]
 
 
 def test_with_nothing_to_draw_an_older_picture_is_kept():

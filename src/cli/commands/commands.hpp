@@ -31,7 +31,7 @@ Command threshold_command(const Workloads& workloads);
 Command pick_command(const Workloads& workloads);
 Command check_command(const Workloads& workloads);
 Command run_command(const Workloads& workloads);
-Command merge_command();
+Command merge_command(const Workloads& workloads);
 Command compare_command();
 Command ab_command(const Workloads& workloads);
 Command bisect_command(const Workloads& workloads);

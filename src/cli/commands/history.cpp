@@ -43,7 +43,7 @@ int run_history(const Arguments& arguments) {
     for (const std::string& remark : render::history_remarks(history)) report_note(remark);
   }
   for (const std::string& warning : history.warnings) report_warning(warning);
-  if (plot) plot->draw(render::figures_of(render::trend_charts(history).charts));
+  if (plot) plot->draw(render::trend_figures(history));
   return kDone;
 }
 

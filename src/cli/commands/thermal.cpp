@@ -88,7 +88,7 @@ int heat_with_workload(const Workload& workload, const Arguments& arguments) {
   const studies::HeatSettings settings = read_heat_settings(arguments);
   Paths paths;
   paths.add_arrays(description, arguments);
-  HeatOutput output(arguments, paths, description.name);
+  HeatOutput output(without_parameters(description, arguments), paths, description.name);
   ProgressDisplay progress;
   studies::HeatStudy study(settings, progress, output.record(), [&] { output.save_so_far(); });
   const runner::Plan plan = study.plan(workload, read_request(description, arguments));

@@ -6,22 +6,37 @@
 
 #include "render/chart/marks.hpp"
 #include "text/unicode.hpp"
+#include "text/wrap.hpp"
 
 namespace bench::render {
 namespace {
 
 // In pixels.
-constexpr double kBarPitch = 26;
 constexpr double kBarThickness = 16;
+constexpr double kBarLabelPitch = 14;
 constexpr double kBarAxisHeight = 44;
 
-constexpr std::size_t kLongestBarLabel = 52;
+// A long label is wrapped and not cut, because its last words may be all that tells it apart.
+std::vector<std::string> label_lines(const BarChart::Bar& bar) {
+  constexpr std::size_t kLongestLine = 52;
+  std::vector<std::string> lines = wrap_lines(shorten(bar.label, 4 * kLongestLine), kLongestLine);
+  for (std::string& line : lines) line = shorten(line, kLongestLine);
+  return lines;
+}
 
-Markup svg_bar(const BarChart::Bar& bar, const Scale& scale, double middle) {
+double height_of(const BarChart::Bar& bar) {
+  return 12 +
+         kBarLabelPitch * static_cast<double>(std::max<std::size_t>(label_lines(bar).size(), 1));
+}
+
+Markup svg_bar(const BarChart::Bar& bar, const Scale& scale, double top) {
+  const double middle = top + height_of(bar) / 2;
   const double left = scale.place(0);
   double right = left;
-  Markup svg =
-      svg_text(left - 8, middle + 4, shorten(bar.label, kLongestBarLabel), "text-anchor='end'");
+  Markup svg;
+  double baseline = top + 3;
+  for (const std::string& line : label_lines(bar))
+    svg += svg_text(left - 8, baseline += kBarLabelPitch, line, "text-anchor='end'");
   if (bar.value) {
     right = scale.place(*bar.value);
     svg += svg_in_colour(
@@ -31,8 +46,9 @@ Markup svg_bar(const BarChart::Bar& bar, const Scale& scale, double middle) {
   }
   if (bar.interval) {
     right = std::max(right, scale.place(bar.interval->high));
-    svg += svg_path(fmt::format("M{:.1f} {:.1f}v6m0-3H{:.1f}m0-3v6", scale.place(bar.interval->low),
-                                middle - 3, scale.place(bar.interval->high)),
+    const char* cap = scale.reaches(bar.interval->high) ? "m0-3v6" : "";
+    svg += svg_path(fmt::format("M{:.1f} {:.1f}v6m0-3H{:.1f}{}", scale.place(bar.interval->low),
+                                middle - 3, scale.place(bar.interval->high), cap),
                     "class='intervals'");
   }
   return svg + svg_text(right + 6, middle + 4, bar.text);
@@ -41,7 +57,9 @@ Markup svg_bar(const BarChart::Bar& bar, const Scale& scale, double middle) {
 }  // namespace
 
 double height_of(const BarChart& chart) {
-  return kBarPitch * static_cast<double>(chart.bars.size()) + kBarAxisHeight;
+  double height = kBarAxisHeight;
+  for (const BarChart::Bar& bar : chart.bars) height += height_of(bar);
+  return height;
 }
 
 Markup svg_bars(const BarChart& chart, double width) {
@@ -49,9 +67,11 @@ Markup svg_bars(const BarChart& chart, double width) {
   double text_room = 0;
   std::vector<double> values;
   for (const BarChart::Bar& bar : chart.bars) {
-    label_width = std::max(label_width, pixel_width(shorten(bar.label, kLongestBarLabel)));
+    for (const std::string& line : label_lines(bar))
+      label_width = std::max(label_width, pixel_width(line));
     text_room = std::max(text_room, pixel_width(bar.text));
     if (bar.value) values.push_back(*bar.value);
+    if (bar.value && bar.interval) values.push_back(std::min(bar.interval->high, 2 * *bar.value));
   }
   const Interval across{label_width + 24, width - text_room - 24};
   Axis axis = chart.axis;
@@ -65,8 +85,11 @@ Markup svg_bars(const BarChart& chart, double width) {
     svg += svg_path(svg_segment(tick.place, 0, tick.place, bottom), "opacity='0.13'") +
            svg_text(tick.place, bottom + 18, tick.text, centred);
   }
-  for (std::size_t i = 0; i < chart.bars.size(); ++i)
-    svg += svg_bar(chart.bars[i], scale, kBarPitch * (static_cast<double>(i) + 0.5));
+  double top = 0;
+  for (const BarChart::Bar& bar : chart.bars) {
+    svg += svg_bar(bar, scale, top);
+    top += height_of(bar);
+  }
   return svg;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "render/chart/marks.hpp"
 
@@ -32,6 +33,7 @@ struct Placed {
   double left = 0;
   double top = 0;
   const Series::Point* point = nullptr;
+  bool starts_line = false;
 };
 
 // Dots that fall on one pixel are drawn once, which bounds the size of the file.
@@ -53,8 +55,10 @@ std::string line_steps(const std::vector<Placed>& points) {
       return std::abs(at.left - first->left) >= 1;
     });
     const auto [highest, lowest] = std::ranges::minmax_element(first, end, {}, &Placed::top);
+    bool lifts_pen = std::ranges::any_of(first, end, &Placed::starts_line);
     for (const auto at : std::set{highest, lowest})
-      steps += fmt::format("{}{:.1f} {:.1f}", steps.empty() ? 'M' : 'L', at->left, at->top);
+      steps += fmt::format("{}{:.1f} {:.1f}", std::exchange(lifts_pen, false) ? 'M' : 'L', at->left,
+                           at->top);
     first = end;
   }
   return steps;
@@ -68,8 +72,10 @@ Markup markers_of(const Series& series, const std::vector<Placed>& points, const
   std::set<std::pair<long, long>> taken;
   for (const Placed& at : points) {
     if (const std::optional<Interval>& interval = at.point->y_interval) {
-      whiskers += fmt::format("M{:.1f} {:.1f}h6m-3 0V{:.1f}m-3 0h6", at.left - 3,
-                              y.place(interval->low), y.place(interval->high));
+      whiskers += svg_segment(at.left, y.place(interval->low), at.left, y.place(interval->high));
+      for (const double end : {interval->low, interval->high}) {
+        if (y.reaches(end)) whiskers += fmt::format("M{:.1f} {:.1f}h6", at.left - 3, y.place(end));
+      }
     }
     if (series.style == Style::marked_line && at.left - last_left < kLeastGap) continue;
     if (!taken.emplace(std::lround(at.left / 2), std::lround(at.top / 2)).second) continue;
@@ -81,9 +87,12 @@ Markup markers_of(const Series& series, const std::vector<Placed>& points, const
 
 Markup draw_series(const Series& series, const Scale& x, const Scale& y) {
   std::vector<Placed> points;
+  bool starts_line = true;
   for (const Series::Point& point : series.points) {
-    if (x.can_show(point.x) && y.can_show(point.y))
-      points.push_back({x.place(point.x), y.place(point.y), &point});
+    starts_line = starts_line || point.failed;
+    if (!point.failed && x.can_show(point.x) && y.can_show(point.y))
+      points.push_back(
+          {x.place(point.x), y.place(point.y), &point, std::exchange(starts_line, false)});
   }
   if (points.empty()) return {};
   Markup svg;
@@ -121,6 +130,7 @@ std::vector<double> heights_in(const Chart& chart) {
   std::vector<double> ys;
   for (const Series& series : chart.series) {
     for (const Series::Point& point : series.points) {
+      if (point.failed) continue;
       ys.push_back(point.y);
       if (!point.y_interval) continue;
       ys.push_back(std::max(point.y_interval->low, point.y / kFurthest));

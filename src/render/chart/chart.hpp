@@ -24,6 +24,7 @@ struct Series {
     double y = 0;
     std::optional<Interval> y_interval{};  ///< This and the tooltip are shown with markers.
     std::string tooltip{};
+    bool failed = false;  ///< The case has no `y`, and the line is broken here.
   };
 
   std::string label;

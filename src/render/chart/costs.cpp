@@ -71,6 +71,7 @@ std::vector<std::vector<Chart>> sweep_charts(const analysis::ReportGroup& group,
       const Value at = field_of(result.spec, sweep.members.front());
       const std::optional<double> x = number_in(at);
       std::optional<Series::Point> point = measure.point_of(result);
+      if (result.status == Status::failed) point = {.failed = true};
       if (!x || !point) continue;
       point->x = *x;
       point->tooltip = sweep.name + "=" + to_string(at) + ": " + point->tooltip;
@@ -96,7 +97,7 @@ BarChart bars_of(const analysis::ReportGroup& group, const Measure& measure) {
         device_colours.try_emplace(result.spec.device.id, device_colours.size()).first->second;
     if (const std::optional<Series::Point> point = measure.point_of(result)) {
       chart.bars.push_back({label, point->tooltip, point->y, point->y_interval, colour});
-      chart.axis.covers.push_back(point->y);
+      chart.axis.covers.push_back(point->y);  // So each part of a long list has the same scale.
     } else {
       chart.bars.push_back({label, result.status == Status::failed ? "FAILED" : "unknown"});
     }

@@ -1,5 +1,7 @@
 #include "render/chart/curves.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -24,7 +26,15 @@ Axis::Spacing spacing_of_sweep(const std::set<double>& values) {
   const double most = *values.rbegin();
   const double middle = *std::next(values.begin(), (std::ssize(values) - 1) / 2);
   const bool crowded = middle < least + 0.3 * (most - least);
-  return least > 0 && most >= 8 * least && crowded ? Axis::Spacing::log : Axis::Spacing::linear;
+  const bool doubles = values.size() == 3 && middle == 2 * least && most == 2 * middle;
+  return least > 0 && (doubles || (most >= 8 * least && crowded)) ? Axis::Spacing::log
+                                                                  : Axis::Spacing::linear;
+}
+
+std::string with_failures(const std::string& label, const std::vector<Series::Point>& points) {
+  const auto failures = std::ranges::count_if(points, &Series::Point::failed);
+  if (failures == 0) return label;
+  return trim(fmt::format("{} FAILED at {} of {}", label, failures, points.size()));
 }
 
 void share_heights(std::vector<Chart>& charts) {
@@ -70,9 +80,10 @@ std::vector<Chart> Curves::charts(Chart blank) const {
   for (const Curve& curve : curves) {
     for (const Series::Point& point : curve.points) {
       xs.insert(point.x);
-      ys.push_back(point.y);
+      if (!point.failed) ys.push_back(point.y);
     }
   }
+  if (ys.empty()) return {};
   constexpr std::size_t kMostOwnTicks = 8;
   if (xs.size() <= kMostOwnTicks) blank.x.ticks = {xs.begin(), xs.end()};
   blank.x.spacing = spacing_of_sweep(xs);
@@ -89,7 +100,7 @@ std::vector<Chart> Curves::charts(Chart blank) const {
     const auto [place, is_new] = places.try_emplace(rest, charts.size());
     if (is_new) charts.emplace_back(blank).title += rest.empty() ? "" : ": " + rest;
     charts[place->second].series.push_back(
-        {label, Series::Style::marked_line,
+        {with_failures(label, curve.points), Series::Style::marked_line,
          palette_indices.try_emplace(label, palette_indices.size()).first->second,
          std::move(curve.points)});
   }

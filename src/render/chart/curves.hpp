@@ -17,6 +17,7 @@ class Curves {
   void add(const std::vector<std::string>& words, Series::Point point);
 
   /// Draws the curves that have at least two points on copies of `blank`, all on the same scales.
+  /// The legend says of a curve at how many points it failed.
   /// The earlier words of a curve's name go in the legend for as long as the palette has enough
   /// entries. The remaining words split the curves among several charts, and go in their titles.
   [[nodiscard]] std::vector<Chart> charts(Chart blank) const;

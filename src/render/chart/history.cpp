@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/append.hpp"
+#include "model/identity.hpp"
 #include "render/table/history.hpp"
 #include "text/units.hpp"
 
@@ -80,21 +82,27 @@ Chart trend_chart(const Trend& trend, const History& history, const std::string&
   return chart;
 }
 
+bool has_changed(const Trend& trend) { return !trend.steps.empty() || trend.unconfirmed; }
+
 }  // namespace
 
-TrendCharts trend_charts(const History& history) {
+std::vector<Figure> trend_figures(const History& history) {
   const std::vector<std::string> names = trend_names(history);
-  TrendCharts made;
-  std::vector<Chart> steady;
+  std::vector<Figure> changed;
+  std::vector<Figure> steady;
   for (std::size_t i = 0; i < history.trends.size(); ++i) {
     const Trend& trend = history.trends[i];
     if (trend.values.empty()) continue;
-    (trend.steps.empty() && !trend.unconfirmed ? steady : made.charts)
-        .push_back(trend_chart(trend, history, names[i] + (trend.checked ? "" : " · unchecked")));
+    (has_changed(trend) ? changed : steady)
+        .push_back({trend_chart(trend, history, names[i] + (trend.checked ? "" : " · unchecked")),
+                    full_name(trend.spec) + " · " + trend.machine});
   }
-  made.changed = made.charts.size();
-  std::ranges::move(steady, std::back_inserter(made.charts));
-  return made;
+  append(std::move(steady), changed);
+  return changed;
+}
+
+std::size_t count_changed_trends(const History& history) {
+  return std::ranges::count_if(history.trends, has_changed);
 }
 
 }  // namespace bench::render

@@ -73,6 +73,11 @@ bool Scale::can_show(double value) const {
   return std::abs(value) < kLargestShown && (!log_ || value > kSmallestShown);
 }
 
+bool Scale::reaches(double value) const {
+  const double along = log_ ? std::log10(std::max(value, kSmallestShown)) : value;
+  return ends_.overlaps({along, along});
+}
+
 double Scale::place(double value) const {
   const double along = log_ ? std::log10(std::max(value, kSmallestShown)) : value;
   const double share = (along - ends_.low) / (ends_.high - ends_.low);

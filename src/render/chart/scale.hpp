@@ -42,6 +42,9 @@ class Scale {
   /// Whether the value is finite and, if the scale is logarithmic, above zero.
   [[nodiscard]] bool can_show(double value) const;
 
+  /// Whether the value lies between the ends.
+  [[nodiscard]] bool reaches(double value) const;
+
   /// A value beyond an end is put at that end.
   [[nodiscard]] double place(double value) const;
 
