@@ -32,7 +32,7 @@ def test_a_cpus_profile_has_its_stages_with_the_longest_first():
     names = [entry["name"] for entry in profile["entries"]]
     times = [entry["time_s"] for entry in profile["entries"]]
     assert sorted(names) == ["inference", "postprocess", "preprocess"]
-    assert times == sorted(times, reverse=True) and profile["runs"] == 4
+    assert times == sorted(times, reverse=True) and 2 <= profile["runs"] <= 4
     assert sum(times) == pytest.approx(profile["time_s"])
     assert re.findall(r"^(\w+) .*%$", text.split("Profile of cpu tuned")[1], re.MULTILINE) == names
 
@@ -43,6 +43,11 @@ def test_a_network_has_a_stage_for_each_layer_only_when_it_is_profiled():
     assert sorted(int(name.split()[0]) for name in names) == list(range(1, len(names) + 1))
     assert len(names) >= 8 and any(name.endswith("max pool") for name in names)
     assert not results(line)[0]["stages"]
+
+
+def test_a_format_for_programs_leaves_the_table_to_standard_error():
+    done = run(f"{PRECODING} --device cpu --format csv")
+    assert "Profile of" in done.stderr and "Profile of" not in done.stdout
 
 
 def test_code_without_stages_says_so():

@@ -76,13 +76,16 @@ std::string demangled(const std::string& name) {
 const char* copy_name(std::uint8_t kind) {
   if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD) return "copy to the GPU";
   if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH) return "copy to the host";
-  return "copy on the GPU";
+  return kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOD ? "copy on the GPU" : "copy";
 }
 
 // Each version of a record begins with the fields of the one before, so old versions are read here.
 void add_record(const CUpti_Activity& record, TraceInbox& inbox) {
   const auto add = [&](const auto& timed, TracedCall call) {
-    if (timed.start == 0) return;  // CUPTI could not time it.
+    if (timed.start == 0 || timed.end < timed.start) {
+      ++inbox.dropped;  // CUPTI could not time it.
+      return;
+    }
     call.start_s =
         1e-9 * static_cast<double>(static_cast<std::int64_t>(timed.start - inbox.origin_ns));
     call.end_s = call.start_s + 1e-9 * static_cast<double>(timed.end - timed.start);
@@ -128,9 +131,10 @@ std::vector<TracedCall> take_traced_calls() {
   cupti.check(cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
   TraceInbox& inbox = trace_inbox();
   const std::lock_guard lock(inbox.mutex);
+  std::vector<TracedCall> calls = std::exchange(inbox.calls, {});
   if (std::exchange(inbox.dropped, 0) > 0)
-    throw UnavailableError("CUPTI had no room for all the launches of a run");
-  return std::exchange(inbox.calls, {});
+    throw UnavailableError("CUPTI could not record all the launches of a run");
+  return calls;
 }
 
 }  // namespace

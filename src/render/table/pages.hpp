@@ -17,7 +17,7 @@ Page page_of(const DeviceList& list);
 Page page_of(const History& history);
 Page page_of(const Fleet& fleet);
 
-/// Only the tables with which workloads sum up their results.
+/// Only the profiles, and the tables with which workloads sum up their results.
 Page summaries_of(const ResultList& list);
 
 /// A format that prints every kind of page with `kWrite`.

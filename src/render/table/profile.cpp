@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "text/strings.hpp"
@@ -25,17 +26,19 @@ std::string extents_text(std::vector<std::int64_t> extents) {
 
 Row profile_row(const ProfileEntry& entry, std::size_t longest_name) {
   const std::optional<LaunchShape>& launch = entry.launch;
-  return {launch ? shorten(short_kernel_name(entry.name), longest_name) : entry.name,
-          entry.calls ? fmt::format("{:g}", *entry.calls) : "",
-          format_duration(entry.time_s),
-          format_percent(entry.share),
-          launch ? extents_text(launch->grid) : "",
-          launch ? extents_text(launch->block) : "",
-          launch ? std::to_string(launch->registers) : "",
-          !launch ? ""
-          : launch->shared_bytes == 0
-              ? "0"
-              : format_scaled(static_cast<double>(launch->shared_bytes), "B")};
+  return {
+      launch ? shorten(short_kernel_name(entry.name), longest_name) : entry.name,
+      entry.calls
+          ? fmt::format("{:.{}f}", *entry.calls, *entry.calls == std::floor(*entry.calls) ? 0 : 2)
+          : "",
+      format_duration(entry.time_s),
+      format_percent(entry.share),
+      launch ? extents_text(launch->grid) : "",
+      launch ? extents_text(launch->block) : "",
+      launch ? std::to_string(launch->registers) : "",
+      !launch                     ? ""
+      : launch->shared_bytes == 0 ? "0"
+                                  : format_scaled(static_cast<double>(launch->shared_bytes), "B")};
 }
 
 ProfileEntry sum_of_entries(std::span<const ProfileEntry> entries) {

@@ -323,9 +323,11 @@ Page page_of(const ResultList& list) {
 Page summaries_of(const ResultList& list) {
   Page page;
   if (list.workloads.empty()) return page;
-  for (const std::vector<Result>& results : group_by(list.file.results, workload_key))
-    add_summaries(results, analysis::workload_of(results, list.workloads),
-                  CaseLabels(analysis::specs_of(results)), page);
+  for (const std::vector<Result>& results : group_by(list.file.results, workload_key)) {
+    const CaseLabels labels(analysis::specs_of(results));
+    add_profiles(results, labels, page);
+    add_summaries(results, analysis::workload_of(results, list.workloads), labels, page);
+  }
   return page;
 }
 
