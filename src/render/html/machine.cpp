@@ -60,7 +60,7 @@ Markup machines(const analysis::Report& report) {
           host.cpu_quota ? "a quota of " + format_number(*host.cpu_quota) + " CPUs" : "";
       const std::string cpu =
           known({host.cpu, host.simd, threads, quota, bytes_of(host.memory_bytes, "memory"),
-                 bytes_of(host.memory_limit_bytes.value_or(0), "allowed")});
+                 bytes_of(host.memory_limit_bytes.value_or(0), "it allowed")});
       by_host[{known({host.name, host.os}), cpu}].add(context);
     }
   }
