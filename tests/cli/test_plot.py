@@ -17,9 +17,12 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 @pytest.fixture
-def librsvg():
+def librsvg(monkeypatch):
     if not ctypes.util.find_library("rsvg-2"):
         pytest.skip("no librsvg")
+    # Fontconfig refers to its settings by offsets, which LeakSanitizer cannot follow.
+    ignored = write("leaks.txt", "leak:libfontconfig.so\n").resolve()
+    monkeypatch.setenv("LSAN_OPTIONS", f"suppressions='{ignored}':print_suppressions=0")
 
 
 def texts(path="p.svg"):
