@@ -50,6 +50,24 @@ def test_pytorch_is_recorded_unless_it_waits(device):
     )
 
 
+def test_every_case_of_a_long_sweep_is_compiled():
+    if not hasattr(pytest.importorskip("torch"), "compile"):
+        pytest.skip("this PyTorch has no compiler")
+    compiled = """
+    import torch
+
+    def note(graph, inputs):
+        print(tuple(inputs[0].shape), file=open("compiled.txt", "a"))
+        return graph
+
+    def bench_compiled(a, b):
+        return torch.compile(lambda: a @ b, backend=note, dynamic=False)
+    """
+    write("mine.py", compiled)
+    assert_all_pass(results(f"matmul {QUICK} --size 2:13:1 --device cpu --impl mine.py"))
+    assert len(set(Path("compiled.txt").read_text().splitlines())) == 12
+
+
 def test_cupy_is_recorded(gpu):
     need("cupy")
     write("w.py", DOUBLING, "import cupy", "def bench_into(x, out): cupy.add(x, x, out)")

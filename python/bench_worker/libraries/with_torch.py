@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
@@ -79,6 +80,9 @@ class Torch(Library):
         torch.set_default_dtype(dtype)
         torch.set_grad_enabled(has_gradients)
         cudnn.benchmark = tunes
+        # torch.compile gives up on a function after eight shapes, and then runs it eagerly.
+        if hasattr(torch, "compiler") and "torch._dynamo" in sys.modules:
+            torch.compiler.reset()
 
     def arithmetic(self) -> tuple[str, bool] | None:
         """The switches that allow TF32. PyTorch hides them once its newer ones have been set."""
