@@ -62,7 +62,7 @@ void declare(CLI::App& app, const Command& command, Given& given) {
   }
 }
 
-const Command& find_command(std::string_view word, const std::vector<Command>& commands,
+const Command& find_command(std::string_view word, const auto& commands,
                             const char* kind = "workload or command") {
   std::vector<std::string> names;
   for (const Command& command : commands) {
@@ -127,8 +127,9 @@ bool parse(CLI::App& app, const Words& words) {
   }
 }
 
-std::vector<Command> commands_in(const std::vector<CommandGroup>& groups) {
-  std::vector<Command> commands;
+std::vector<std::reference_wrapper<const Command>> commands_in(
+    const std::vector<CommandGroup>& groups) {
+  std::vector<std::reference_wrapper<const Command>> commands;
   for (const CommandGroup& group : groups)
     commands.insert(commands.end(), group.commands.begin(), group.commands.end());
   return commands;
