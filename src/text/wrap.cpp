@@ -49,6 +49,13 @@ std::vector<std::string> wrap_lines(std::string_view text, std::size_t width, st
   return lines;
 }
 
+std::vector<std::string> fit_lines(const std::string& text, std::size_t width,
+                                   std::size_t full_lines) {
+  std::vector<std::string> lines = wrap_lines(shorten(text, full_lines * width), width);
+  for (std::string& line : lines) line = shorten(line, width);
+  return lines;
+}
+
 std::string wrap(std::string_view text, std::size_t width, std::size_t indent) {
   return join(wrap_lines(text, width, indent), "\n") + "\n";
 }

@@ -12,7 +12,12 @@ namespace bench {
 std::vector<std::string> wrap_lines(std::string_view text, std::size_t width,
                                     std::size_t indent = 0);
 
-/// Those lines as one string, with a line break after each.
+/// The same for a place with no room to spare. The text is cut to the length of `full_lines` lines,
+/// and a word that is too long for a line is cut too.
+std::vector<std::string> fit_lines(const std::string& text, std::size_t width,
+                                   std::size_t full_lines);
+
+/// The lines of `wrap_lines` as one string, with a line break after each.
 std::string wrap(std::string_view text, std::size_t width, std::size_t indent = 2);
 
 }  // namespace bench

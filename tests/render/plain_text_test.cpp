@@ -95,5 +95,11 @@ TEST(Wrap, KeepsANumberWithItsUnit) {
   EXPECT_EQ(wrap("it took 5.05 ms in all", 12), "it took\n  5.05 ms in\n  all\n");
 }
 
+TEST(Wrap, FitsALongWordAndALongTextByCuttingThem) {
+  EXPECT_EQ(fit_lines("a abcdefghijkl", 8, 3),
+            (std::vector<std::string>{"a", shorten("abcdefghijkl", 8)}));
+  EXPECT_EQ(fit_lines("one two six ten red tan", 8, 2).size(), 2);
+}
+
 }  // namespace
 }  // namespace bench::render

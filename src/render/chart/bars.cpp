@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "render/chart/marks.hpp"
-#include "text/unicode.hpp"
 #include "text/wrap.hpp"
 
 namespace bench::render {
@@ -19,9 +18,7 @@ constexpr double kBarAxisHeight = 44;
 // A long label is wrapped and not cut, because its last words may be all that tells it apart.
 std::vector<std::string> label_lines(const BarChart::Bar& bar) {
   constexpr std::size_t kLongestLine = 52;
-  std::vector<std::string> lines = wrap_lines(shorten(bar.label, 4 * kLongestLine), kLongestLine);
-  for (std::string& line : lines) line = shorten(line, kLongestLine);
-  return lines;
+  return fit_lines(bar.label, kLongestLine, 4);
 }
 
 double height_of(const BarChart::Bar& bar) {

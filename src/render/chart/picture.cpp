@@ -46,11 +46,9 @@ class Panel {
   }
 
   void add_text(const std::string& text, std::size_t letters_a_line, const char* attributes) {
-    constexpr std::size_t kMostLines = 3;
     if (text.empty()) return;
-    for (const std::string& line :
-         wrap_lines(shorten(text, kMostLines * letters_a_line), letters_a_line))
-      add(svg_text(kFigureIndent, 13, shorten(line, letters_a_line), attributes), kTextPitch);
+    for (const std::string& line : fit_lines(text, letters_a_line, 3))
+      add(svg_text(kFigureIndent, 13, line, attributes), kTextPitch);
   }
 
   void add_legend(const Chart& chart) {

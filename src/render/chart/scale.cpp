@@ -73,15 +73,18 @@ bool Scale::can_show(double value) const {
   return std::abs(value) < kLargestShown && (!log_ || value > kSmallestShown);
 }
 
-bool Scale::reaches(double value) const {
+double Scale::share_at(double value) const {
   const double along = log_ ? std::log10(std::max(value, kSmallestShown)) : value;
-  return ends_.overlaps({along, along});
+  return (along - ends_.low) / (ends_.high - ends_.low);
+}
+
+bool Scale::reaches(double value) const {
+  const double share = share_at(value);
+  return share >= 0 && share <= 1;
 }
 
 double Scale::place(double value) const {
-  const double along = log_ ? std::log10(std::max(value, kSmallestShown)) : value;
-  const double share = (along - ends_.low) / (ends_.high - ends_.low);
-  return std::lerp(stretch_.low, stretch_.high, std::clamp(share, 0.0, 1.0));
+  return std::lerp(stretch_.low, stretch_.high, std::clamp(share_at(value), 0.0, 1.0));
 }
 
 std::vector<double> Scale::cover_evenly(Interval range, int steps) {

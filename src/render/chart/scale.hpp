@@ -51,6 +51,9 @@ class Scale {
   [[nodiscard]] const std::vector<Tick>& ticks() const { return ticks_; }
 
  private:
+  // It is 0 at the low end and 1 at the high end.
+  [[nodiscard]] double share_at(double value) const;
+
   std::vector<double> cover_evenly(Interval range, int steps);
   std::vector<double> cover_by_ratios(Interval range, int steps);
 
