@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "render/chart/marks.hpp"
@@ -20,15 +21,23 @@ std::string phrase(const std::vector<std::string>& words, const std::vector<bool
   return join(kept, " ");
 }
 
-// Logarithmic for values that grow by factors, and so crowd at the low end.
-Axis::Spacing spacing_of_sweep(const std::set<double>& values) {
-  const double least = *values.begin();
-  const double most = *values.rbegin();
-  const double middle = *std::next(values.begin(), (std::ssize(values) - 1) / 2);
-  const bool crowded = middle < least + 0.3 * (most - least);
-  const bool doubles = values.size() == 3 && middle == 2 * least && most == 2 * middle;
-  return least > 0 && (doubles || (most >= 8 * least && crowded)) ? Axis::Spacing::log
-                                                                  : Axis::Spacing::linear;
+// Whether each of three or more values is the same multiple of the one before it.
+bool is_geometric(const std::vector<double>& values) {
+  if (values.size() < 3) return false;
+  const double ratio = values[1] / values[0];
+  return std::ranges::adjacent_find(values, [&](double value, double next) {
+           return std::abs(next / value - ratio) > 1e-9 * ratio;
+         }) == values.end();
+}
+
+// Logarithmic for values that grow by factors, and so crowd at the low end. They are in order.
+Axis::Spacing spacing_of_sweep(const std::vector<double>& values) {
+  const double least = values.front();
+  const double most = values.back();
+  const bool crowded = values[(values.size() - 1) / 2] < least + 0.3 * (most - least);
+  return least > 0 && (is_geometric(values) || (most >= 8 * least && crowded))
+             ? Axis::Spacing::log
+             : Axis::Spacing::linear;
 }
 
 std::string with_failures(const std::string& label, const std::vector<Series::Point>& points) {
@@ -86,7 +95,7 @@ std::vector<Chart> Curves::charts(Chart blank) const {
   if (ys.empty()) return {};
   constexpr std::size_t kMostOwnTicks = 8;
   if (xs.size() <= kMostOwnTicks) blank.x.ticks = {xs.begin(), xs.end()};
-  blank.x.spacing = spacing_of_sweep(xs);
+  blank.x.spacing = spacing_of_sweep({xs.begin(), xs.end()});
   blank.y.spacing = spacing_for(ys);
   blank.x.covers = {*xs.begin(), *xs.rbegin()};
 
