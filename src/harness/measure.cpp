@@ -35,9 +35,7 @@ std::vector<Warning> warnings_for(const Result& result, const Method& method,
                                   const Timing& timing) {
   std::vector<Warning> warnings = condition_warnings(result.spec, method);
   if (timing.graph_obstacle()) warnings.push_back(graph_warning(*timing.graph_obstacle()));
-  // A GPU can be traced only if no other profiler is attached.
-  const bool was_alone = result.profile && result.spec.device.kind != DeviceKind::cpu;
-  if (method.profile && !was_alone && method.choices.empty() && had_a_choice(result)) {
+  if (method.profile && !result.was_traced() && method.choices.empty() && had_a_choice(result)) {
     warnings.push_back(
         warn(WarningKind::profiled_choice, "a profiler can change which algorithm is the fastest"));
   }

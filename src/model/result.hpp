@@ -201,6 +201,10 @@ struct Result {
     return *timings->time_s.p99 <= deadline->limit_s;
   }
 
+  /// Whether CUPTI traced the case's kernels, which it can do only if no other profiler is
+  /// attached.
+  [[nodiscard]] bool was_traced() const { return profile && spec.device.kind != DeviceKind::cpu; }
+
   /// Drops the time, and every figure that only a timed result may have.
   void clear_measurements() {
     timings.reset();

@@ -58,9 +58,7 @@ std::optional<Outcome> Runner::run(const Job& job, const Listener& listener) {
       busy_ = false;
       outcome->result.spec = planned.spec;
       // CUPTI stays attached to a process that it has traced, and could slow the later cases.
-      const bool was_traced =
-          outcome->result.profile && planned.spec.device.kind != DeviceKind::cpu;
-      if (outcome->fault == Fault::poisoned || was_traced) workers_.end_current();
+      if (outcome->fault == Fault::poisoned || outcome->result.was_traced()) workers_.end_current();
       return std::move(*outcome);
     }
     limit.note(std::get<Progress>(reply));
