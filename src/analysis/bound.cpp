@@ -8,12 +8,18 @@ namespace {
 
 using Known = std::optional<double>;
 
-// A workload that does not multiply in float32 says so in its metric "arithmetic".
-std::string arithmetic_of(const Result& result) {
-  const auto found = result.metrics.find("arithmetic");
-  if (found != result.metrics.end() && std::holds_alternative<std::string>(found->second))
-    return std::get<std::string>(found->second);
-  return result.spec.impl.form() == Impl::reference ? "fp64" : "fp32";
+// The arithmetic that the case's --precision or --dtype allows.
+std::string allowed_arithmetic(const Params& params) {
+  const std::map<std::string, std::string> of_dtype{
+      {"float64", "fp64"}, {"float16", "fp16"}, {"bfloat16", "bf16"}};
+  std::string allowed = "fp32";
+  for (const auto& [name, value] : params.entries()) {
+    const auto* text = std::get_if<std::string>(&value);
+    if (text == nullptr) continue;
+    if (name == "precision") return *text;
+    if (name == "dtype" && of_dtype.contains(*text)) allowed = of_dtype.at(*text);
+  }
+  return allowed;
 }
 
 double traffic_or(const Result& result, std::optional<std::int64_t> Traffic::*figure,
@@ -28,9 +34,8 @@ Known at_rate(double amount, Known rate) {
   return rate ? Known(amount / *rate) : std::nullopt;
 }
 
-Known arithmetic_floor_s(const Result& result, const Ceilings& ceilings) {
+Known floor_s_in(const std::string& arithmetic, const Result& result, const Ceilings& ceilings) {
   const double flops = result.work.flops;
-  const std::string arithmetic = arithmetic_of(result);
   if (arithmetic == "fp32") return at_rate(flops, ceilings[Ceiling::fp32]);
   if (arithmetic == "tf32") return at_rate(flops, ceilings[Ceiling::tf32]);
   if (arithmetic == "bf16" || arithmetic == "fp16") return at_rate(flops, ceilings[Ceiling::bf16]);
@@ -42,6 +47,18 @@ Known arithmetic_floor_s(const Result& result, const Ceilings& ceilings) {
   if (arithmetic == "fp64" && result.spec.device.kind == DeviceKind::cpu)
     return at_rate(2 * flops, ceilings[Ceiling::fp32]);
   return at_rate(flops, arithmetic == "fp64" ? ceilings[Ceiling::fp64] : std::nullopt);
+}
+
+// Code can say how it multiplies in its metric "arithmetic". If it does not, it may be using
+// float32 or what the case allows, so the faster of the two bounds it.
+Known arithmetic_floor_s(const Result& result, const Ceilings& ceilings) {
+  const auto found = result.metrics.find("arithmetic");
+  if (found != result.metrics.end() && std::holds_alternative<std::string>(found->second))
+    return floor_s_in(std::get<std::string>(found->second), result, ceilings);
+  if (result.spec.impl.form() == Impl::reference) return floor_s_in("fp64", result, ceilings);
+  const Known usual_s = floor_s_in("fp32", result, ceilings);
+  const Known allowed_s = floor_s_in(allowed_arithmetic(result.spec.params), result, ceilings);
+  return usual_s && allowed_s ? std::min(usual_s, allowed_s) : usual_s;
 }
 
 Known launch_floor_s(const Result& result, const Ceilings& ceilings) {

@@ -60,6 +60,26 @@ TEST_F(FindBound, UsesTheRateOfTheArithmeticThatWasUsed) {
   expect_bound(Limit::arithmetic, 60);
 }
 
+TEST_F(FindBound, CodeThatDoesNotNameItsArithmeticMayUseWhatTheCaseAllows) {
+  result.work = {6000, 1};
+  for (const auto& [name, value, floor_s] : {std::tuple{"precision", "tf32", 12},
+                                             {"precision", "split", 18},
+                                             {"precision", "high", 60},
+                                             {"dtype", "float16", 6},
+                                             {"dtype", "bfloat16", 6},
+                                             {"dtype", "int32", 60},
+                                             {"mode", "tf32", 60}}) {
+    SCOPED_TRACE(value);
+    result.spec.params = Params({{name, std::string(value)}});
+    expect_bound(Limit::arithmetic, floor_s);
+  }
+  result.spec.params = Params({{"precision", std::string("bf16")}});
+  ceilings.known[Ceiling::bf16] = 50;
+  expect_bound(Limit::arithmetic, 60);
+  ceilings.known.erase(Ceiling::bf16);
+  expect_bound(Limit::arithmetic, 60);
+}
+
 TEST_F(FindBound, HasNoneForSplitOnACpu) {
   result = testing::made_up("cpu", 1, 100);
   result.work = {6000, 1};
