@@ -46,10 +46,8 @@ void Paths::check() const {
   }
 }
 
-std::optional<OutputFile> checked_out_file(const Arguments& arguments,
-                                           const Description& workload) {
+std::optional<OutputFile> checked_out_file(const Arguments& arguments) {
   Paths paths;
-  paths.add_arrays(workload, arguments);
   std::optional<OutputFile> file = paths.writes(arguments, "out");
   paths.check();
   return file;

@@ -32,9 +32,7 @@ class Paths {
   bool is_dry_run_ = false;  // It writes nothing, and so must not keep a real run off its files.
 };
 
-/// The `--out` file of a command that writes no others, apart from its workload's arrays. Throws
-/// `InputError` as `Paths::check` does.
-std::optional<OutputFile> checked_out_file(const Arguments& arguments,
-                                           const Description& workload = {});
+/// The `--out` file of a command that has no other files. Throws as `Paths::check` does.
+std::optional<OutputFile> checked_out_file(const Arguments& arguments);
 
 }  // namespace bench::cli

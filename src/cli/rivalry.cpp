@@ -6,6 +6,7 @@
 
 #include "cli/console.hpp"
 #include "platform/inventory.hpp"
+#include "process/interrupt.hpp"
 
 namespace bench::cli {
 namespace {
@@ -70,6 +71,10 @@ void report_transfers(const std::vector<Result>& results) {
     return report_note("transfers were not counted: data stays on the GPU; see --transfer");
   report_note("transfers were counted: each call copies to and from " + name_of(*kinds.begin()) +
               " memory");
+}
+
+void report_interruption() {
+  if (process::interrupted()) report_note("interrupted, so there is no answer");
 }
 
 }  // namespace bench::cli

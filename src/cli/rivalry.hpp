@@ -23,4 +23,7 @@ studies::HeadToHead::Rules read_head_to_head_rules(const Arguments& arguments);
 /// Says on standard error whether the times of these results include transfers.
 void report_transfers(const std::vector<Result>& results);
 
+/// If the run was interrupted, says on standard error that this is why no answer is printed.
+void report_interruption();
+
 }  // namespace bench::cli

@@ -140,6 +140,18 @@ def test_an_interrupt_before_any_result_leaves_the_old_file():
     assert Path("out.json").read_text() == "old"
 
 
+@pytest.mark.parametrize("question", ["pick matmul --size 256", "threshold matmul --size 256,512"])
+def test_an_interrupted_question_says_why_it_has_no_answer(question):
+    line = command(f"{question} --device cpu --impl baseline,tuned --warmup 10000000")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(line, **pipes) as process:
+        worker_of(process)
+        process.send_signal(signal.SIGINT)
+        printed, notes = process.communicate(timeout=60)
+    assert (process.returncode, printed) == (130, "")
+    assert "interrupted, so there is no answer" in notes
+
+
 def test_a_pinned_device_confines_the_worker():
     cpu = max(os.sched_getaffinity(0))
     with sweep("hangs", f"cpu:{cpu}") as process:

@@ -6,7 +6,7 @@
 #include "analysis/threshold.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/paths.hpp"
+#include "cli/plot_file.hpp"
 #include "cli/progress.hpp"
 #include "cli/rivalry.hpp"
 #include "external/implementations.hpp"
@@ -71,7 +71,7 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
   request.first_defaults = true;
   const render::Format& format =
       read_format(without_parameters(description, arguments), formats_with(&render::Format::pick));
-  const std::optional<OutputFile> file = checked_out_file(arguments, description);
+  const std::optional<OutputFile> file = checked_files(arguments, description).out;
   require_one_case(workload, request);
 
   // What is printed depends on the command line alone, and not on which devices this machine has.
@@ -106,6 +106,8 @@ int run_pick(const Workload& workload, const Arguments& arguments) {
     explain(pick, fields.front() == "threads");
     report_transfers(results);
     session.attempt([&] { format.pick(pick, standard_output()); });
+  } else {
+    report_interruption();
   }
   return session.exit_code(false);
 }

@@ -111,7 +111,10 @@ int run_threshold(const Workload& workload, const Arguments& arguments) {
   });
   session.finish(complete);
   // Without its larger sizes, a crossover may be wrong.
-  if (!complete) return session.exit_code(false);
+  if (!complete) {
+    report_interruption();
+    return session.exit_code(false);
+  }
 
   const std::vector<Result> results = head_to_head.results();
   const auto rows = analysis::threshold_rows(results, analysis::pair_up(results, rivals), over,
