@@ -8,6 +8,13 @@ from harness import run, strict_json
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: takes over ten seconds under the sanitizers")
+    config.addinivalue_line("markers", "gpu: needs a GPU")
+
+
+def pytest_itemcollected(item):
+    params = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    if "gpu" in item.fixturenames or "cuda" in (each for each in params if isinstance(each, str)):
+        item.add_marker("gpu")
 
 
 @pytest.fixture(scope="session")
