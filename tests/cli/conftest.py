@@ -24,7 +24,8 @@ def has_gpu():
 
 
 @pytest.fixture
-def gpu(has_gpu):
+def gpu(has_gpu, request):
+    assert request.node.get_closest_marker("gpu"), "mark this test, or `-m gpu` will leave it out"
     if not has_gpu:
         pytest.skip("no GPU")
     return "cuda:0"

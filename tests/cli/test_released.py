@@ -37,6 +37,14 @@ def each_expected(part):
 # What `bench energy` saves is for scripts, and no command reads it.
 RESULT_FILES = [each for each in each_file("*.json") if each.values[1] != "command-energy.json"]
 
+# Any machine can read the files from a GPU, but only one with a GPU can write them again.
+FILES_TO_WRITE = [
+    pytest.param(*each.values, id=each.id, marks=pytest.mark.gpu)
+    if each.values[1].startswith("gpu")
+    else each
+    for each in each_file("*.json")
+]
+
 
 def enter(release):
     shutil.copytree(release, ".", dirs_exist_ok=True)
@@ -116,7 +124,7 @@ def test_a_command_that_reads_them_prints_what_it_did(release, line, expected):
     assert_kept(expected, found, line)
 
 
-@pytest.mark.parametrize(("release", "name"), each_file("*.json"))
+@pytest.mark.parametrize(("release", "name"), FILES_TO_WRITE)
 def test_a_new_file_has_every_key_of_the_old(release, name, request):
     stem = Path(name).stem
     if stem in ("dry-run", "merged"):
