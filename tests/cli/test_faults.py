@@ -87,13 +87,19 @@ def test_a_kernel_that_cannot_be_recorded_is_timed_directly_and_says_so(gpu):
 
 
 @contextlib.contextmanager
-def sweep(faults, device="cpu"):
-    line = f"rigged {QUICK} --fault {faults} --device {device} -o out.json --format json"
-    with subprocess.Popen(command(line), stdout=subprocess.PIPE, start_new_session=True) as process:
+def started(line, **options):
+    """A running command, which is killed if the test leaves it running."""
+    with subprocess.Popen(
+        command(line), stdout=subprocess.PIPE, text=True, start_new_session=True, **options
+    ) as process:
         try:
             yield process
         finally:
             process.kill()
+
+
+def sweep(faults, device="cpu"):
+    return started(f"rigged {QUICK} --fault {faults} --device {device} -o out.json --format json")
 
 
 def worker_of(process):
@@ -142,9 +148,8 @@ def test_an_interrupt_before_any_result_leaves_the_old_file():
 
 @pytest.mark.parametrize("question", ["pick matmul --size 256", "threshold matmul --size 256,512"])
 def test_an_interrupted_question_says_why_it_has_no_answer(question):
-    line = command(f"{question} --device cpu --impl baseline,tuned --warmup 10000000")
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(line, **pipes) as process:
+    line = f"{question} --device cpu --impl baseline,tuned --warmup 10000000"
+    with started(line, stderr=subprocess.PIPE) as process:
         worker_of(process)
         process.send_signal(signal.SIGINT)
         printed, notes = process.communicate(timeout=60)
