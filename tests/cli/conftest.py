@@ -23,11 +23,15 @@ def has_gpu():
     return any(device["kind"] == "cuda" for device in devices)
 
 
-@pytest.fixture
-def gpu(has_gpu, request):
-    assert request.node.get_closest_marker("gpu"), "mark this test, or `-m gpu` will leave it out"
-    if not has_gpu:
+@pytest.fixture(autouse=True)
+def skipped_if_it_needs_a_missing_gpu(request):
+    if request.node.get_closest_marker("gpu") and not request.getfixturevalue("has_gpu"):
         pytest.skip("no GPU")
+
+
+@pytest.fixture
+def gpu(request):
+    assert request.node.get_closest_marker("gpu"), "mark this test, or `-m gpu` will leave it out"
     return "cuda:0"
 
 

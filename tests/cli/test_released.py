@@ -125,7 +125,7 @@ def test_a_command_that_reads_them_prints_what_it_did(release, line, expected):
 
 
 @pytest.mark.parametrize(("release", "name"), FILES_TO_WRITE)
-def test_a_new_file_has_every_key_of_the_old(release, name, request):
+def test_a_new_file_has_every_key_of_the_old(release, name):
     stem = Path(name).stem
     if stem in ("dry-run", "merged"):
         enter(release)
@@ -136,8 +136,6 @@ def test_a_new_file_has_every_key_of_the_old(release, name, request):
         )
         new = strict_json(run(line, "--format", "json").stdout)
     else:
-        if stem.startswith("gpu"):
-            request.getfixturevalue("gpu")
         if released.TWO_CORES in released.WRITERS[stem] and "," not in released.TWO_CORES:
             pytest.skip("one CPU")
         new = released.write(stem)
