@@ -1,5 +1,6 @@
 """Runs the built programs as a user's script would."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -34,6 +35,16 @@ def run(line, *more, code=0, prefix=(), env=None, program="bench", **options):
     )
     assert code is None or done.returncode == code, done.stderr
     return done
+
+
+@contextlib.contextmanager
+def started(line, *more, program="bench", **options):
+    """A running command, which is killed if the test leaves it running."""
+    with subprocess.Popen(command(line, *more, program=program), text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def strict_json(text):

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import pytest
 from own_code import DOUBLING, compiled_suffix
 from projects import REPORTER, commit, git, snapshot, write_files
 
-from harness import command, is_running, refusal, run, strict_json, wait_until
+from harness import is_running, refusal, run, started, strict_json, wait_until
 
 BUILD = ("--build", "mkdir out && cp program times out", "--gbench", "out/program")
 PATIENT = "--max-time 200"
@@ -135,9 +134,7 @@ def test_ctrl_c_leaves_nothing_behind(start, step, tmp_path_factory):
     timed_at(200)
     write_files({"times": "unsaved work"})
     before = snapshot()
-    with subprocess.Popen(
-        command(f"{start} {step}", f"sleep 600 & echo $! > {pid}; wait")
-    ) as process:
+    with started(f"{start} {step}", f"sleep 600 & echo $! > {pid}; wait") as process:
         wait_until(lambda: pid.exists() and pid.read_text())
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130

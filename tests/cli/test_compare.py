@@ -2,13 +2,12 @@
 
 import json
 import signal
-import subprocess
 from pathlib import Path
 
 import pytest
 from documents import load, result, save
 
-from harness import PROGRAMS, command, refusal, run, strict_json, unwrapped, wait_until
+from harness import PROGRAMS, refusal, run, started, strict_json, unwrapped, wait_until
 
 BENCH = PROGRAMS / "bench"
 
@@ -159,7 +158,7 @@ def test_ab_refuses_what_is_not_a_build(suite):
 
 def test_ctrl_c_ends_ab_and_its_child(suite):
     hangs = build("hangs", "[[ $1 == --version ]] || { echo $$ > pid; exec sleep 600; }")
-    with subprocess.Popen(command("ab", hangs, BENCH, suite)) as process:
+    with started("ab", hangs, BENCH, suite) as process:
         wait_until(lambda: Path("pid").exists() and Path("pid").read_text())
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130

@@ -13,11 +13,11 @@ from sysfs import ROOT, drawing, put, vendor, zone
 from harness import (
     QUICK,
     SMALL_DECAY,
-    command,
     is_running,
     refusal,
     results,
     run,
+    started,
     strict_json,
     validate,
     wait_until,
@@ -142,8 +142,7 @@ def test_a_commands_status_and_output_are_passed_on():
 
 def test_an_interrupt_ends_the_command():
     zone(0, "package-0")
-    line = command(f"{ENERGY} -- sh -c", "sleep 600 & echo $! > pid; wait")
-    with subprocess.Popen(line) as process:
+    with started(f"{ENERGY} -- sh -c", "sleep 600 & echo $! > pid; wait") as process:
         wait_until(lambda: Path("pid").exists() and Path("pid").read_text())
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130

@@ -15,6 +15,7 @@ from harness import (
     refusal,
     results,
     run,
+    started,
     strict_json,
     wait_until,
     warning_codes,
@@ -86,20 +87,9 @@ def test_a_kernel_that_cannot_be_recorded_is_timed_directly_and_says_so(gpu):
     assert "launch-gaps" in warning_codes(direct)
 
 
-@contextlib.contextmanager
-def started(line, **options):
-    """A running command, which is killed if the test leaves it running."""
-    with subprocess.Popen(
-        command(line), stdout=subprocess.PIPE, text=True, start_new_session=True, **options
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
 def sweep(faults, device="cpu"):
-    return started(f"rigged {QUICK} --fault {faults} --device {device} -o out.json --format json")
+    line = f"rigged {QUICK} --fault {faults} --device {device} -o out.json --format json"
+    return started(line, stdout=subprocess.PIPE, start_new_session=True)
 
 
 def worker_of(process):
@@ -149,7 +139,7 @@ def test_an_interrupt_before_any_result_leaves_the_old_file():
 @pytest.mark.parametrize("question", ["pick matmul --size 256", "threshold matmul --size 256,512"])
 def test_an_interrupted_question_says_why_it_has_no_answer(question):
     line = f"{question} --device cpu --impl baseline,tuned --warmup 10000000"
-    with started(line, stderr=subprocess.PIPE) as process:
+    with started(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         worker_of(process)
         process.send_signal(signal.SIGINT)
         printed, notes = process.communicate(timeout=60)

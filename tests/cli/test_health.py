@@ -1,5 +1,6 @@
 """`bench health`, with rigged loads and a scripted sysfs."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -9,7 +10,7 @@ import pytest
 from documents import load
 from sysfs import ROOT, put, thermal_zone
 
-from harness import command, refusal, run, strict_json, validate, wait_until
+from harness import refusal, run, started, strict_json, validate, wait_until
 
 CPU = min(os.sched_getaffinity(0))
 ONE_CORE = f"cpu:{CPU}"
@@ -46,12 +47,13 @@ def rigged(fault, device, duration="5min", code=1):
     return document
 
 
+@contextlib.contextmanager
 def burn_in():
-    """Returns once the load has begun, which its first saved file shows."""
+    """Yields once the load has begun, which its first saved file shows."""
     line = f"health --device {ONE_CORE} --duration 3h {ROOT} -o out.json"
-    process = subprocess.Popen(command(line), stdout=subprocess.PIPE, text=True)
-    wait_until(Path("out.json").exists)
-    return process
+    with started(line, stdout=subprocess.PIPE) as process:
+        wait_until(Path("out.json").exists)
+        yield process
 
 
 def test_a_sound_device_is_well_only_in_what_could_be_checked():
@@ -123,14 +125,11 @@ def test_sensors_are_followed_and_a_killed_burn_in_has_saved_them():
     put(f"{EDAC}/ce_count", 3)
     put(f"{EDAC}/ue_count", 0)
     thermal_zone(0, "x86_pkg_temp", 97000)
-    with burn_in() as process:
-        try:
-            assert load("out.json")["healthy"] is None
-            put(THROTTLE_COUNT, 13)
-            put(f"{EDAC}/ce_count", 5)
-            wait_until(lambda: findings(load("out.json")).keys() >= {"throttling", "ecc"})
-        finally:
-            process.kill()
+    with burn_in():
+        assert load("out.json")["healthy"] is None
+        put(THROTTLE_COUNT, 13)
+        put(f"{EDAC}/ce_count", 5)
+        wait_until(lambda: findings(load("out.json")).keys() >= {"throttling", "ecc"})
     document = load("out.json")
     validate(document)
     assert (document["healthy"], document["complete"]) == (False, False)

@@ -2,13 +2,12 @@
 
 import json
 import signal
-import subprocess
 from pathlib import Path
 
 import pytest
 from documents import load, result, save
 
-from harness import QUICK, command, refusal, results, run, strict_json, wait_until
+from harness import QUICK, refusal, results, run, started, strict_json, wait_until
 
 BRIEF = {"device": "cpu", "warmup": 1, "reps": 3}
 
@@ -132,8 +131,7 @@ def test_rounds_are_interleaved_in_fresh_processes():
 
 def test_resume_keeps_what_was_finished_before_ctrl_c():
     suite({"workload": "rigged", "fault": "none,hangs"})
-    line = command("run suite.json -o r.json", program="bench-rigged")
-    with subprocess.Popen(line) as process:
+    with started("run suite.json -o r.json", program="bench-rigged") as process:
         wait_until(Path("r.json").exists)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
@@ -168,11 +166,10 @@ def test_resume_keeps_a_result_until_it_is_replaced_and_a_gap_until_it_is_filled
     suite({"workload": "rigged", "fault": "none,sleeps"})
     run("run suite.json -o r.json --no-verify", program="bench-rigged")
     suite({"workload": "rigged", "fault": "none,hangs,sleeps"})
-    with subprocess.Popen(
-        command("run suite.json -o r.json --resume", program="bench-rigged")
-    ) as process:
+    with started("run suite.json -o r.json --resume", program="bench-rigged") as process:
         wait_until(lambda: not load("r.json")["complete"])
         process.send_signal(signal.SIGINT)
+        process.wait(60)
     assert [r["verification"]["passed"] for r in load("r.json")["results"]] == [True, None]
     run("run suite.json -o r.json --resume --filter fault=none", program="bench-rigged")
     assert not load("r.json")["complete"]

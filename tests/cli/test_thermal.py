@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,10 +12,10 @@ from sysfs import ROOT, hwmon, put, thermal_zone
 from harness import (
     DATA,
     SMALL_DECAY,
-    command,
     is_running,
     refusal,
     run,
+    started,
     strict_json,
     validate,
     wait_until,
@@ -249,7 +248,7 @@ def test_too_much_heat_ends_the_command_and_what_it_started():
 def test_ctrl_c_ends_the_child_and_keeps_the_samples():
     thermal_zone(0, "cpu-thermal", 40000)
     script = "trap '' TERM; echo $$ > pid; exec sleep 600"
-    with subprocess.Popen(command(f"thermal {BRIEF} -o t.json -- sh -c", script)) as process:
+    with started(f"thermal {BRIEF} -o t.json -- sh -c", script) as process:
         wait_until(lambda: Path("pid").exists() and Path("pid").read_text())
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
@@ -262,7 +261,7 @@ def test_sigkill_leaves_the_samples_so_far_and_no_process():
     thermal_zone(0, "cpu-thermal", 40000)
     script = "sleep 600 & echo $! > child; (setsid sleep 600 & echo $! > orphan); wait"
     line = f"thermal {BRIEF} --duration 600 -o t.json -- sh -c"
-    with subprocess.Popen(command(line, script)) as process:
+    with started(line, script) as process:
         wait_until(lambda: Path("orphan").exists() and Path("orphan").read_text())
         wait_until(lambda: load("t.json")["thermal"][0]["samples"].get("time_s"))
         process.kill()
