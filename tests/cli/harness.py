@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -14,6 +15,7 @@ PROGRAMS = Path(os.environ.get("BENCH_PROGRAMS", ROOT / "build")).resolve()
 DATA = PROGRAMS / "test-data"
 QUICK = "--warmup 1 --reps 3"
 SMALL_DECAY = "decay --batch 3 --rows 5 --cols 7 --steps 50"
+PROGRESS_LINE = re.compile(r"^(\d+/\d+, )?\d+ (s|min) gone, .*\n", re.MULTILINE)
 
 
 def command(line, *more, program="bench"):
@@ -72,11 +74,12 @@ def results(line, *more, **options):
 
 
 def refusal(line, *more, code=2, **options):
-    """The one line that a refused command prints."""
+    """The one line that a refused command prints, apart from the progress of a slow start."""
     done = run(line, *more, code=code, **options)
     assert not done.stdout
-    assert done.stderr.count("\n") == 1, done.stderr
-    return done.stderr
+    message = PROGRESS_LINE.sub("", done.stderr)
+    assert message.count("\n") == 1, done.stderr
+    return message
 
 
 def unwrapped(text):
