@@ -11,7 +11,6 @@ import pytest
 from harness import (
     QUICK,
     SMALL_DECAY,
-    command,
     refusal,
     results,
     run,
@@ -252,15 +251,11 @@ def test_a_file_that_another_run_is_writing_is_refused(second):
 
 
 def test_of_runs_that_start_together_only_one_gets_the_file():
-    line = command(f"rigged {QUICK} --fault hangs --device cpu -o out.json")
-    runs = [subprocess.Popen(line, stderr=subprocess.DEVNULL) for _ in range(4)]
-    try:
+    line = f"rigged {QUICK} --fault hangs --device cpu -o out.json"
+    with contextlib.ExitStack() as stack:
+        runs = [stack.enter_context(started(line, stderr=subprocess.DEVNULL)) for _ in range(4)]
         wait_until(lambda: sum(each.poll() == 2 for each in runs) >= 3)
         assert [each.poll() for each in runs].count(None) == 1
-    finally:
-        for each in runs:
-            each.kill()
-            each.wait()
 
 
 @pytest.mark.parametrize(
