@@ -1,9 +1,7 @@
 """What is printed, in every format."""
 
-import contextlib
 import csv
 import os
-import pty
 import re
 import shutil
 import subprocess
@@ -16,7 +14,6 @@ from documents import save
 from harness import (
     QUICK,
     SMALL_DECAY,
-    command,
     results,
     run,
     strict_json,
@@ -157,23 +154,6 @@ def test_the_context_describes_the_machine(device):
     assert "oneDNN" in context["libraries"]
     assert ("cuBLAS" in context["libraries"]) == (device != "cpu")
     assert ("driver" in context["devices"][0]) == (device != "cpu")
-
-
-def test_a_long_run_shows_progress_and_a_bar_only_on_a_terminal():
-    line = "rigged --fault sleeps --warmup 1 --reps 120 --device cpu"
-    plain = run(line).stderr
-    assert re.search(r"1/1, .* about \d+ s left", plain) and "\r" not in plain
-
-    ours, theirs = pty.openpty()
-    environment = {**os.environ, "TERM": "xterm"}
-    with subprocess.Popen(command(line), stdout=subprocess.PIPE, stderr=theirs, env=environment):
-        os.close(theirs)
-        shown = b""
-        with contextlib.suppress(OSError):
-            while chunk := os.read(ours, 4096):
-                shown += chunk
-    os.close(ours)
-    assert re.search(rb"\r\[#+\.+\] 1/1", shown)
 
 
 def test_profile_switches_perf_on_and_off():

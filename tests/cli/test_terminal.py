@@ -61,11 +61,13 @@ def test_tables_help_and_warnings_fit_the_width_with_every_word_whole(line, widt
         assert not set(re.split(r"[\s=]+", wide)) - words - {"case"}
 
 
-def on_a_terminal(line, columns):
+def on_a_terminal(line, columns, stream="stdout"):
+    """What `stream` shows there. A terminal of 0 columns is one that does not tell its width."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
     environment = {**os.environ, "TERM": "xterm", "COLUMNS": "", "NO_COLOR": ""}
-    with subprocess.Popen(command(line), stdout=theirs, stderr=subprocess.DEVNULL, env=environment):
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, stream: theirs}
+    with subprocess.Popen(command(line), env=environment, **streams):
         os.close(theirs)
         shown = b""
         with contextlib.suppress(OSError):
@@ -81,6 +83,13 @@ def test_the_terminals_own_width_is_used(line):
         return max(map(len, re.sub(r"\033\[\d+m", "", on_a_terminal(line, columns)).splitlines()))
 
     assert widest(50) <= 50 < widest(200)
+
+
+def test_a_long_run_shows_progress_and_a_bar_only_on_a_terminal():
+    line = "rigged --fault sleeps --warmup 1 --reps 120 --device cpu"
+    plain = run(line).stderr
+    assert re.search(r"1/1, .* about \d+ s left", plain) and "\r" not in plain
+    assert re.search(r"\r\[#+\.+\] 1/1", on_a_terminal(line, 0, "stderr"))
 
 
 @pytest.mark.parametrize("columns", ["", "0", "wide", "-3", "9" * 30])
